@@ -1,0 +1,3 @@
+from crosswave.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Processors, target IDs and named GPUs: data and pure functions."""

@@ -1,0 +1,1 @@
+"""Finds or installs LLVM and the ROCm parts, and keeps the cache folder."""

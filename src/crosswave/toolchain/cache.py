@@ -1,0 +1,78 @@
+"""The cache folder, and ways to fill it that survive kills and concurrent commands."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def cache_root() -> Path:
+    if chosen := os.environ.get("CROSSWAVE_CACHE_DIR"):
+        return Path(chosen).absolute()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "crosswave"
+
+
+def digest(*parts: str | bytes) -> str:
+    """A short name that changes whenever any part does."""
+    state = hashlib.sha256()
+    for part in parts:
+        data = os.fsencode(part)
+        state.update(len(data).to_bytes(8, "little") + data)
+    return state.hexdigest()[:24]
+
+
+def digest_files(paths: Iterable[Path]) -> str:
+    return digest(*(part for path in sorted(paths) for part in (path.name, path.read_bytes())))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a name to write to. It becomes `path` in one step, if the block succeeds."""
+    draft = path.with_name(f".{path.name[:100]}.{os.urandom(6).hex()}.tmp")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def ensure_folder(
+    folder: Path, fill: Callable[[Path], None], on_wait: Callable[[], None] = lambda: None
+) -> Path:
+    """Returns `folder`, first letting `fill` make it if it is absent.
+
+    The folder appears whole or not at all. Of several callers one fills it while the others wait;
+    the lock dies with its process, so a kill leaves only a draft that the next caller clears.
+    """
+    if folder.is_dir():
+        return folder
+    import filelock  # Slow to import, and a warm cache never needs it.
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder.with_name(f"{folder.name}.lock"))
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        on_wait()
+        lock.acquire()
+    try:
+        if not folder.is_dir():
+            _fill_then_rename(folder, fill)
+    finally:
+        lock.release()
+    return folder
+
+
+def _fill_then_rename(folder: Path, fill: Callable[[Path], None]) -> None:
+    for abandoned in folder.parent.glob(f"{folder.name}.draft-*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    # A fresh name, because the children of a killed command may still write to the old one.
+    draft = folder.with_name(f"{folder.name}.draft-{os.urandom(4).hex()}")
+    draft.mkdir()
+    try:
+        fill(draft)
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

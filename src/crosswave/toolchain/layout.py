@@ -1,0 +1,94 @@
+"""Where a toolchain keeps its parts. An installed ROCm and the private one look alike from here."""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from crosswave.gpus.processors import Processor
+from crosswave.toolchain.cache import digest
+
+TOOLS = ("clang", "clang++", "ld.lld", "opt", "llc", "llvm-link", "llvm-dis", "llvm-objcopy")
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    root: Path
+    private: bool
+
+    def _first(self, *candidates: str) -> Path:
+        paths = [self.root / candidate for candidate in candidates]
+        return next((path for path in paths if path.exists()), paths[0])
+
+    def tool(self, name: str) -> Path:
+        if self.private:
+            return self._first(f"bin/{name}-21", f"bin/{name}")
+        return self._first(f"llvm/bin/{name}", f"lib/llvm/bin/{name}")
+
+    @property
+    def include(self) -> Path:
+        return self.root / "include"
+
+    @property
+    def bitcode(self) -> Path:
+        return self._first("amdgcn/bitcode", "lib/amdgcn/bitcode", "lib/llvm/amdgcn/bitcode")
+
+    @property
+    def hip_runtime(self) -> Path:
+        """AMD's own libamdhip64."""
+        return self._first("lib/libamdhip64.so", "lib64/libamdhip64.so")
+
+    @cached_property
+    def hip_version(self) -> tuple[int, int]:
+        header = (self.include / "hip/hip_version.h").read_text(errors="replace")
+        numbers = dict(re.findall(r"#define HIP_VERSION_(MAJOR|MINOR) +(\d+)", header))
+        return int(numbers.get("MAJOR", 0)), int(numbers.get("MINOR", 0))
+
+    @cached_property
+    def identity(self) -> str:
+        """Changes when the toolchain moves or is upgraded in place."""
+        stamps = [path.stat() for path in (self.tool("clang"), self.hip_runtime)]
+        return digest(str(self.root), *(f"{s.st_size} {s.st_mtime_ns}" for s in stamps))
+
+    def missing_parts(self) -> list[Path]:
+        parts = [self.tool(name) for name in TOOLS]
+        parts += [self.include / "hip/hip_runtime.h", self.include / "hip/hip_version.h"]
+        parts += [self.bitcode / "ocml.bc", self.bitcode / "ockl.bc", self.hip_runtime]
+        return [part for part in parts if not part.exists()]
+
+    @property
+    def sysroot(self) -> Path:
+        return self.root / "x86_64-conda-linux-gnu/sysroot" if self.private else Path("/")
+
+    def compiler(self, driver: str = "clang++") -> list[str]:
+        """The start of a command that compiles or links host code."""
+        command = [os.fspath(self.tool(driver))]
+        if self.private:
+            command += ["--no-default-config", f"--sysroot={self.sysroot}"]
+        return command
+
+    def linker(self) -> list[str]:
+        return [*self.compiler(), f"--ld-path={self.tool('ld.lld')}"]
+
+    def device_libraries(self, processor: Processor) -> list[Path]:
+        """AMD's bitcode libraries, with the switches that clang picks by default."""
+        wave64 = "on" if processor.wave_size == 64 else "off"
+        names = [
+            "ocml",
+            "ockl",
+            "oclc_daz_opt_off",
+            "oclc_unsafe_math_off",
+            "oclc_finite_only_off",
+            "oclc_correctly_rounded_sqrt_on",
+            f"oclc_wavefrontsize64_{wave64}",
+            f"oclc_isa_version_{processor.name.removeprefix('gfx')}",
+            f"oclc_abi_version_{self.code_object_version}00",
+        ]
+        # Newer libraries have dropped some of the switches.
+        return [path for name in names if (path := self.bitcode / f"{name}.bc").exists()]
+
+    @property
+    def code_object_version(self) -> int:
+        """Version 6 allows generic targets, which HIP loads from 6.4 on."""
+        return 6 if self.hip_version >= (6, 4) else 5

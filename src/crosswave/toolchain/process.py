@@ -1,0 +1,45 @@
+"""Runs the toolchain's programs."""
+
+import os
+import subprocess
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from crosswave.diagnostics import CrosswaveError
+
+Command = Sequence[str | Path]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Output:
+    data: bytes
+    log: str
+
+    @property
+    def text(self) -> str:
+        return os.fsdecode(self.data)
+
+
+def run_tool(command: Command, failure: str, *, stdin: bytes = b"") -> Output:
+    """Runs a program. If it fails, the error says `failure` and carries what it printed."""
+    done = subprocess.run(command, input=stdin, capture_output=True, check=False)
+    log = done.stderr.decode(errors="replace")
+    if done.returncode < 0:
+        failure += f": {Path(command[0]).name} was killed by signal {-done.returncode}"
+    if done.returncode:
+        raise CrosswaveError(failure, log=log)
+    return Output(done.stdout, log)
+
+
+def in_parallel(
+    work: Callable[[Item], Result], items: Iterable[Item], jobs: int = 0
+) -> list[Result]:
+    """Results in order, one job a core by default. The first failure cancels what has not begun."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(jobs or len(os.sched_getaffinity(0))) as pool:
+        return list(pool.map(work, items))
