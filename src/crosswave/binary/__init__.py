@@ -1,0 +1,1 @@
+"""Code objects and the bundles that hold them."""

@@ -1,0 +1,102 @@
+"""Reads the user's files: their languages, the headers they reach, and what must be rewritten."""
+
+import codecs
+import os
+import stat
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from crosswave.build.options import Language
+from crosswave.diagnostics import CrosswaveError, Place
+from crosswave.port.includes import Include, find_includes
+from crosswave.port.lexer import code_tokens
+from crosswave.port.rules import rewrite
+
+MAX_SOURCE_BYTES = 256 << 20
+
+_SUFFIXES = {".cu": Language.CUDA, ".hip": Language.HIP, ".c": Language.C} | dict.fromkeys(
+    (".C", ".cpp", ".cc", ".cxx", ".c++"), Language.CXX
+)
+_LINKER_SUFFIXES = {".o", ".a", ".so"}
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """`rewritten` is the file as clang must see it in a CUDA build, if that differs."""
+
+    content: bytes
+    includes: list[Include]
+    mentions_device_code: bool
+    rewritten: bytes | None
+
+
+def check_is_file(path: Path) -> None:
+    try:
+        mode = path.stat().st_mode
+    except OSError as error:
+        raise CrosswaveError(f"cannot read it: {error.strerror}", place=Place(str(path))) from error
+    if not stat.S_ISREG(mode):
+        what = "a folder" if stat.S_ISDIR(mode) else "not a regular file"
+        raise CrosswaveError(f"this is {what}", hint="name the source files", place=Place(str(path)))
+
+
+def read_source(path: Path) -> SourceFile:
+    place = Place(str(path))
+    if path.stat().st_size > MAX_SOURCE_BYTES:
+        raise CrosswaveError(
+            f"the file is larger than the limit of {MAX_SOURCE_BYTES >> 20} MiB",
+            hint="load large data at run time",
+            place=place,
+        )
+    content = path.read_bytes()
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise CrosswaveError("the file is UTF-16", hint="save it as UTF-8", place=place)
+    tokens = code_tokens(content)
+    rewritten = rewrite(content, tokens)
+    return SourceFile(
+        content,
+        list(find_includes(content, tokens)),
+        any(token.text == b"__global__" for token in tokens),
+        rewritten if rewritten != content else None,
+    )
+
+
+def is_linker_input(path: Path) -> bool:
+    return path.suffix.lower() in _LINKER_SUFFIXES or ".so" in path.suffixes
+
+
+def language_of(path: Path) -> Language:
+    """By suffix, as nvcc has it, but HIP is also known in the `.cu` and `.cpp` files it lives in."""
+    language = _SUFFIXES.get(path.suffix) or _SUFFIXES.get(path.suffix.lower())
+    if language is None:
+        raise CrosswaveError(
+            "cannot tell the language of this file",
+            hint="name it .cu, .hip, .cpp or .c, or give the language with -x",
+            place=Place(str(path)),
+        )
+    if language in (Language.CUDA, Language.CXX):
+        source = read_source(path)
+        always = [include.name for include in source.includes if not include.conditional]
+        if "hip/hip_runtime.h" in always:
+            return Language.HIP
+        if source.mentions_device_code:
+            return Language.CUDA
+    return language
+
+
+def reachable_files(roots: Iterable[Path], folders: Iterable[Path]) -> dict[Path, SourceFile]:
+    """The roots and the user's headers that they may include, under each spelling clang may use."""
+    found: dict[Path, SourceFile] = {}
+    waiting = list(roots)
+    while waiting:
+        path = Path(os.path.abspath(waiting.pop()))  # noqa: PTH100 (keeps symbolic links)
+        if path in found or not path.is_file():
+            continue
+        found[path] = read_source(path)
+        for include in found[path].includes:
+            search = [path.parent, *folders] if include.quoted else folders
+            matches = (f / include.name for f in search if os.path.isfile(f / include.name))  # noqa: PTH113
+            if match := next(matches, None):
+                waiting.append(match)
+    return found

@@ -1,0 +1,1 @@
+"""Probes for the GPUs in this machine."""

@@ -1,0 +1,27 @@
+/* The one NVIDIA level that programs see: CUDA 11.8 on compute capability 8.0.
+ *
+ * NVIDIA's table gives 8.0 sixty-four cores a multiprocessor, as many as an AMD compute unit has.
+ */
+#ifndef CROSSWAVE_LEVEL_H
+#define CROSSWAVE_LEVEL_H
+
+#define CW_CUDA_VERSION 11080
+#define CW_CAPABILITY_MAJOR 8
+#define CW_CAPABILITY_MINOR 0
+
+#ifdef __HIP__
+#define CW_CUDACC 1
+#define CW_NVCC 1
+#define CW_CUDACC_VER_MAJOR 11
+#define CW_CUDACC_VER_MINOR 8
+#define CW_CUDACC_VER_BUILD 89
+#define CW_CUDA_ARCH_LIST 800
+#endif
+
+#ifdef __HIP_DEVICE_COMPILE__
+#define CW_CUDA_ARCH 800
+#endif
+
+#define CW_WARP_LANES 32
+
+#endif

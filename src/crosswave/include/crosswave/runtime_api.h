@@ -1,0 +1,85 @@
+/* The calls of CUDA's runtime API that need more than a new name. Valid in C and C++. */
+#ifndef CROSSWAVE_RUNTIME_API_H
+#define CROSSWAVE_RUNTIME_API_H
+
+#include "base.h"
+#include "device_properties.h"
+#include "errors.h"
+#include "vector_types.h"
+
+enum { cwSharedmemCarveoutDefault = -1, cwSharedmemCarveoutMaxL1, cwSharedmemCarveoutMaxShared = 100 };
+
+CW_HOST hipError_t cwRuntimeGetVersion(int* version) {
+  if (!version) return hipErrorInvalidValue;
+  *version = CW_CUDA_VERSION;
+  return hipSuccess;
+}
+
+CW_HOST hipError_t cwDriverGetVersion(int* version) { return cwRuntimeGetVersion(version); }
+
+/* These succeed under CUDA when no profiler is attached. HIP's always fail. */
+CW_HOST hipError_t cwProfilerStart(void) { return hipSuccess; }
+CW_HOST hipError_t cwProfilerStop(void) { return hipSuccess; }
+
+CW_HOST hipError_t cwHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+  return hipHostMalloc(pointer, bytes, flags);
+}
+
+CW_HOST hipError_t cwMallocHost(void** pointer, size_t bytes) {
+  return hipHostMalloc(pointer, bytes, hipHostMallocDefault);
+}
+
+CW_HOST hipError_t cwHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
+  return hipHostGetDevicePointer(on_device, on_host, flags);
+}
+
+CW_HOST hipError_t cwEventCreate(hipEvent_t* event) { return hipEventCreate(event); }
+
+CW_HOST hipError_t cwStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags CW_DEFAULT(0)) {
+  return hipStreamWaitEvent(stream, event, flags);
+}
+
+CW_HOST hipError_t cwFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, int value) {
+  return hipFuncSetAttribute(kernel, attribute, value);
+}
+
+CW_HOST hipError_t cwFuncSetCacheConfig(const void* kernel, hipFuncCache_t config) {
+  return hipFuncSetCacheConfig(kernel, config);
+}
+
+CW_HOST hipError_t cwFuncSetSharedMemConfig(const void* kernel, hipSharedMemConfig config) {
+  return hipFuncSetSharedMemConfig(kernel, config);
+}
+
+CW_HOST hipError_t cwFuncGetAttributes(hipFuncAttributes* attributes, const void* kernel) {
+  hipError_t status = hipFuncGetAttributes(attributes, kernel);
+  if (status == hipSuccess) {
+    attributes->binaryVersion = 10 * CW_CAPABILITY_MAJOR + CW_CAPABILITY_MINOR;
+    attributes->ptxVersion = attributes->binaryVersion;
+  }
+  return status;
+}
+
+CW_HOST hipError_t cwLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                  size_t shared_bytes CW_DEFAULT(0), hipStream_t stream CW_DEFAULT(0)) {
+  return hipLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+}
+
+/* Per compute unit, to agree with multiProcessorCount. */
+CW_HOST hipError_t cwOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    int* blocks, const void* kernel, int block_size, size_t shared_bytes, unsigned flags) {
+  int device = 0, gfx_major = 0;
+  hipError_t status = hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, block_size, shared_bytes, flags);
+  if (status == hipSuccess) status = hipGetDevice(&device);
+  if (status == hipSuccess) {
+    status = hipDeviceGetAttribute(&gfx_major, hipDeviceAttributeComputeCapabilityMajor, device);
+  }
+  if (status == hipSuccess && *blocks > 1) *blocks /= cw_units_per_multiprocessor(gfx_major);
+  return status;
+}
+
+CW_HOST hipError_t cwOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int block_size, size_t shared_bytes) {
+  return cwOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, block_size, shared_bytes, 0);
+}
+
+#endif

@@ -1,0 +1,1 @@
+"""From CUDA source to HIP source: the lexer, the name tables and the rewrite rules."""

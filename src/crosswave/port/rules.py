@@ -1,0 +1,59 @@
+"""Rewrites for what no header can mend. A rule yields edits, so every other byte survives."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from crosswave.port.lexer import Token
+from crosswave.port.names import names
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: bytes
+
+
+Rule = Callable[[bytes, list[Token]], Iterable[Edit]]
+
+
+def rename_compiler_macros(source: bytes, tokens: list[Token]) -> Iterator[Edit]:
+    """AMD's headers misread `__CUDA_ARCH__` and its kin, so they cannot simply be defined."""
+    table = {cuda.encode(): ours.encode() for cuda, ours in names("compiler_macros").items()}
+    for token in tokens:
+        if token.text in table:
+            yield Edit(token.start, token.end, table[token.text])
+
+
+def join_launch_brackets(source: bytes, tokens: list[Token]) -> Iterator[Edit]:
+    """nvcc takes `<< <` and `>> >`, which some editors write; clang wants them joined."""
+    code = [token for token in tokens if token.kind != "newline"]
+    texts = [token.text for token in code]
+    open_launches: list[int] = []  # The bracket depth of each.
+    depth = 0
+    for index, text in enumerate(texts):
+        depth += (text in (b"(", b"[", b"{")) - (text in (b")", b"]", b"}"))
+        if text not in (b"<", b">") or texts[index : index + 3] != [text] * 3:
+            continue
+        if texts[index + 3 : index + 4] == [text]:
+            continue
+        if text == b"<" and texts[index - 1] != b"operator":
+            open_launches.append(depth)
+        elif text == b">" and open_launches and open_launches[-1] == depth:
+            open_launches.pop()
+        else:
+            continue
+        first, second, third = code[index : index + 3]
+        if gaps := source[first.end : second.start] + source[second.end : third.start]:
+            yield Edit(first.start, third.end, text * 3 + gaps)
+
+
+RULES: tuple[Rule, ...] = (rename_compiler_macros, join_launch_brackets)
+
+
+def rewrite(source: bytes, tokens: list[Token]) -> bytes:
+    """The source as clang can take it. Every line keeps its number."""
+    pieces, position = [], 0
+    for edit in sorted(edit for rule in RULES for edit in rule(source, tokens)):
+        pieces += [source[position : edit.start], edit.text]
+        position = edit.end
+    return b"".join([*pieces, source[position:]])
