@@ -1,0 +1,25 @@
+"""Say which toolchain is in use, and what is wrong.
+
+Changes nothing unless --install is given. Exits 1 if something would stop a build or a run.
+"""
+
+from collections.abc import Sequence
+
+from crosswave.cli.arguments import command_parser
+from crosswave.cli.terminal import Terminal, print_table
+from crosswave.emulator.runtime_library import runtime_folder
+from crosswave.run.health import examine
+from crosswave.toolchain.locate import ready_toolchain
+
+
+def main(words: Sequence[str]) -> int:
+    parser = command_parser("doctor", __doc__)
+    parser.add_argument(
+        "--install", action="store_true", help="first set up all that 'run' would on first use"
+    )
+    if parser.parse_args(words).install:
+        terminal = Terminal()
+        runtime_folder(ready_toolchain(terminal), terminal)
+    findings = list(examine())
+    print_table([(f.subject, ("" if f.healthy else "PROBLEM: ") + f.text) for f in findings])
+    return 0 if all(finding.healthy for finding in findings) else 1

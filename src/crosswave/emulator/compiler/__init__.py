@@ -1,0 +1,6 @@
+"""Compiles a kernel's amdgcn IR so that one wave is one host SIMD program.
+
+`llvm` reads optimised IR. `lower` turns it into `scalar` form: the program of one lane, on plain
+integers and floats. `analysis` orders the blocks and finds how each value differs between lanes.
+`emit` writes host IR for a whole wave. `kernel` drives them.
+"""

@@ -1,0 +1,46 @@
+"""What compiled kernels and the runtime agree on. runtime/kernel_abi.h is the other side."""
+
+import hashlib
+from enum import IntEnum
+
+
+class Context(IntEnum):
+    """Byte offsets in `WaveContext`. Those before BLOCK_X hold addresses; the rest, 32 bits."""
+
+    ARGUMENTS = 0
+    IMPLICIT_ARGUMENTS = 8
+    DISPATCH_PACKET = 16
+    MODULE_DATA = 24
+    SHARED_BASE = 32
+    PRIVATE_BASE = 40
+    BLOCK_X = 48
+    BLOCK_Y = 52
+    BLOCK_Z = 56
+    SIZE_X = 60
+    SIZE_Y = 64
+    SIZE_Z = 68
+    BLOCK_THREADS = 72
+    FIRST_THREAD = 76
+    PRIVATE_BYTES = 80
+
+    @property
+    def type(self) -> str:
+        return "i64" if self < Context.BLOCK_X else "i32"
+
+
+class Stop(IntEnum):
+    """Why a kernel calls `crosswave_stop`."""
+
+    TRAP = 0
+    UNREACHABLE = 1
+    BAD_CALL = 2
+
+
+ENTRY_SYMBOL = "crosswave_kernel_entry"
+TRAITS_SYMBOL = "crosswave_kernel_traits"
+RUNTIME_PREFIX = "crosswave_"
+
+
+def function_address(name: str) -> int:
+    """A device function's address is a token made from its name; calls compare it."""
+    return 1 << 56 | int.from_bytes(hashlib.sha256(name.encode()).digest()[:6]) << 4

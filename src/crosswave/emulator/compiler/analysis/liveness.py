@@ -1,0 +1,16 @@
+"""Drops the operations whose results nothing needs."""
+
+from crosswave.emulator.compiler.analysis.order import Layout
+from crosswave.emulator.compiler.graph import closure
+from crosswave.emulator.compiler.scalar import EFFECTS, Function
+
+
+def remove_dead_operations(function: Function, layout: Layout) -> None:
+    needed = list(function.results)
+    for block in layout.order:
+        needed += [op for op in block.ops if op.opcode in EFFECTS or "volatile" in op.flags]
+        needed += [block.condition] if block.condition else []
+    live = closure(needed, lambda op: op.args)
+    for block in layout.order:
+        block.phis = [op for op in block.phis if op in live]
+        block.ops = [op for op in block.ops if op in live]

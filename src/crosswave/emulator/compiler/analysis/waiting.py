@@ -1,0 +1,67 @@
+"""Finds the loops in which a wave may be waiting for someone else, and lets others run there.
+
+Such a loop branches on memory that another wave, block or the host can change. Its latch gets a
+`pause`, whose argument counts the iterations. The flag `idle` says that an iteration changes
+nothing, so that the loop can end only if someone else acts.
+"""
+
+from collections.abc import Callable, Iterator
+
+from crosswave.emulator.compiler.analysis.order import Layout, Loop
+from crosswave.emulator.compiler.builder import const
+from crosswave.emulator.compiler.graph import closure
+from crosswave.emulator.compiler.llvm.types import PRIVATE
+from crosswave.emulator.compiler.scalar import Op
+
+
+def is_poll(op: Op) -> bool:
+    reads = op.opcode == "atomic" or (op.opcode == "load" and "volatile" in op.flags)
+    return reads and op.space != PRIVATE
+
+
+def insert_pauses(layout: Layout, calls_may_poll: bool, name_place: Callable[[str], str]) -> None:
+    """`name_place` gives the name of a constant that spells out a debug location."""
+    for loop in layout.loops.values():
+        inputs = _decisive_values(loop)
+        polls = list(_polls(loop, inputs, calls_may_poll))
+        if not polls:
+            continue
+        count = Op("phi", "i64")
+        following = Op("add", "i64", [count, const("i64", 1)])
+        start = const("i64", 0)
+        count.args = [following if p is loop.latch else start for p in loop.header.predecessors]
+        flags = {"idle"} if _is_idle(loop, inputs) else set()
+        flags |= set() if all(poll.is_block_local for poll in polls) else {"device"}
+        place = name_place(min(poll.location for poll in polls))
+        loop.header.phis.append(count)
+        loop.latch.ops += [following, Op("pause", "void", [count], place, flags=frozenset(flags))]
+
+
+def _decisive_values(loop: Loop) -> set[Op]:
+    """The loop's own operations on which its branches depend."""
+    inside = {op for block in loop.blocks for op in (*block.phis, *block.ops)}
+    conditions = [block.condition for block in loop.blocks if block.condition in inside]
+    return closure(filter(None, conditions), lambda op: filter(inside.__contains__, op.args))
+
+
+def _polls(loop: Loop, inputs: set[Op], calls_may_poll: bool) -> Iterator[Op]:
+    for op in inputs:
+        # A compare-and-swap that retries with what it last saw waits for nobody.
+        is_retry = op.name == "cmpxchg" and _is_carried(op.args[1], loop)
+        if (is_poll(op) and not is_retry) or (op.opcode == "call" and calls_may_poll):
+            yield op
+
+
+def _is_carried(value: Op, loop: Loop) -> bool:
+    return value in loop.header.phis or (value.opcode == "bitcast" and _is_carried(value.args[0], loop))
+
+
+def _is_idle(loop: Loop, inputs: set[Op]) -> bool:
+    def changes_something(op: Op) -> bool:
+        if op.opcode == "atomic":
+            adds_zero = op.args[1].is_const and op.args[1].number == 0
+            return not (adds_zero or "xchg" in op.name)
+        return op.opcode in ("store", "host", "call", "barrier")
+
+    ops = (op for block in loop.blocks if not block.is_dead_end for op in block.ops)
+    return inputs.isdisjoint(loop.header.phis) and not any(map(changes_something, ops))

@@ -1,0 +1,1 @@
+"""From scalar form to host LLVM IR that runs a whole wave."""

@@ -1,0 +1,77 @@
+"""Turns the integers that stand for addresses into host pointers."""
+
+from crosswave.emulator.compiler.analysis.shapes import VARYING
+from crosswave.emulator.compiler.emit.wave import Parts, Wave
+from crosswave.emulator.compiler.emit.writer import vector_literal
+from crosswave.emulator.compiler.lower.memory import BASES
+from crosswave.emulator.compiler.scalar import Op, bits_of
+
+_MOST_TERMS = 8
+
+
+def advance(w: Wave, pointer: str, distance: int) -> str:
+    return w.pure(f"getelementptr i8, ptr {pointer}, i64 {distance}") if distance else pointer
+
+
+def host_pointer(w: Wave, space: int, address: str, distance: int = 0) -> str:
+    """A 32-bit address is signed, as a chunk may start just before the memory that it reaches."""
+    if space in BASES:
+        pointer = w.pure(f"getelementptr i8, ptr {w.context(BASES[space], 'ptr')}, i32 {address}")
+    else:
+        pointer = w.pure(f"inttoptr i64 {address} to ptr")
+    return advance(w, pointer, distance)
+
+
+def pointer_parts(w: Wave, space: int, root: Op, distance: int) -> Parts:
+    """Vectors of pointers, as a scalar base and 32-bit indices where that is exact."""
+    indices = f"<{w.lanes} x i32>"
+    if space in BASES:
+        base = advance(w, w.context(BASES[space], "ptr"), distance)
+        return [w.pure(f"getelementptr i8, ptr {base}, {indices} {p}") for p in w.parts(root)]
+    shape = w.shapes[root]
+    if shape is not VARYING and not shape.guarded and shape.chunk >= w.lanes:
+        bases = [host_pointer(w, space, w.first_of_chunk(root, n), distance) for n in w.starts]
+        steps = [vector_literal("i64", shape.steps[n : n + w.lanes]) for n in w.starts]
+        pairs = zip(bases, steps, strict=True)
+        return [w.pure(f"getelementptr i8, ptr {b}, <{w.lanes} x i64> {s}") for b, s in pairs]
+    if indexed := _indexed(w, root, distance):
+        return indexed
+    pointers = f"<{w.lanes} x ptr>"
+    parts = [w.pure(f"inttoptr <{w.lanes} x i64> {part} to {pointers}") for part in w.parts(root)]
+    return [w.pure(f"getelementptr i8, {pointers} {part}, i64 {distance}") for part in parts]
+
+
+def _indexed(w: Wave, root: Op, distance: int) -> Parts:
+    bases, others, terms = [], [], [root]
+    while terms and len(bases) + len(others) < _MOST_TERMS:
+        term = terms.pop()
+        if w.shapes[term].flat_chunk >= w.lanes and not w.shapes[term].guarded:
+            bases.append(term)
+        elif term.opcode == "add":
+            terms += term.args
+        else:
+            others.append(term)
+    if terms or len(others) != 1:
+        return []
+    extension, scale = others[0], 1
+    while extension.opcode in ("mul", "shl") and extension.args[1].is_const:
+        factor = extension.args[1].number
+        extension, scale = extension.args[0], scale * (factor if extension.opcode == "mul" else 2 ** (factor % 64))
+    if extension.opcode not in ("sext", "zext") or scale not in (1, 2, 4, 8):
+        return []
+    index = extension.args[0]
+    if not 8 <= bits_of(index.type) <= 32:
+        return []
+
+    parts, vector = [], f"<{w.lanes} x i32>"
+    for start, part in zip(w.starts, w.parts(index), strict=True):
+        bias = 0
+        if index.type != "i32":
+            part = w.pure(f"{extension.opcode} {w.part_type(index.type)} {part} to {vector}")
+        elif extension.opcode == "zext":  # x86 reads indices as signed.
+            part, bias = w.pure(f"xor {vector} {part}, splat (i32 {-(2**31)})"), scale << 31
+        total = str(distance + bias)
+        for base in bases:
+            total = w.pure(f"add i64 {w.lane(base, start)}, {total}")
+        parts.append(w.pure(f"getelementptr i{8 * scale}, ptr {host_pointer(w, 0, total)}, {vector} {part}"))
+    return parts

@@ -1,0 +1,71 @@
+"""Calls of device functions and of the runtime.
+
+A device function takes the wave's context, the running lanes as bits, and the parts of each
+argument. It returns the parts of each result in one struct.
+"""
+
+from crosswave.emulator.compiler.emit.memory import COMPILER_FENCE
+from crosswave.emulator.compiler.emit.serial import each_lane
+from crosswave.emulator.compiler.emit.wave import Wave
+from crosswave.emulator.compiler.scalar import Function, Op, Program
+
+CONTEXT = ("ptr", "%context")
+_BUSY_PAUSE_INTERVAL = 64
+
+
+class Symbols:
+    """Names in the host module. The user's own could clash with the C library's."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._functions = {name: f"function.{n}" for n, name in enumerate(program.functions)}
+        self._constants = {name: f"@constant.{n}" for n, name in enumerate(program.constants)}
+
+    def function(self, name: str) -> str:
+        return self._functions[name]
+
+    def constant(self, name: str) -> str:
+        return self._constants[name]
+
+
+def result_type(w: Wave, function: Function) -> str:
+    parts = [w.part_type(type_) for type_ in function.result_types for _ in w.starts]
+    return f"{{{', '.join(parts)}}}" if parts else "void"
+
+
+def call_function(w: Wave, op: Op, symbols: Symbols) -> list[str]:
+    callee = symbols.program.functions[op.name]
+    args = [(w.part_type(arg.type), part) for arg in op.args for part in w.parts(arg)]
+    returned = result_type(w, callee)
+    result = w.call(returned, symbols.function(op.name), CONTEXT, ("i64", w.bits(w.mask)), *args)
+    count = len(callee.result_types) * len(w.starts)
+    return [w.value(f"extractvalue {returned} {result}, {n}") for n in range(count)]
+
+
+def call_host(w: Wave, op: Op) -> list[str]:
+    context = [CONTEXT] if "context" in op.flags else []
+
+    def call(*values: str) -> str:
+        args = zip((arg.type for arg in op.args), values, strict=True)
+        return w.call(op.type, op.name, *context, *args)
+
+    return [call()] if "once" in op.flags else each_lane(w, op.args, op.type, call)
+
+
+def fence(w: Wave, op: Op) -> list[str]:
+    w.do("fence seq_cst" if op.name == "device" else COMPILER_FENCE)
+    return []
+
+
+def pause(w: Wave, op: Op, symbols: Symbols) -> list[str]:
+    """An idle loop gives way every time round. One that may be working does so now and then."""
+    count = w.lane(op.args[0])
+
+    def give_way(idle_turns: str) -> list[str]:
+        w.call("void", "crosswave_pause", CONTEXT, ("i64", idle_turns), ("ptr", symbols.constant(op.name)))
+        return []
+
+    if "idle" in op.flags:
+        return give_way(count)
+    turn = w.pure(f"urem i64 {count}, {_BUSY_PAUSE_INTERVAL}")
+    return w.either(w.pure(f"icmp ne i64 {turn}, {_BUSY_PAUSE_INTERVAL - 1}"), list, lambda: give_way("0"))

@@ -1,0 +1,119 @@
+"""Chooses how each load and store is done."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from crosswave.emulator.compiler.analysis.shapes import VARYING
+from crosswave.emulator.compiler.emit.addresses import host_pointer
+from crosswave.emulator.compiler.emit.patterned import Pattern, or_safe
+from crosswave.emulator.compiler.emit.scattered import load_scattered, store_scattered
+from crosswave.emulator.compiler.emit.wave import Parts, Wave
+from crosswave.emulator.compiler.llvm.types import SHARED
+from crosswave.emulator.compiler.scalar import EFFECTS, Op, split_offset
+
+COMPILER_FENCE = 'fence syncscope("singlethread") seq_cst'
+_WIDEST_GROUP_BYTES = 128
+
+
+def group_accesses(w: Wave, ops: list[Op]) -> dict[Op, list[Op]]:
+    """For each load and store, the accesses to do in its place: its whole group, or none.
+
+    The fields of a struct, or of a float4, are strided one by one but contiguous together. Loads
+    move up to the first of their group and stores down to the last, never past each other.
+    """
+    plan = {op: [op] for op in ops if op.opcode in ("load", "store")}
+    for candidates in _neighbours(w, ops):
+        for group in _windows(candidates):
+            pattern = Pattern(w, group)
+            if pattern.is_usable and (not pattern.is_simple or w.shapes[pattern.root].guarded):
+                plan |= {op: [] for op in group}
+                plan[group[0] if pattern.is_load else group[-1]] = group
+    return plan
+
+
+def _neighbours(w: Wave, ops: list[Op]) -> Iterator[list[Op]]:
+    open_groups: defaultdict[tuple[object, ...], list[Op]] = defaultdict(list)
+    for op in ops:
+        if op.opcode != "load" and op.opcode not in EFFECTS:
+            continue
+        key = None
+        if op.opcode in ("load", "store") and "volatile" not in op.flags:
+            root = split_offset(op.args[0])[0]
+            key = op.opcode, root, op.space, op.args[-1].type if op.opcode == "store" else op.type
+        for other in list(open_groups):
+            if other != key and not (key and key[0] == other[0] == "load"):
+                yield open_groups.pop(other)
+        if key and w.shapes[root] is not VARYING and (op.opcode == "store" or w.shapes[op] is VARYING):
+            open_groups[key].append(op)
+    yield from open_groups.values()
+
+
+def _windows(candidates: list[Op]) -> Iterator[list[Op]]:
+    """Groups of two or more that lie close together. Stores keep their order."""
+
+    def distance(op: Op) -> int:
+        return split_offset(op.args[0])[1]
+
+    is_load = candidates[0].opcode == "load"
+    windows: list[list[Op]] = []
+    for op in sorted(candidates, key=distance) if is_load else candidates:
+        if windows and abs(distance(op) - distance(windows[-1][0])) < _WIDEST_GROUP_BYTES:
+            windows[-1].append(op)
+        else:
+            windows.append([op])
+    return (sorted(window, key=candidates.index) for window in windows if len(window) > 1)
+
+
+def emit_accesses(w: Wave, group: list[Op]) -> None:
+    first = group[0]
+    if "volatile" in first.flags:
+        w.do(COMPILER_FENCE)
+    if first.opcode == "load" and w.shapes[first] is not VARYING:
+        w.values[first] = _load_chunks(w, first)
+    elif first.opcode == "store" and all(w.shapes[a].is_uniform for op in group for a in op.args):
+        for op in group:
+            (root, distance), value = split_offset(op.args[0]), op.args[1]
+            pointer = host_pointer(w, op.space, w.lane(root), distance)
+            w.do(f"store {value.type} {w.lane(value)}, ptr {pointer}, align 1")
+    else:
+        parts, count = _access_lanes(w, group), len(w.starts)
+        w.values |= {op: parts[n * count : (n + 1) * count] for n, op in enumerate(group)}
+    if "volatile" in first.flags:
+        w.do(COMPILER_FENCE)
+
+
+def _load_chunks(w: Wave, op: Op) -> list[str]:
+    (root, distance), chunk = split_offset(op.args[0]), w.shapes[op].chunk
+    scalars = []
+    for start in range(0, w.width, chunk):
+        step = w.shapes[root].steps[start]
+        pointer = host_pointer(w, op.space, w.first_of_chunk(root, start), distance + step)
+        if chunk < w.width and not w.is_full and op.space != SHARED:
+            pointer = or_safe(w, pointer, start, chunk)
+        volatile = "volatile " if "volatile" in op.flags else ""
+        scalars.append(w.value(f"load {volatile}{op.type}, ptr {pointer}, align 1"))
+    return scalars
+
+
+def _access_lanes(w: Wave, group: list[Op]) -> Parts:
+    def scattered() -> Parts:
+        if group[0].opcode == "load":
+            return [part for op in group for part in load_scattered(w, op)]
+        for op in group:
+            store_scattered(w, op)
+        return []
+
+    root = split_offset(group[0].args[0])[0]
+    if w.shapes[root] is VARYING or not (pattern := Pattern(w, group)).is_usable:
+        return scattered()
+    condition = w.guards.get(root, "")
+    masked = not pattern.ignores_mask and pattern.can_mask
+    if not pattern.ignores_mask and not masked:
+        condition = w.both(condition, w.every(w.mask))
+
+    def patterned() -> Parts:
+        return pattern.load(masked) if pattern.is_load else pattern.store(masked)
+
+    if not condition:
+        return patterned()
+    return w.either(condition, patterned, scattered, w.part_type(pattern.type))

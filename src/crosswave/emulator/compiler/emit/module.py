@@ -1,0 +1,56 @@
+"""Writes the host module for a kernel: its functions, its constants and its traits."""
+
+from dataclasses import astuple, dataclass
+
+from crosswave.emulator.compiler.abi import TRAITS_SYMBOL
+from crosswave.emulator.compiler.analysis.flow import Flow
+from crosswave.emulator.compiler.emit.calls import Symbols
+from crosswave.emulator.compiler.emit.function import FunctionEmitter
+from crosswave.emulator.compiler.request import Request
+from crosswave.emulator.compiler.scalar import Program
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What the runtime needs to run the kernel: `KernelTraits` in runtime/kernel_abi.h."""
+
+    width: int
+    shared_bytes: int
+    stack_bytes: int
+    switches_waves: bool
+    waits_for_others: bool
+
+
+def emit_module(program: Program, flows: dict[str, Flow], request: Request, traits: Traits) -> str:
+    symbols = Symbols(program)
+    declarations = {symbols.function(name): "" for name in program.functions}
+    functions = [
+        FunctionEmitter(function, flows[name], request, symbols, declarations).text()
+        for name, function in program.functions.items()
+    ]
+    constants = [
+        f"{symbols.constant(name)} = private constant [{len(data)} x i8] "
+        + 'c"{}", align 64'.format("".join(f"\\{byte:02x}" for byte in data))
+        for name, data in program.constants.items()
+    ]
+    fields = [f"i64 {int(value)}" for value in astuple(traits)]
+    attributes = {
+        "target-cpu": request.isa.cpu,
+        "target-features": request.isa.features,
+        "min-legal-vector-width": 32 * request.isa.lanes,
+        "prefer-vector-width": 32 * request.isa.lanes,
+        "probe-stack": "inline-asm",  # A large frame must not step over the guard page.
+    }
+    spelled = " ".join(f'"{key}"="{value}"' for key, value in attributes.items())
+    return "\n".join(
+        [
+            'target triple = "x86_64-unknown-linux-gnu"',
+            f"@{TRAITS_SYMBOL} = constant [{len(fields)} x i64] [{', '.join(fields)}]",
+            *constants,
+            *functions,
+            *declarations.values(),
+            f"attributes #0 = {{ nounwind {spelled} }}",
+            '!0 = !{!"branch_weights", i32 2000, i32 1}',
+            "!1 = !{}\n",
+        ]
+    )

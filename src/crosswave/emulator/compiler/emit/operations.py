@@ -1,0 +1,63 @@
+"""Writes the operations of one block, for the lanes that are running."""
+
+from crosswave.emulator.compiler.abi import Context
+from crosswave.emulator.compiler.analysis.private import FRAME_ALIGNMENT
+from crosswave.emulator.compiler.emit import calls, cross_lane
+from crosswave.emulator.compiler.emit.arithmetic import emit_arithmetic
+from crosswave.emulator.compiler.emit.calls import Symbols
+from crosswave.emulator.compiler.emit.memory import emit_accesses, group_accesses
+from crosswave.emulator.compiler.emit.scattered import emit_atomic
+from crosswave.emulator.compiler.emit.wave import Wave
+from crosswave.emulator.compiler.scalar import Function, Op
+
+_BY_OPCODE = {
+    "atomic": emit_atomic,
+    "ballot": cross_lane.ballot,
+    "first_lane": cross_lane.first_lane,
+    "permute": cross_lane.permute,
+    "host": calls.call_host,
+    "fence": calls.fence,
+}
+
+
+def emit_operations(w: Wave, ops: list[Op], function: Function, symbols: Symbols) -> None:
+    accesses = group_accesses(w, ops)
+    for op in ops:
+        if op in accesses:
+            if accesses[op]:
+                emit_accesses(w, accesses[op])
+        elif op.opcode in _BY_OPCODE:
+            w.values[op] = _BY_OPCODE[op.opcode](w, op)
+        elif (values := _of_the_wave(w, op, function, symbols)) is not None:
+            w.values[op] = values
+        else:
+            emit_arithmetic(w, op)
+
+
+def _of_the_wave(w: Wave, op: Op, function: Function, symbols: Symbols) -> list[str] | None:
+    count = len(w.starts)
+    match op.opcode:
+        case "context":
+            return [w.context(op.number)]
+        case "thread":
+            return [w.context(Context.FIRST_THREAD)]
+        case "active":
+            return list(w.mask)
+        case "constant_data":
+            return [w.pure(f"ptrtoint ptr {symbols.constant(op.name)} to i64")]
+        case "frame":
+            frame = w.at_entry(f"alloca [{function.frame_bytes} x i8], align {FRAME_ALIGNMENT}")
+            address = w.at_entry(f"ptrtoint ptr {frame} to i64")
+            offset = w.at_entry(f"sub i64 {address}, {w.context(Context.PRIVATE_BASE)}")
+            return [w.at_entry(f"trunc i64 {offset} to i32")]
+        case "argument":
+            return [f"%argument{op.number}.{start}" for start in w.starts]
+        case "call":
+            return calls.call_function(w, op, symbols)
+        case "result":
+            return w.values[op.args[0]][op.number * count : (op.number + 1) * count]
+        case "barrier":
+            return [w.call("void", "crosswave_barrier", calls.CONTEXT)]
+        case "pause":
+            return calls.pause(w, op, symbols)
+    return None

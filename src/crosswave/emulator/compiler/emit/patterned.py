@@ -1,0 +1,174 @@
+"""Memory accesses whose lanes lie at known distances from each other."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from crosswave.emulator.compiler.emit.addresses import host_pointer
+from crosswave.emulator.compiler.emit.shuffles import pick
+from crosswave.emulator.compiler.emit.wave import Parts, Wave
+from crosswave.emulator.compiler.emit.writer import suffix
+from crosswave.emulator.compiler.llvm.types import SHARED
+from crosswave.emulator.compiler.scalar import Op, bits_of, split_offset
+
+# Past this many registers for each one wanted, loading all and shuffling loses to a gather.
+_SPARSEST = 4
+
+
+@dataclass(frozen=True)
+class Run:
+    """Neighbouring lanes that share a base. Their accesses span `span` elements from byte `low`.
+
+    `picks` has, for each access of the group, the element that each lane reaches.
+    """
+
+    start: int
+    length: int
+    low: int
+    span: int
+    picks: list[list[int]]
+
+    @property
+    def is_contiguous(self) -> bool:
+        return all(row == list(range(row[0], row[0] + self.length)) for row in self.picks)
+
+    @property
+    def is_broadcast(self) -> bool:
+        return all(len(set(row)) == 1 for row in self.picks)
+
+
+class Pattern:
+    """A group of loads, or of stores, at constant distances from one root that has a shape."""
+
+    def __init__(self, w: Wave, group: list[Op]) -> None:
+        self.w, self.group, self.space = w, group, group[0].space
+        self.is_load = group[0].opcode == "load"
+        self.type = group[0].type if self.is_load else group[0].args[1].type
+        self.size = bits_of(self.type) // 8
+        self.root = split_offset(group[0].args[0])[0]
+        self.length = min(w.shapes[self.root].chunk, w.lanes)
+        self.vector = f"<{self.length} x {self.type}>"
+        self.runs = list(self._find_runs())
+
+    def _find_runs(self) -> Iterator[Run]:
+        steps = self.w.shapes[self.root].steps
+        distances = [split_offset(op.args[0])[1] for op in self.group]
+        for start in range(0, self.w.width, self.length):
+            rows = [[d + step for step in steps[start : start + self.length]] for d in distances]
+            low, high = min(map(min, rows)), max(map(max, rows))
+            if all((n - low) % self.size == 0 for row in rows for n in row):
+                picks = [[(n - low) // self.size for n in row] for row in rows]
+                yield Run(start, self.length, low, (high - low) // self.size + 1, picks)
+
+    def _is_dense(self, run: Run) -> bool:
+        if self.is_load:
+            return run.span <= _SPARSEST * len(self.group) * self.length
+        return sorted(n for row in run.picks for n in row) == list(range(len(self.group) * self.length))
+
+    @property
+    def is_simple(self) -> bool:
+        """Whether each access is as cheap alone as in a group."""
+        return all(run.is_contiguous or (self.is_load and run.is_broadcast) for run in self.runs)
+
+    @property
+    def is_usable(self) -> bool:
+        whole = len(self.runs) * self.length == self.w.width and self.size in (1, 2, 4, 8)
+        return whole and (self.is_simple or all(map(self._is_dense, self.runs)))
+
+    @property
+    def ignores_mask(self) -> bool:
+        """Any address in shared memory can be read, as on the GPU."""
+        return self.w.is_full or (self.is_load and self.space == SHARED)
+
+    @property
+    def can_mask(self) -> bool:
+        isa = self.w.isa
+        has_masked_moves = isa.has_mask_registers or (isa.has_gather and self.size >= 4)
+        all_broadcast = self.is_load and all(run.is_broadcast for run in self.runs)
+        return all_broadcast or (self.is_simple and has_masked_moves)
+
+    def _pointer(self, run: Run, element: int) -> str:
+        base = self.w.first_of_chunk(self.root, run.start)
+        return host_pointer(self.w, self.space, base, run.low + element * self.size)
+
+    def _slice(self, parts: Parts, run: Run, type_: str) -> str:
+        part, start = parts[run.start // self.w.lanes], run.start % self.w.lanes
+        return self.w.shuffle(self.w.lanes, type_, part, "undef", range(start, start + run.length))
+
+    def _mask(self, run: Run) -> tuple[str, str]:
+        conditions = list(map(self.w.condition, self.w.mask))
+        return f"<{run.length} x i1>", self._slice(conditions, run, "i1")
+
+    def load(self, masked: bool) -> Parts:
+        """The parts of each load of the group, one load after another."""
+        pieces = [self._load_run(run, masked) for run in self.runs]
+        each = self.w.lanes // self.length
+        return [
+            self.w.join([row[member] for row in pieces[n : n + each]], self.length, self.type)
+            for member in range(len(self.group))
+            for n in range(0, len(pieces), each)
+        ]
+
+    def _load_run(self, run: Run, masked: bool) -> list[str]:
+        w = self.w
+        if run.is_broadcast:
+            pointers = [self._pointer(run, row[0]) for row in run.picks]
+            if masked:
+                pointers = [or_safe(w, pointer, run.start, run.length) for pointer in pointers]
+            scalars = [w.value(f"load {self.type}, ptr {pointer}, align 1") for pointer in pointers]
+            return [w.splat(run.length, self.type, scalar) for scalar in scalars]
+        if run.is_contiguous:
+            pointers = [self._pointer(run, row[0]) for row in run.picks]
+            if not masked:
+                return [w.value(f"load {self.vector}, ptr {p}, align 1") for p in pointers]
+            name = f"llvm.masked.load.{suffix(self.type, run.length)}.p0"
+            rest = ("i32", "1"), self._mask(run), (self.vector, "zeroinitializer")
+            return [w.call(self.vector, name, ("ptr", pointer), *rest) for pointer in pointers]
+        sources = [self._cover(run, start) for start in range(0, run.span, run.length)]
+        return [pick(w, sources, run.length, self.type, row) for row in run.picks]
+
+    def _cover(self, run: Run, start: int) -> str:
+        """One register's worth of the span, reading nothing past its end."""
+        w, count = self.w, min(run.length, run.span - start)
+        if count == run.length or self.space == SHARED:
+            return w.value(f"load {self.vector}, ptr {self._pointer(run, start)}, align 1")
+        loaded = run.length if run.span > run.length else count
+        pointer = self._pointer(run, run.span - loaded)
+        tail = w.value(f"load <{loaded} x {self.type}>, ptr {pointer}, align 1")
+        picks = [min(loaded - count + n, loaded - 1) for n in range(run.length)]
+        return w.shuffle(loaded, self.type, tail, "undef", picks)
+
+    def store(self, masked: bool) -> Parts:
+        w = self.w
+        values = [w.parts(op.args[1]) for op in self.group]
+        if self.is_simple:
+            for member, parts in enumerate(values):
+                for run in self.runs:
+                    self._store_vector(run, run.picks[member][0], self._slice(parts, run, self.type), masked)
+            return []
+        for run in self.runs:
+            sources = [self._slice(parts, run, self.type) for parts in values]
+            elements = [element for row in run.picks for element in row]
+            origins = sorted(range(run.span), key=elements.__getitem__)
+            for start in range(0, run.span, run.length):
+                vector = pick(w, sources, run.length, self.type, origins[start : start + run.length])
+                self._store_vector(run, start, vector, False)
+        return []
+
+    def _store_vector(self, run: Run, element: int, value: str, masked: bool) -> None:
+        pointer = self._pointer(run, element)
+        if not masked:
+            self.w.do(f"store {self.vector} {value}, ptr {pointer}, align 1")
+            return
+        name = f"llvm.masked.store.{suffix(self.type, run.length)}.p0"
+        self.w.call("void", name, (self.vector, value), ("ptr", pointer), ("i32", "1"), self._mask(run))
+
+
+def or_safe(w: Wave, pointer: str, start: int, length: int) -> str:
+    """The pointer if any of those lanes is running, or else one that can always be read."""
+    if length >= w.lanes:
+        running = w.any(w.mask[start // w.lanes : (start + length) // w.lanes])
+    else:
+        wanted = ((1 << length) - 1) << start % w.lanes
+        bits = w.pure(f"and i{w.lanes} {w.part_bits(w.mask[start // w.lanes])}, {wanted}")
+        running = w.pure(f"icmp ne i{w.lanes} {bits}, 0")
+    return w.pure(f"select i1 {running}, ptr {pointer}, ptr %context")

@@ -1,0 +1,1 @@
+"""Reads LLVM IR for amdgcn, in its text form."""

@@ -1,0 +1,68 @@
+"""Lowers calls: of intrinsics, of the runtime, of device functions, and through pointers."""
+
+from dataclasses import replace
+
+from crosswave.emulator.compiler.abi import RUNTIME_PREFIX, Stop, function_address
+from crosswave.emulator.compiler.llvm.model import Definition, Instruction
+from crosswave.emulator.compiler.lower.intrinsics import lower_intrinsic
+from crosswave.emulator.compiler.lower.scope import WITH_CONTEXT, Leaves, Scope, leaf_types
+from crosswave.emulator.compiler.scalar import Block, Op
+
+GRID_BARRIER = "crosswave_grid_barrier"
+
+
+def parameter_types(function: Definition) -> list[str]:
+    return [type_ for parameter in function.parameters for type_ in leaf_types(parameter.type)]
+
+
+def lower_call(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
+    callee = call.operands[0]
+    args = [leaf for leaves in operands[1:] for leaf in leaves]
+    results = leaf_types(call.type)
+    if callee.kind != "global":
+        return _through_pointer(b, operands[0][0], args, results)
+    if callee.name.startswith("llvm."):
+        intrinsic = replace(call, detail=callee.name, operands=call.operands[1:])
+        return lower_intrinsic(b, intrinsic, operands[1:])
+    if callee.name in b.module.functions:
+        return _direct(b, callee.name, args, results)
+    if not callee.name.startswith(RUNTIME_PREFIX):
+        raise b.unsupported(f"the device function '{callee.name}', which has no body in the IR")
+    flags = WITH_CONTEXT | {"once"} if callee.name == GRID_BARRIER else WITH_CONTEXT
+    result = b.host(callee.name, results[0] if results else "void", *args, flags=flags)
+    return [result] if results else []
+
+
+def _direct(b: Scope, name: str, args: Leaves, results: list[str]) -> Leaves:
+    if parameter_types(b.module.functions[name]) != [arg.type for arg in args]:
+        raise b.unsupported(f"this call of '{name}', whose arguments do not fit its parameters")
+    if name not in b.callees:
+        b.callees.append(name)
+    call = b.append(Op("call", "void", args, name=name))
+    return [b.append(Op("result", type_, [call], number=n)) for n, type_ in enumerate(results)]
+
+
+def _through_pointer(b: Scope, pointer: Op, args: Leaves, results: list[str]) -> Leaves:
+    """Tests the pointer against each function that it could name. Lanes may take different ones."""
+    joined = Block(phis=[Op("phi", type_) for type_ in results])
+    for name in b.request.address_taken:
+        function = b.module.functions.get(name)
+        if function is None or leaf_types(function.result) != results:
+            continue
+        if parameter_types(function) != [arg.type for arg in args]:
+            continue
+        matches, differs = Block(), Block()
+        b.block.condition = b.compare("eq", pointer, function_address(name))
+        b.block.link(matches)
+        b.block.link(differs)
+        b.enter(matches)
+        for phi, value in zip(joined.phis, _direct(b, name, args, results), strict=True):
+            phi.args.append(value)
+        matches.link(joined)
+        b.enter(differs)
+    b.stop(Stop.BAD_CALL)
+    for phi in joined.phis:
+        phi.args.append(Op("undef", phi.type))
+    b.block.link(joined)
+    b.enter(joined)
+    return list(joined.phis)

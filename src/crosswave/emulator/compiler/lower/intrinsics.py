@@ -1,0 +1,236 @@
+"""Lowers a call of an LLVM intrinsic, or names it as unsupported."""
+
+import re
+from collections.abc import Callable
+from functools import reduce
+
+from crosswave.emulator.compiler.abi import Context, Stop
+from crosswave.emulator.compiler.builder import const
+from crosswave.emulator.compiler.llvm.model import Instruction
+from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED, Type
+from crosswave.emulator.compiler.lower import cross_lane, elementwise, floats, maths, memory
+from crosswave.emulator.compiler.lower.instructions import Lowering, regroup
+from crosswave.emulator.compiler.lower.scope import Leaves, Scope, leaf_types, scalar_type
+from crosswave.emulator.compiler.scalar import FLOATS, Op, bits_of
+
+_TYPE_SUFFIX = re.compile(r"\.(v\d+)?(i|f|bf|p)\d+$")
+_HINTS = (
+    *("lifetime.", "dbg.", "assume", "experimental.noalias", "invariant.", "donothing", "prefetch"),
+    *("sideeffect", "debugtrap", "amdgcn.sched.", "amdgcn.iglp", "amdgcn.s.setprio", "amdgcn.s.nop"),
+    *("amdgcn.s.wait", "amdgcn.s.barrier.signal", "amdgcn.s.incperf", "amdgcn.s.decperf"),
+    *("amdgcn.buffer.wbinvl1", "amdgcn.s.dcache"),
+)
+_FRACTION_BITS = {"half": 10, "bfloat": 7, "float": 23, "double": 52}
+_READ_REAL_TIME = 0x83  # The one message that s_sendmsg_rtn is supported for.
+
+
+def lower_intrinsic(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
+    """`call.operands` and `operands` are the arguments, without the callee."""
+    name = call.detail.removeprefix("llvm.")
+    if name.startswith(_HINTS):
+        return [Op("undef", type_) for type_ in leaf_types(call.type)]
+    while True:
+        if name in _SPECIAL:
+            return _SPECIAL[name](b, call, operands)
+        if name in elementwise.RULES:
+            return _elementwise(b, name, call, operands)
+        if name in cross_lane.RULES:
+            rule = cross_lane.RULES[name]
+            return [_fitted(b, rule(b, *row), call.type.scalar) for row in _rows(call, operands)]
+        if name.startswith("vector.reduce.") and not _TYPE_SUFFIX.search(name):
+            return [_reduce(b, name.rpartition(".")[2], call, operands)]
+        if not _TYPE_SUFFIX.search(name):
+            raise b.unsupported(f"the intrinsic {call.detail}")
+        name = _TYPE_SUFFIX.sub("", name)
+
+
+def _rows(call: Instruction, operands: list[Leaves]) -> list[list[Op]]:
+    count = len(call.type.leaves)
+    return [[leaves[n if len(leaves) > 1 else 0] for leaves in operands] for n in range(count)]
+
+
+def _fitted(b: Scope, value: Op, type_: Type) -> Op:
+    if value.type in FLOATS:
+        return floats.convert(b, value, type_.kind)
+    return b.resize(value, scalar_type(type_), "sext")
+
+
+def _elementwise(b: Scope, name: str, call: Instruction, operands: list[Leaves]) -> Leaves:
+    if name.endswith("dot2"):
+        operands = [regroup(b, leaves, ["i32"]) for leaves in operands[:2]] + operands[2:]
+    results = []
+    for row in _rows(call, operands):
+        args = [floats.widen(b, v, o.type.scalar.kind) for v, o in zip(row, call.operands, strict=True)]
+        if name in ("fma", "fmuladd") and call.type.scalar.kind in floats.NARROW_FLOATS:
+            args = [b.cast("fpext", arg, "double") for arg in args]  # Or the sum would round twice.
+        results.append(_fitted(b, elementwise.RULES[name](b, *args), call.type.scalar))
+    return results
+
+
+def _reduce(b: Scope, operation: str, call: Instruction, operands: list[Leaves]) -> Op:
+    kind = call.type.kind
+    name = {"fmin": "minnum", "fmax": "maxnum"}.get(operation, operation)
+
+    def combine(left: Op, right: Op) -> Op:
+        x, y = floats.widen(b, left, kind), floats.widen(b, right, kind)
+        is_call = name in elementwise.RULES
+        return _fitted(b, b.math(name, x, y) if is_call else b.binary(name, x, y), call.type)
+
+    return reduce(combine, (leaf for leaves in operands for leaf in leaves))
+
+
+def _with_overflow(opcode: str, extension: str) -> Lowering:
+    def lower(b: Scope, _: Instruction, operands: list[Leaves]) -> Leaves:
+        results, flags = [], []
+        for x, y in zip(*operands, strict=True):
+            results.append(b.binary(opcode, x, y))
+            if extension == "zext" and opcode != "mul":
+                flags.append(b.compare("ult", *((results[-1], x) if opcode == "add" else (x, y))))
+                continue
+            p, q, r = (b.cast(extension, v, f"i{2 * bits_of(x.type)}") for v in (x, y, results[-1]))
+            flags.append(b.compare("ne", b.binary(opcode, p, q), r))
+        return results + flags
+
+    return lower
+
+
+def _saturating(is_signed: bool) -> Lowering:
+    def lower(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
+        values = (floats.widen(b, x, call.operands[0].type.scalar.kind) for x in operands[0])
+        return [floats.to_integer(b, x, scalar_type(call.type.scalar), is_signed) for x in values]
+
+    return lower
+
+
+def _is_class(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
+    fraction_bits = _FRACTION_BITS[call.operands[0].type.scalar.kind]
+    return [maths.is_class(b, b.as_integer(x), fraction_bits, c) for x, c in _rows(call, operands)]
+
+
+def _frexp(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
+    value_type, exponent_type = (member.scalar for member in call.type.members)
+    pairs = [maths.frexp(b, floats.widen(b, x, value_type.kind)) for x in operands[0]]
+    mantissas = [_fitted(b, mantissa, value_type) for mantissa, _ in pairs]
+    return mantissas + [_fitted(b, exponent, exponent_type) for _, exponent in pairs]
+
+
+def _float_dot(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
+    xs, ys, (total,), (clamp,) = operands
+    for x, y in zip(xs, ys, strict=True):
+        total = b.math("fma", floats.widen(b, x, "half"), floats.widen(b, y, "half"), total)
+    return [b.math("minnum", b.math("maxnum", total, 0.0), 1.0) if clamp.number else total]
+
+
+def _pack_toward_zero(b: Scope, _: Instruction, operands: list[Leaves]) -> Leaves:
+    results = []
+    for (x,) in operands:
+        nearest = floats.convert(b, x, "half")
+        grew = b.compare("ogt", b.math("fabs", floats.widen(b, nearest, "half")), b.math("fabs", x))
+        results.append(b.binary("sub", nearest, b.cast("zext", grew, "i16")))
+    return results
+
+
+def _copy(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
+    target, source = ((operands[n][0], call.operands[n].type.space) for n in (0, 1))
+    memory.copy(b, target, source, operands[2][0])
+    return []
+
+
+def _fill(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
+    memory.fill(b, (operands[0][0], call.operands[0].type.space), operands[1][0], operands[2][0])
+    return []
+
+
+def _thread_index(axis: int) -> Lowering:
+    def lower(b: Scope, _: Instruction, __: list[Leaves]) -> Leaves:
+        known = b.request.block.sizes
+        if known[axis] == 1:
+            return [const("i32", 0)]
+        sizes = [known[n] or b.context(Context(Context.SIZE_X + 4 * n)) for n in range(3)]
+        index = b.thread()
+        for size in sizes[:axis]:
+            index = b.binary("udiv", index, size)
+        is_last = all(size == 1 for size in known[axis + 1 :])
+        return [index if is_last else b.binary("urem", index, sizes[axis])]
+
+    return lower
+
+
+def _value(make: Callable[[Scope], Op]) -> Lowering:
+    return lambda b, _, __: [make(b)]
+
+
+def _context(field: Context) -> Lowering:
+    return _value(lambda b: b.context(field))
+
+
+def _effect(opcode: str, name: str = "") -> Lowering:
+    def lower(b: Scope, _: Instruction, __: list[Leaves]) -> Leaves:
+        b.append(Op(opcode, "void", name=name))
+        return []
+
+    return lower
+
+
+def _trap(b: Scope, _: Instruction, __: list[Leaves]) -> Leaves:
+    b.stop(Stop.TRAP)
+    return []
+
+
+def _clock(function: str) -> Lowering:
+    return _value(lambda b: b.host(function, "i64", flags=frozenset({"once", "context"})))
+
+
+def _message(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
+    if operands[0][0].number != _READ_REAL_TIME:
+        raise b.unsupported(f"the message {operands[0][0].number} of {call.detail}")
+    return [_fitted(b, _clock("crosswave_wall_clock")(b, call, [])[0], call.type)]
+
+
+def _first(_: Scope, __: Instruction, operands: list[Leaves]) -> Leaves:
+    return operands[0]
+
+
+_SPECIAL: dict[str, Lowering] = {
+    **dict.fromkeys(("expect", "expect.with.probability", "ssa.copy", "arithmetic.fence"), _first),
+    **dict.fromkeys(("launder.invariant.group", "strip.invariant.group"), _first),
+    **dict.fromkeys(("memcpy", "memcpy.inline", "memmove"), _copy),
+    **dict.fromkeys(("memset", "memset.inline"), _fill),
+    **{
+        f"{sign}{opcode}.with.overflow": _with_overflow(opcode, extension)
+        for sign, extension in (("s", "sext"), ("u", "zext"))
+        for opcode in ("add", "sub", "mul")
+    },
+    **{f"amdgcn.workitem.id.{axis}": _thread_index(n) for n, axis in enumerate("xyz")},
+    "fptosi.sat": _saturating(True),
+    "fptoui.sat": _saturating(False),
+    "is.fpclass": _is_class,
+    "frexp": _frexp,
+    "trap": _trap,
+    "ubsantrap": _trap,
+    "readcyclecounter": _clock("crosswave_clock"),
+    "readsteadycounter": _clock("crosswave_wall_clock"),
+    "amdgcn.class": _is_class,
+    "amdgcn.fdot2": _float_dot,
+    "amdgcn.cvt.pkrtz": _pack_toward_zero,
+    "amdgcn.workgroup.id.x": _context(Context.BLOCK_X),
+    "amdgcn.workgroup.id.y": _context(Context.BLOCK_Y),
+    "amdgcn.workgroup.id.z": _context(Context.BLOCK_Z),
+    "crosswave.block.size.x": _context(Context.SIZE_X),
+    "crosswave.block.size.y": _context(Context.SIZE_Y),
+    "crosswave.block.size.z": _context(Context.SIZE_Z),
+    "amdgcn.kernarg.segment.ptr": _context(Context.ARGUMENTS),
+    "amdgcn.implicitarg.ptr": _context(Context.IMPLICIT_ARGUMENTS),
+    "amdgcn.dispatch.ptr": _context(Context.DISPATCH_PACKET),
+    "amdgcn.wavefrontsize": _value(lambda b: const("i32", b.request.wave_size)),
+    "amdgcn.groupstaticsize": _value(lambda b: const("i32", b.program.shared_bytes)),
+    "amdgcn.is.shared": lambda b, _, ops: [memory.is_in_space(b, ops[0][0], SHARED)],
+    "amdgcn.is.private": lambda b, _, ops: [memory.is_in_space(b, ops[0][0], PRIVATE)],
+    "amdgcn.s.barrier": _effect("barrier"),
+    "amdgcn.s.barrier.wait": _effect("barrier"),
+    "amdgcn.wave.barrier": _effect("fence", "wave"),
+    "amdgcn.s.sleep": _effect("fence", "block"),
+    "amdgcn.s.memtime": _clock("crosswave_clock"),
+    "amdgcn.s.memrealtime": _clock("crosswave_wall_clock"),
+    "amdgcn.s.sendmsg.rtn": _message,
+}

@@ -1,0 +1,98 @@
+"""What lowering knows while it works through a program."""
+
+from crosswave.diagnostics import CrosswaveError
+from crosswave.emulator.compiler.abi import Context, Stop, function_address
+from crosswave.emulator.compiler.builder import Builder, const
+from crosswave.emulator.compiler.data import constant_pieces
+from crosswave.emulator.compiler.llvm.model import Module, Variable
+from crosswave.emulator.compiler.llvm.types import SHARED, Type, align_up
+from crosswave.emulator.compiler.request import Request
+from crosswave.emulator.compiler.scalar import FLOATS, Block, Op, Program
+
+Leaves = list[Op]
+
+WITH_CONTEXT = frozenset({"context"})
+_DYNAMIC_SHARED_ALIGNMENT = 64
+
+
+def scalar_type(type_: Type) -> str:
+    return type_.kind if type_.kind in FLOATS else f"i{type_.bits}"
+
+
+def leaf_types(type_: Type) -> list[str]:
+    return [scalar_type(leaf) for _, leaf in type_.leaves]
+
+
+class Scope(Builder):
+    """A builder that also knows the module, and where its variables live."""
+
+    def __init__(self, module: Module, request: Request) -> None:
+        super().__init__(Block())
+        self.module, self.request, self.program = module, request, Program()
+        self.callees = [request.kernel.name]
+        self._shared_offsets: dict[str, int] = {}
+        shared = [v for v in module.variables.values() if v.space == SHARED]
+        for variable in shared:
+            if variable.initializer:
+                # Aligned to a cache line, a row of lanes is one access and not two.
+                alignment = max(variable.alignment, 64 if variable.type.size >= 64 else 1)
+                start = align_up(self.program.shared_bytes, alignment)
+                self._shared_offsets[variable.name] = start
+                self.program.shared_bytes = start + variable.type.size
+        alignment = max([_DYNAMIC_SHARED_ALIGNMENT, *(variable.alignment for variable in shared)])
+        self.program.shared_bytes = align_up(self.program.shared_bytes, alignment)
+
+    def unsupported(self, what: str, hint: str = "") -> CrosswaveError:
+        return CrosswaveError(
+            f"the emulator does not support {what}",
+            hint=hint or "write this part in plain C++, or run the program on a real GPU",
+            place=self.module.place(self.location),
+        )
+
+    def context(self, field: Context) -> Op:
+        return self.pure(Op("context", field.type, number=field))
+
+    def thread(self) -> Op:
+        return self.pure(Op("thread", "i32"))
+
+    def lane(self) -> Op:
+        return self.binary("and", self.thread(), self.request.wave_size - 1)
+
+    def host(self, name: str, type_: str, *args: Op, flags: frozenset[str] = frozenset()) -> Op:
+        return self.append(Op("host", type_, list(args), name=name, flags=flags))
+
+    def constant_data(self, name: str, data: bytes) -> Op:
+        self.program.constants[name] = data
+        return self.pure(Op("constant_data", "i64", name=name))
+
+    def place_text(self) -> Op:
+        """The address of a C string that names the current place."""
+        text = str(self.module.place(self.location) or "")
+        return self.constant_data(f"place {text}", text.encode(errors="replace") + b"\0")
+
+    def stop(self, reason: Stop) -> None:
+        reason_code = const("i32", reason)
+        self.host("crosswave_stop", "void", reason_code, self.place_text(), flags=WITH_CONTEXT)
+
+    def address_of(self, name: str) -> Op:
+        if name in self.request.data_offsets:
+            return self.offset(self.context(Context.MODULE_DATA), self.request.data_offsets[name])
+        variable = self.module.variables.get(name)
+        if variable is None:
+            return const("i64", function_address(name))
+        if variable.space == SHARED:
+            # Every `extern __shared__` array starts where the static ones end.
+            return const("i32", self._shared_offsets.get(name, self.program.shared_bytes))
+        if name not in self.program.constants:
+            self.program.constants[name] = self._library_constant(variable)
+        return self.constant_data(name, self.program.constants[name])
+
+    def _library_constant(self, variable: Variable) -> bytes:
+        if not variable.is_constant or variable.initializer is None:
+            raise self.unsupported(f"the variable '{variable.name}' of AMD's device libraries")
+        data = bytearray(variable.type.size)
+        for offset, piece in constant_pieces(variable.initializer):
+            if not isinstance(piece, bytes):
+                raise self.unsupported(f"pointers in the compiler's constant '{variable.name}'")
+            data[offset : offset + len(piece)] = piece
+        return bytes(data)

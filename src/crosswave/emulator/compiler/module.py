@@ -1,0 +1,130 @@
+"""Prepares a code object, once, so that each of its kernels can be compiled on its own.
+
+Its variables must be shared by all those kernels, so they move out of the IR into one block of
+data that the runtime allocates.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from crosswave.binary.code_object import KernelInfo, read_code_object
+from crosswave.emulator.compiler.abi import function_address
+from crosswave.emulator.compiler.data import constant_pieces
+from crosswave.emulator.compiler.llvm.model import Variable
+from crosswave.emulator.compiler.llvm.parser import NAME, parse_module
+from crosswave.emulator.compiler.llvm.reader import unescape
+from crosswave.emulator.compiler.llvm.types import SHARED, align_up
+from crosswave.toolchain.layout import Toolchain
+from crosswave.toolchain.process import run_tool
+
+_BITCODE, _SUMMARY, _MANIFEST = "module.bc", "module.json", "manifest"
+_FAILURE = "the emulator cannot read the program's IR"
+_VARIABLE_ALIGNMENT = 64
+
+_VARIABLE = re.compile(
+    rf"^@({NAME}) = (?:\w+ )*?(addrspace\(\d+\) )?(?:externally_initialized )?(global|constant) (.*)$",
+    re.MULTILINE,
+)
+_DEFINITION = re.compile(rf"^define (?:internal |private )?(.*?)@({NAME})\(", re.MULTILINE)
+_MENTION = re.compile(rf'c"[^"]*"|@({NAME})(?![-\w.$(])')
+
+
+@dataclass(frozen=True)
+class PreparedModule:
+    """`header` has the IR's data layout and triple."""
+
+    target: str
+    wave_size: int
+    header: str
+    kernels: list[KernelInfo]
+    data_offsets: dict[str, int]
+    address_taken: list[str]
+
+
+def prepare_module(code_object: bytes, folder: Path, toolchain: Toolchain) -> None:
+    code = read_code_object(code_object)
+    text = run_tool([toolchain.tool("llvm-dis"), "-o", "-"], _FAILURE, stdin=code.bitcode).text
+    text = re.sub(r"^@llvm\.(compiler\.)?used = .*$", "", text, flags=re.MULTILINE)
+    # Numbered names would change when the libraries are linked in.
+    text = re.sub(r'c"[^"]*"|@(\d+)\b', lambda m: f"@.unnamed.{m[1]}" if m[1] else m[0], text)
+    declarations = parse_module("\n".join(re.findall(r"^[@%].*$", text, re.MULTILINE)))
+    variables = {v.name: v for v in declarations.variables.values() if v.space != SHARED}
+
+    offsets, size = {}, 0
+    for name, variable in variables.items():
+        offsets[name] = align_up(size, max(variable.alignment, _VARIABLE_ALIGNMENT))
+        size = offsets[name] + variable.type.size
+    functions = {match[2] for match in _DEFINITION.finditer(text) if "amdgpu_kernel" not in match[1]}
+    address_taken = functions & set(_MENTION.findall(re.sub(r"^@.* alias .*$", "", text, flags=re.M)))
+
+    text = _without_variables(_with_roots_visible(text, address_taken), variables)
+    run_tool([toolchain.tool("opt"), "-o", folder / _BITCODE], _FAILURE, stdin=os.fsencode(text))
+    header = "\n".join(re.findall(r"^target .*$", text, re.MULTILINE))
+    module = PreparedModule(code.target, code.wave_size, header, code.kernels, offsets, sorted(address_taken))
+    (folder / _SUMMARY).write_text(json.dumps(asdict(module)))
+    (folder / _MANIFEST).write_text("".join(f"{line}\n" for line in _manifest(module, variables, size)))
+
+
+def load_module(folder: Path) -> tuple[PreparedModule, Path]:
+    """The module's summary, and its bitcode."""
+    fields = json.loads((folder / _SUMMARY).read_text())
+    fields["kernels"] = [KernelInfo(**kernel) for kernel in fields["kernels"]]
+    return PreparedModule(**fields), folder / _BITCODE
+
+
+def _with_roots_visible(text: str, address_taken: set[str]) -> str:
+    """Also undoes -O0, which would keep every function from being optimised or inlined."""
+
+    def visible(match: re.Match[str]) -> str:
+        is_root = match[2] in address_taken or "amdgpu_kernel" in match[1]
+        return f"define {match[1]}@{match[2]}(" if is_root else match[0]
+
+    def optimisable(match: re.Match[str]) -> str:
+        return match[0].replace(" optnone", "").replace(" noinline", "")
+
+    text = re.sub(r"^attributes .* optnone.*$", optimisable, text, flags=re.MULTILINE)
+    return _DEFINITION.sub(visible, text)
+
+
+def _without_variables(text: str, variables: dict[str, Variable]) -> str:
+    """True constants keep their values for the optimiser to read; the rest become declarations."""
+
+    def outside(match: re.Match[str]) -> str:
+        name, space, kind, rest = match.groups("")
+        if name not in variables:
+            return match[0]
+        variable = variables[name]
+        if variable.is_constant and variable.initializer:
+            rest = re.sub(rf', comdat(\(\${NAME}\))?(?=[^"]*$)', "", rest)
+            return f"@{name} = available_externally {space}constant {rest}"
+        return f"@{name} = external {space}{kind} [{variable.type.size} x i8], align {variable.alignment}"
+
+    return _VARIABLE.sub(outside, text)
+
+
+def _manifest(module: PreparedModule, variables: dict[str, Variable], size: int) -> Iterator[str]:
+    """What runtime/module.cpp reads. A name comes last on its line, as it may hold any character."""
+    yield f"data {size}"
+    for name, variable in variables.items():
+        start = module.data_offsets[name]
+        yield f"variable {start} {variable.type.size} {_plain(name)}"
+        pieces = constant_pieces(variable.initializer, start) if variable.initializer else ()
+        for offset, piece in pieces:
+            if isinstance(piece, bytes):
+                yield f"bytes {offset} {piece.hex()}"
+            elif piece[0] in module.data_offsets:
+                yield f"pointer {offset} {module.data_offsets[piece[0]] + piece[1]}"
+            else:
+                yield f"bytes {offset} {function_address(piece[0]).to_bytes(8, 'little').hex()}"
+    for kernel in module.kernels:
+        limits = kernel.shared_bytes, kernel.private_bytes, kernel.max_threads, kernel.vgprs
+        numbers = [*limits, len(kernel.arguments), *(n for pair in kernel.arguments for n in pair)]
+        yield f"kernel {' '.join(map(str, numbers))} {kernel.name}"
+
+
+def _plain(name: str) -> str:
+    return os.fsdecode(unescape(name)) if name.startswith('"') else name

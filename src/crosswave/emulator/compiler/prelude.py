@@ -1,0 +1,65 @@
+"""IR that is linked ahead of AMD's libraries, and so takes the place of some of their functions."""
+
+from crosswave.emulator.compiler.lower.calls import GRID_BARRIER
+from crosswave.emulator.compiler.request import Request
+
+_ARGUMENTS = ("i64", "i32", *["i64"] * 7, "i32")
+_STRING = ("i64", "ptr", "i64", "i32")
+
+# On a GPU these talk to the host through queues. Here they are calls into the runtime:
+# the library's name, the runtime's, the result, and the parameters.
+_NATIVE = (
+    ("__ockl_printf_begin", "crosswave_print_begin", "i64", ("i64",)),
+    ("__ockl_printf_append_args", "crosswave_print_numbers", "i64", _ARGUMENTS),
+    ("__ockl_printf_append_string_n", "crosswave_print_string", "i64", _STRING),
+    ("__ockl_fprintf_stdout_begin", "crosswave_print_begin", "i64", ()),
+    ("__ockl_fprintf_stderr_begin", "crosswave_print_begin_error", "i64", ()),
+    ("__ockl_fprintf_append_args", "crosswave_print_numbers", "i64", _ARGUMENTS),
+    ("__ockl_fprintf_append_string_n", "crosswave_print_string", "i64", _STRING),
+    ("__assert_fail", "crosswave_assert_fail", "void", ("ptr", "ptr", "i32", "ptr")),
+    ("__ockl_dm_alloc", "crosswave_malloc", "i64", ("i64",)),
+    ("__ockl_dm_dealloc", "crosswave_free", "void", ("i64",)),
+    ("__ockl_grid_sync", GRID_BARRIER, "void", ()),
+)
+_MOST_THREADS = 1024
+
+
+def prelude(request: Request, header: str) -> str:
+    """`header` gives the target. Naming the roots makes the linker fetch them."""
+    roots = [request.kernel.name, *request.address_taken]
+    lines = [header, *(f"declare void @{name}()" for name in roots)]
+    listed = ", ".join(f"ptr @{name}" for name in roots)
+    lines.append(f'@llvm.used = appending addrspace(1) global [{len(roots)} x ptr] [{listed}], section "llvm.metadata"')
+    declarations = {}
+    for library_name, name, result, parameters in _NATIVE:
+        own = [f"{type_} %p{n}" for n, type_ in enumerate(parameters)]
+        passed = [] if name == "crosswave_print_begin" else own
+        declarations[name] = f"declare {result} @{name}({', '.join(passed)}) convergent nounwind"
+        call = f"call {result} @{name}({', '.join(passed)})"
+        body = f"{call}\nret void" if result == "void" else f"%r = {call}\nret {result} %r"
+        lines.append(f"define {result} @{library_name}({', '.join(own)}) alwaysinline convergent {{\n{body}\n}}")
+    return "\n".join([*lines, *declarations.values(), *_block_shape(request)]) + "\n"
+
+
+def _block_shape(request: Request) -> list[str]:
+    """The block's size as constants, and the range of each index, for the optimiser to use."""
+    lines, indices, sizes = [], [], []
+    for n, (axis, size) in enumerate(zip("xyz", request.block.sizes, strict=True)):
+        lines.append(f"declare i32 @llvm.amdgcn.workitem.id.{axis}()")
+        lines.append(f"!{n} = !{{i32 0, i32 {size or _MOST_THREADS}}}")
+        indices.append(f"call i32 @llvm.amdgcn.workitem.id.{axis}(), !range !{n}")
+        sizes.append(f"add i32 {size}, 0" if size else f"call i32 @llvm.crosswave.block.size.{axis}()")
+        lines.append(f"declare i32 @llvm.crosswave.block.size.{axis}() memory(none) nounwind willreturn")
+    for name, values in (("__ockl_get_local_id", indices), ("__ockl_get_local_size", sizes)):
+        lines += [
+            f"define i64 @{name}(i32 %axis) alwaysinline {{",
+            *(f"%{axis} = {value}" for axis, value in zip("xyz", values, strict=True)),
+            "%is_x = icmp eq i32 %axis, 0",
+            "%is_y = icmp eq i32 %axis, 1",
+            "%y_or_z = select i1 %is_y, i32 %y, i32 %z",
+            "%chosen = select i1 %is_x, i32 %x, i32 %y_or_z",
+            "%wide = zext i32 %chosen to i64",
+            "ret i64 %wide",
+            "}",
+        ]
+    return lines

@@ -1,0 +1,123 @@
+"""Scalar form: the program of one lane, in SSA, on integers, floats and doubles only.
+
+Pointers are integers, aggregates are split into their leaves, and 16-bit floats are `i16`. Besides
+LLVM's arithmetic, comparisons, casts, `select` and `phi`, these opcodes occur:
+
+  const, undef       `number` holds the bits
+  thread             the lane's index in its block
+  table              `lanes[l]` in lane l
+  context            the field of the wave's context at byte `number`
+  constant_data      the address of the program's constant `name`
+  private            the lane's own `number` bytes; becomes `frame` plus an offset
+  argument           parameter `number` of a function that is not the kernel
+  math               the element-wise LLVM intrinsic `name`
+  from_half, to_half between `i16` and `float`
+  load, store        at args[0] in `space`, with alignment `number`
+  atomic             operation `name`, or cmpxchg, giving the old value
+  fence, barrier     `name` is "device" for a fence that other blocks can observe
+  pause              lets other waves run; see `analysis.waiting`
+  active             whether the lane is running
+  ballot             one bit for each lane in which args[0] holds
+  permute            args[0] as lane args[1] has it
+  first_lane         args[0] as the first running lane has it
+  host               calls the C function `name` for each running lane in turn
+  call, result       calls the function `name`; `result` is its result `number`
+"""
+
+from dataclasses import dataclass, field
+from functools import cache
+
+from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED
+
+FLOATS = {"float": 32, "double": 64}
+CROSS_LANE = frozenset({"active", "table", "ballot", "permute", "first_lane"})
+EFFECTS = frozenset({"store", "atomic", "fence", "barrier", "pause", "host", "call"})
+NO_FLAGS: frozenset[str] = frozenset()
+
+
+@cache
+def bits_of(type_: str) -> int:
+    return FLOATS.get(type_) or int(type_[1:])
+
+
+def signed(value: int, bits: int) -> int:
+    half = 1 << bits - 1
+    return (value + half) % (2 * half) - half
+
+
+@dataclass(eq=False, slots=True)
+class Op:
+    """`flags` may hold nsw, nuw, contract and volatile; small, on an extension that is known not
+    to cross the ends of its type; and on a host call, context if it takes the wave's context
+    first, and once if one call serves the whole wave.
+    """
+
+    opcode: str
+    type: str
+    args: list["Op"] = field(default_factory=list)
+    name: str = ""
+    number: int = 0
+    flags: frozenset[str] = NO_FLAGS
+    space: int = 0
+    lanes: tuple[int, ...] = ()
+    location: str = ""
+
+    @property
+    def is_const(self) -> bool:
+        return self.opcode == "const"
+
+    @property
+    def signed(self) -> int:
+        return signed(self.number, bits_of(self.type))
+
+    @property
+    def is_block_local(self) -> bool:
+        """Whether it accesses memory that only one host thread ever sees."""
+        return self.space in (SHARED, PRIVATE)
+
+
+@dataclass(eq=False, slots=True)
+class Block:
+    """Each phi has one argument for each predecessor. With a condition there are two successors.
+
+    A dead end is a block after which the kernel is sure to stop. Any other block without
+    successors returns.
+    """
+
+    phis: list[Op] = field(default_factory=list)
+    ops: list[Op] = field(default_factory=list)
+    predecessors: list["Block"] = field(default_factory=list)
+    successors: list["Block"] = field(default_factory=list)
+    condition: Op | None = None
+    is_dead_end: bool = False
+
+    def link(self, successor: "Block") -> None:
+        self.successors.append(successor)
+        successor.predecessors.append(self)
+        successor.is_dead_end |= self.is_dead_end
+
+
+@dataclass(eq=False)
+class Function:
+    name: str
+    entry: Block
+    parameters: list[str]
+    result_types: list[str]
+    results: list[Op] = field(default_factory=list)
+    frame_bytes: int = 0  # For a whole wave.
+
+
+@dataclass
+class Program:
+    """A kernel and all that it calls. The kernel comes first."""
+
+    functions: dict[str, Function] = field(default_factory=dict)
+    constants: dict[str, bytes] = field(default_factory=dict)
+    shared_bytes: int = 0
+
+
+def split_offset(address: Op) -> tuple[Op, int]:
+    """The address as a root and a constant, in the form that lowering gives it."""
+    if address.opcode == "add" and address.args[1].is_const:
+        return address.args[0], address.args[1].signed
+    return address, 0

@@ -1,0 +1,69 @@
+"""From a kernel's optimised amdgcn IR to host IR that runs one wave of it."""
+
+from crosswave.emulator.compiler.analysis.flow import Flow
+from crosswave.emulator.compiler.analysis.liveness import remove_dead_operations
+from crosswave.emulator.compiler.analysis.order import Layout, lay_out
+from crosswave.emulator.compiler.analysis.private import place_private_variables
+from crosswave.emulator.compiler.analysis.waiting import insert_pauses, is_poll
+from crosswave.emulator.compiler.analysis.width import choose_width
+from crosswave.emulator.compiler.emit.module import Traits, emit_module
+from crosswave.emulator.compiler.graph import closure
+from crosswave.emulator.compiler.llvm.parser import parse_module
+from crosswave.emulator.compiler.lower.calls import GRID_BARRIER
+from crosswave.emulator.compiler.lower.functions import lower_program
+from crosswave.emulator.compiler.request import Request
+from crosswave.emulator.compiler.scalar import Op, Program
+
+# Stacks are address space, of which only the pages in use cost memory.
+_STACK_FOR_RUNTIME = 256 << 10
+_STACK_FOR_RECURSION = 256 << 20
+_SPILL_BYTES_PER_LANE = 16
+
+
+def vectorize(text: str, request: Request) -> str:
+    module = parse_module(text)
+    program = lower_program(module, request)
+    layouts = {name: lay_out(function) for name, function in program.functions.items()}
+    for name, function in program.functions.items():
+        remove_dead_operations(function, layouts[name])
+    width = choose_width(list(layouts.values()), request)
+
+    def name_place(location: str) -> str:
+        place = str(module.place(location) or "")
+        program.constants[f"place {place}"] = place.encode(errors="replace") + b"\0"
+        return f"place {place}"
+
+    calls_may_poll = any(is_poll(op) for layout in [*layouts.values()][1:] for op in _ops(layout))
+    flows = {}
+    for name, function in program.functions.items():
+        layout = layouts[name]
+        place_private_variables(function, layout, width)
+        insert_pauses(layout, calls_may_poll, name_place)
+        if 0 < request.block.threads <= width:
+            for op in _ops(layout):
+                op.opcode = "fence" if op.opcode == "barrier" else op.opcode
+        flows[name] = Flow(layout, width, request.block.threads)
+    return emit_module(program, flows, request, _traits(program, layouts, width))
+
+
+def _ops(layout: Layout) -> list[Op]:
+    return [op for block in layout.order for op in block.ops]
+
+
+def _traits(program: Program, layouts: dict[str, Layout], width: int) -> Traits:
+    ops = {name: _ops(layout) for name, layout in layouts.items()}
+    everything = [op for own in ops.values() for op in own]
+    callees = {name: {op.name for op in own if op.opcode == "call"} for name, own in ops.items()}
+    recurses = any(name in closure(called, callees.__getitem__) for name, called in callees.items())
+    stack = sum(function.frame_bytes for function in program.functions.values())
+    stack += len(everything) * width * _SPILL_BYTES_PER_LANE + _STACK_FOR_RUNTIME
+    waits = any(
+        op.name == GRID_BARRIER or (op.opcode == "pause" and "device" in op.flags) for op in everything
+    )
+    return Traits(
+        width=width,
+        shared_bytes=program.shared_bytes,
+        stack_bytes=stack + _STACK_FOR_RECURSION * recurses,
+        switches_waves=waits or any(op.opcode in ("barrier", "pause") for op in everything),
+        waits_for_others=waits,
+    )

@@ -1,0 +1,51 @@
+"""The environment variables that tell the runtime which GPU it is. runtime/settings.cpp reads them."""
+
+import sys
+from pathlib import Path
+
+from crosswave.emulator.host import host_isa
+from crosswave.emulator.runtime_library import library_in
+from crosswave.gpus.models import Gpu
+from crosswave.gpus.targets import loadable_targets
+from crosswave.toolchain.cache import cache_root, digest, digest_files
+from crosswave.toolchain.layout import Toolchain
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+def emulator_settings(gpu: Gpu, count: int, toolchain: Toolchain, runtime: Path) -> dict[str, str]:
+    """`runtime` is the folder of the runtime library."""
+    isa, device = host_isa(), gpu.device_id
+    processor = device.processor
+    compiler = digest_files((_PACKAGE / "emulator").rglob("*.py"))
+    settings = {
+        "count": count,
+        "name": gpu.name,
+        "title": gpu.title,
+        "target": device,
+        "loads": "|".join(",".join(map(str, tier)) for tier in loadable_targets(device)),
+        "major": processor.version[0],
+        "minor": processor.version[1],
+        "wave_size": processor.wave_size,
+        "compute_units": gpu.compute_units,
+        "paired_units": int(processor.pairs_compute_units),
+        "waves_per_simd": processor.waves_per_simd,
+        "vgpr_file": processor.vgpr_file,
+        "vgpr_granule": processor.vgpr_granule,
+        "shared_bytes": processor.lds_bytes,
+        "clock_mhz": gpu.clock_mhz,
+        "memory_bytes": gpu.memory_gib << 30,
+        "memory_clock_mhz": gpu.memory_clock_mhz,
+        "memory_bus_bits": gpu.memory_bus_bits,
+        "l2_bytes": gpu.l2_kib << 10,
+        "integrated": int(gpu.integrated),
+        "ecc": int(dict(device.features).get("sramecc", False)),
+        "kernel_cache": cache_root() / "kernels" / digest(compiler, runtime.name, isa.name),
+    }
+    # -P keeps a file in the program's folder from standing in for a module.
+    helper = [sys.executable, "-P", "-m", "crosswave.emulator.helper", str(toolchain.root)]
+    helper += ["private" if toolchain.private else "rocm", isa.name, str(library_in(runtime))]
+    return {
+        "CROSSWAVE_EMULATED_DEVICE": "\n".join(f"{key}={value}" for key, value in settings.items()),
+        "CROSSWAVE_EMULATOR_HELPER": "\n".join(helper),
+    }

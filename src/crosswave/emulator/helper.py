@@ -1,0 +1,66 @@
+"""The process that compiles kernels for a running program. runtime/compiler.cpp talks to it.
+
+Standard input is a socket. A message is a line of sizes, then that many bytes for each field.
+
+    version  module  FOLDER  CODE_OBJECT          prepare a module in FOLDER
+    version  kernel  FOLDER  "INDEX X Y Z"  FILE  compile a kernel into FILE
+
+The reply is one field: empty for success, or else the error to show.
+"""
+
+import contextlib
+import io
+import os
+import socket
+import sys
+from pathlib import Path
+
+from crosswave.diagnostics import CrosswaveError
+from crosswave.emulator.compiler.kernel import compile_kernel
+from crosswave.emulator.compiler.module import prepare_module
+from crosswave.emulator.compiler.request import BlockShape
+from crosswave.emulator.host import ISAS
+from crosswave.toolchain.cache import ensure_folder
+from crosswave.toolchain.layout import Toolchain
+
+_PROTOCOL_VERSION = b"1"
+
+
+def _read_message(stream: io.BufferedRWPair) -> list[bytes]:
+    sizes = list(map(int, stream.readline().split()))
+    fields = [stream.read(size) for size in sizes]
+    return fields if list(map(len, fields)) == sizes else []
+
+
+def _handle(message: list[bytes], toolchain: Toolchain, isa_name: str, runtime: Path) -> None:
+    version, request, folder_name, *rest = message
+    if version != _PROTOCOL_VERSION:
+        raise CrosswaveError("Crosswave was upgraded while this program ran", hint="run it again")
+    folder = Path(os.fsdecode(folder_name))
+    if request == b"module":
+        ensure_folder(folder, lambda draft: prepare_module(rest[0], draft, toolchain))
+    else:
+        index, *sizes = map(int, rest[0].split())
+        output = Path(os.fsdecode(rest[1]))
+        compile_kernel(folder, index, BlockShape(*sizes), ISAS[isa_name], toolchain, runtime, output)
+
+
+def serve(root: str, kind: str, isa_name: str, runtime: str) -> None:
+    toolchain = Toolchain(Path(root), private=kind == "private")
+    with socket.socket(fileno=sys.stdin.fileno()).makefile("rwb") as stream:
+        while message := _read_message(stream):
+            reply = ""
+            try:
+                _handle(message, toolchain, isa_name, Path(runtime))
+            except CrosswaveError as error:
+                reply = "\n".join(filter(None, [str(error), error.diagnostic.log[:4000].rstrip()]))
+            except OSError as error:
+                reply = str(error)
+            data = reply.encode(errors="replace")
+            stream.write(b"%d\n%s" % (len(data), data))
+            stream.flush()
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(ConnectionError):  # The program has ended.
+        serve(*sys.argv[1:])

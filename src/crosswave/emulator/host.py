@@ -1,0 +1,48 @@
+"""The host's vector instruction sets, and which one kernels are compiled for."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from crosswave.diagnostics import CrosswaveError
+
+
+@dataclass(frozen=True)
+class Isa:
+    """`lanes` 32-bit values fill a register. `needs` are flags in /proc/cpuinfo."""
+
+    name: str
+    lanes: int
+    cpu: str
+    features: str
+    needs: frozenset[str]
+    has_gather: bool
+    has_mask_registers: bool  # And with them scatters, and masked moves of bytes.
+
+
+_AVX2_FLAGS = frozenset({"avx2", "fma", "f16c", "bmi1", "bmi2", "abm", "movbe"})
+_AVX512_FLAGS = _AVX2_FLAGS | {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}
+
+ISAS = {
+    isa.name: isa
+    for isa in (
+        Isa("avx512", 16, "x86-64-v4", "+fast-gather,-prefer-256-bit", _AVX512_FLAGS, True, True),
+        Isa("avx2", 8, "x86-64-v3", "+fast-gather", _AVX2_FLAGS, True, False),
+        Isa("sse2", 8, "x86-64", "", frozenset(), False, False),
+    )
+}
+
+
+def host_isa() -> Isa:
+    """The best set that this CPU has, unless CROSSWAVE_ISA names one."""
+    with Path("/proc/cpuinfo").open() as lines:
+        flags = next((set(line.split()) for line in lines if line.startswith("flags")), set())
+    usable = {name: isa for name, isa in ISAS.items() if isa.needs <= flags}
+    wanted = os.environ.get("CROSSWAVE_ISA") or next(iter(usable))
+    if (isa := usable.get(re.sub(r"[-_]", "", wanted.lower()))) is None:
+        raise CrosswaveError(
+            f"CROSSWAVE_ISA is '{wanted}', which this CPU does not offer",
+            hint=f"unset it, or choose from {', '.join(usable)}",
+        )
+    return isa

@@ -1,0 +1,1 @@
+"""Chooses between a real GPU and the emulator, and starts programs there."""

@@ -1,0 +1,49 @@
+"""Starts a built program at its destination."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from crosswave.diagnostics import CrosswaveError, Place
+from crosswave.emulator.environment import emulator_settings
+from crosswave.emulator.runtime_library import runtime_folder
+from crosswave.run.destination import Destination
+from crosswave.toolchain.locate import ready_toolchain
+from crosswave.toolchain.reporter import Reporter
+
+
+def program_environment(destination: Destination, reporter: Reporter) -> dict[str, str]:
+    environment = dict(os.environ)
+    toolchain = ready_toolchain(reporter)
+    if destination.emulated:
+        libraries = runtime_folder(toolchain, reporter)
+        environment |= emulator_settings(destination.emulated, destination.count, toolchain, libraries)
+    else:
+        # The program names this folder itself, unless it was built on another machine.
+        libraries = toolchain.hip_runtime.parent
+    if any(separator in str(libraries) for separator in ":;"):
+        raise CrosswaveError(
+            f"Linux cannot load libraries from {libraries}, as the path has a colon or semicolon",
+            hint="set CROSSWAVE_CACHE_DIR to a folder without one",
+        )
+    search = [str(libraries), environment.get("LD_LIBRARY_PATH", "")]
+    return environment | {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, search))}
+
+
+def become(program: Path, arguments: Sequence[str], environment: dict[str, str]) -> NoReturn:
+    """Replaces this process, so that the streams, signals and exit status are the program's own."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    try:
+        os.execve(program, list(arguments), environment)
+    except OSError as error:
+        raise CrosswaveError(
+            f"cannot start it: {error.strerror}",
+            hint="it must be a program for x86-64 Linux, with permission to execute",
+            place=Place(str(program)),
+        ) from error
