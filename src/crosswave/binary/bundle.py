@@ -14,7 +14,9 @@ _ALIGNMENT = 4096
 
 def write_bundle(code_objects: Mapping[Target, bytes]) -> bytes:
     entries = {_HOST_ID: b""}
-    entries |= {_DEVICE_PREFIX + str(target).encode(): code for target, code in code_objects.items()}
+    entries |= {
+        _DEVICE_PREFIX + str(target).encode(): code for target, code in code_objects.items()
+    }
     header = MAGIC + struct.pack("<Q", len(entries))
     header_size = len(header) + sum(_ENTRY.size + len(name) for name in entries)
     body = bytearray()

@@ -38,7 +38,9 @@ def check_is_file(path: Path) -> None:
         raise CrosswaveError(f"cannot read it: {error.strerror}", place=Place(str(path))) from error
     if not stat.S_ISREG(mode):
         what = "a folder" if stat.S_ISDIR(mode) else "not a regular file"
-        raise CrosswaveError(f"this is {what}", hint="name the source files", place=Place(str(path)))
+        raise CrosswaveError(
+            f"this is {what}", hint="name the source files", place=Place(str(path))
+        )
 
 
 def read_source(path: Path) -> SourceFile:

@@ -42,7 +42,9 @@ def _handle(message: list[bytes], toolchain: Toolchain, isa_name: str, runtime: 
     else:
         index, *sizes = map(int, rest[0].split())
         output = Path(os.fsdecode(rest[1]))
-        compile_kernel(folder, index, BlockShape(*sizes), ISAS[isa_name], toolchain, runtime, output)
+        compile_kernel(
+            folder, index, BlockShape(*sizes), ISAS[isa_name], toolchain, runtime, output
+        )
 
 
 def serve(root: str, kind: str, isa_name: str, runtime: str) -> None:

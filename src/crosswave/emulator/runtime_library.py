@@ -36,7 +36,13 @@ def library_in(folder: Path) -> Path:
 
 
 def compile_command(toolchain: Toolchain) -> list[str]:
-    return [*toolchain.compiler(), *FLAGS, "-D__HIP_PLATFORM_AMD__", "-idirafter", str(toolchain.include)]
+    return [
+        *toolchain.compiler(),
+        *FLAGS,
+        "-D__HIP_PLATFORM_AMD__",
+        "-idirafter",
+        str(toolchain.include),
+    ]
 
 
 def _build(toolchain: Toolchain, scratch: Path, folder: Path) -> None:
@@ -47,10 +53,13 @@ def _build(toolchain: Toolchain, scratch: Path, folder: Path) -> None:
         for n in range(_BATCHES)
     }
     # Weak, so that only the calls which the sources do not define are left to these.
-    units["unsupported"] = "namespace crosswave { [[noreturn]] void unsupported(const char*); }\n" + "".join(
-        f'extern "C" [[gnu::weak]] void {name}() {{ crosswave::unsupported("{name}"); }}\n'
-        for names in versions.values()
-        for name in names
+    units["unsupported"] = (
+        "namespace crosswave { [[noreturn]] void unsupported(const char*); }\n"
+        + "".join(
+            f'extern "C" [[gnu::weak]] void {name}() {{ crosswave::unsupported("{name}"); }}\n'
+            for names in versions.values()
+            for name in names
+        )
     )
 
     def compile_unit(name: str) -> Path:
@@ -62,8 +71,21 @@ def _build(toolchain: Toolchain, scratch: Path, folder: Path) -> None:
     script = scratch / "versions"
     nodes = [f"{version} {{ global: {'; '.join(names)}; }};" for version, names in versions.items()]
     script.write_text("\n".join([*nodes, "crosswave { global: crosswave_*; local: *; };"]))
-    link = ["-shared", "-pthread", "-ldl", f"-Wl,-soname,{soname}", "-Wl,-rpath,$ORIGIN", "-Wl,-z,nodelete"]
-    link += ["-Wl,--no-undefined", "-Xlinker", f"--version-script={script}", "-o", str(folder / soname)]
+    link = [
+        "-shared",
+        "-pthread",
+        "-ldl",
+        f"-Wl,-soname,{soname}",
+        "-Wl,-rpath,$ORIGIN",
+        "-Wl,-z,nodelete",
+    ]
+    link += [
+        "-Wl,--no-undefined",
+        "-Xlinker",
+        f"--version-script={script}",
+        "-o",
+        str(folder / soname),
+    ]
     run_tool([*toolchain.linker(), *in_parallel(compile_unit, units), *link], _FAILURE)
     (folder / "libamdhip64.so").symlink_to(soname)
     for name in _COMPANIONS if toolchain.private else ():
@@ -82,7 +104,9 @@ def _exports(library: Path) -> tuple[str, dict[str, list[str]]]:
         version_names = {entry["vd_ndx"]: next(names).name for entry, names in definitions}
         for index, symbol in enumerate(sections["SHT_DYNSYM"].iter_symbols()):
             version = version_names.get(sections["SHT_GNU_versym"].get_symbol(index)["ndx"])
-            is_function = symbol["st_info"]["type"] == "STT_FUNC" and symbol["st_shndx"] != "SHN_UNDEF"
+            is_function = (
+                symbol["st_info"]["type"] == "STT_FUNC" and symbol["st_shndx"] != "SHN_UNDEF"
+            )
             if version and is_function and re.search("hip|amd_dbgapi", symbol.name):
                 versions[version].append(symbol.name)
     return soname, versions

@@ -25,7 +25,9 @@ def choose_destination(name: str | None, reporter: Reporter, root: Path = Path("
     present = kfd_gpus(root)
     if usable := [gpu.target for gpu in present if gpu.target and not gpu.obstacle]:
         return Destination(None, tuple(dict.fromkeys(usable)))
-    reason = f"cannot use {present[0].name}: {present[0].obstacle}" if present else "no AMD GPU found"
+    reason = (
+        f"cannot use {present[0].name}: {present[0].obstacle}" if present else "no AMD GPU found"
+    )
     gpu = GPUS[DEFAULT_GPU]
     reporter.note(f"{reason}; emulating {gpu.name} on the CPU (choose another with --gpu)")
     return Destination(gpu, (gpu.target,))

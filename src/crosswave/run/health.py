@@ -68,7 +68,9 @@ def _cache(needs_room: bool) -> str:
         raise CrosswaveError(f"{root} cannot be written", hint=hint)
     free = shutil.disk_usage(existing).free
     if needs_room and free < _INSTALL_BYTES:
-        raise CrosswaveError(f"{root} has {free >> 20} MiB free; the toolchain needs 1 GiB", hint=hint)
+        raise CrosswaveError(
+            f"{root} has {free >> 20} MiB free; the toolchain needs 1 GiB", hint=hint
+        )
     return f"{root} ({free >> 30} GiB free)"
 
 

@@ -20,7 +20,9 @@ def program_environment(destination: Destination, reporter: Reporter) -> dict[st
     toolchain = ready_toolchain(reporter)
     if destination.emulated:
         libraries = runtime_folder(toolchain, reporter)
-        environment |= emulator_settings(destination.emulated, destination.count, toolchain, libraries)
+        environment |= emulator_settings(
+            destination.emulated, destination.count, toolchain, libraries
+        )
     else:
         # The program names this folder itself, unless it was built on another machine.
         libraries = toolchain.hip_runtime.parent

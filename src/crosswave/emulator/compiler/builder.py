@@ -55,7 +55,9 @@ class Builder:
             self._seen[key] = self.append(op)
         return self._seen[key]
 
-    def binary(self, opcode: str, left: Value, right: Value, flags: frozenset[str] = NO_FLAGS) -> Op:
+    def binary(
+        self, opcode: str, left: Value, right: Value, flags: frozenset[str] = NO_FLAGS
+    ) -> Op:
         type_ = next(value.type for value in (left, right) if isinstance(value, Op))
         a, b = _typed((left, right), type_)
         if opcode in _COMMUTATIVE and a.is_const:
@@ -118,7 +120,9 @@ class Builder:
         return self.pure(Op(opcode, type_, [value], flags=flags))
 
     def resize(self, value: Op, type_: str, extension: str = "zext") -> Op:
-        return self.cast(extension if bits_of(value.type) < bits_of(type_) else "trunc", value, type_)
+        return self.cast(
+            extension if bits_of(value.type) < bits_of(type_) else "trunc", value, type_
+        )
 
     def as_integer(self, value: Op) -> Op:
         return self.cast("bitcast", value, f"i{bits_of(value.type)}")

@@ -28,13 +28,21 @@ _HOST_PASSES = "mem2reg,early-cse,simplifycfg,loop-mssa(licm),adce"
 
 
 def compile_kernel(
-    folder: Path, index: int, block: BlockShape, isa: Isa, toolchain: Toolchain, runtime: Path, output: Path
+    folder: Path,
+    index: int,
+    block: BlockShape,
+    isa: Isa,
+    toolchain: Toolchain,
+    runtime: Path,
+    output: Path,
 ) -> None:
     module, bitcode = load_module(folder)
     kernel = module.kernels[index]
     kernel = replace(kernel, name=_ir_name(kernel.name))
     processor = PROCESSORS[module.target.partition(":")[0]]
-    request = Request(kernel, block, processor, module.wave_size, module.data_offsets, module.address_taken, isa)
+    request = Request(
+        kernel, block, processor, module.wave_size, module.data_offsets, module.address_taken, isa
+    )
 
     def tool(name: str, *arguments: str | Path, stdin: bytes = b"") -> bytes:
         failure = f"{name} failed on this kernel"
@@ -42,7 +50,17 @@ def compile_kernel(
 
     libraries = toolchain.device_libraries(processor)
     start = os.fsencode(prelude(request, module.header))
-    linked = tool("llvm-link", "--only-needed", "--suppress-warnings", "-", bitcode, *libraries, "-o", "-", stdin=start)
+    linked = tool(
+        "llvm-link",
+        "--only-needed",
+        "--suppress-warnings",
+        "-",
+        bitcode,
+        *libraries,
+        "-o",
+        "-",
+        stdin=start,
+    )
     device_flags = (f"-mcpu={processor.name}", *_DEVICE_OPTIONS, f"-passes={_DEVICE_PASSES}")
     device_ir = tool("opt", "-S", *device_flags, stdin=linked)
     if keep := os.environ.get("CW_KEEP"):
@@ -53,8 +71,27 @@ def compile_kernel(
     optimised = tool("opt", f"-passes={_HOST_PASSES}", "-o", "-", stdin=host_ir)
     with tempfile.TemporaryDirectory(prefix="crosswave-") as scratch, replacing(output) as draft:
         machine_code = Path(scratch, "kernel.o")
-        tool("llc", "-O2", "-filetype=obj", "-relocation-model=pic", "-o", machine_code, stdin=optimised)
-        tool("ld.lld", "-shared", "-z", "now", "-z", "noexecstack", machine_code, runtime, "-o", draft)
+        tool(
+            "llc",
+            "-O2",
+            "-filetype=obj",
+            "-relocation-model=pic",
+            "-o",
+            machine_code,
+            stdin=optimised,
+        )
+        tool(
+            "ld.lld",
+            "-shared",
+            "-z",
+            "now",
+            "-z",
+            "noexecstack",
+            machine_code,
+            runtime,
+            "-o",
+            draft,
+        )
 
 
 def _ir_name(name: str) -> str:

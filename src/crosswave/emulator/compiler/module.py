@@ -58,15 +58,23 @@ def prepare_module(code_object: bytes, folder: Path, toolchain: Toolchain) -> No
     for name, variable in variables.items():
         offsets[name] = align_up(size, max(variable.alignment, _VARIABLE_ALIGNMENT))
         size = offsets[name] + variable.type.size
-    functions = {match[2] for match in _DEFINITION.finditer(text) if "amdgpu_kernel" not in match[1]}
-    address_taken = functions & set(_MENTION.findall(re.sub(r"^@.* alias .*$", "", text, flags=re.M)))
+    functions = {
+        match[2] for match in _DEFINITION.finditer(text) if "amdgpu_kernel" not in match[1]
+    }
+    address_taken = functions & set(
+        _MENTION.findall(re.sub(r"^@.* alias .*$", "", text, flags=re.M))
+    )
 
     text = _without_variables(_with_roots_visible(text, address_taken), variables)
     run_tool([toolchain.tool("opt"), "-o", folder / _BITCODE], _FAILURE, stdin=os.fsencode(text))
     header = "\n".join(re.findall(r"^target .*$", text, re.MULTILINE))
-    module = PreparedModule(code.target, code.wave_size, header, code.kernels, offsets, sorted(address_taken))
+    module = PreparedModule(
+        code.target, code.wave_size, header, code.kernels, offsets, sorted(address_taken)
+    )
     (folder / _SUMMARY).write_text(json.dumps(asdict(module)))
-    (folder / _MANIFEST).write_text("".join(f"{line}\n" for line in _manifest(module, variables, size)))
+    (folder / _MANIFEST).write_text(
+        "".join(f"{line}\n" for line in _manifest(module, variables, size))
+    )
 
 
 def load_module(folder: Path) -> tuple[PreparedModule, Path]:

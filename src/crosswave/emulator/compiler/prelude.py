@@ -29,7 +29,9 @@ def prelude(request: Request, header: str) -> str:
     roots = [request.kernel.name, *request.address_taken]
     lines = [header, *(f"declare void @{name}()" for name in roots)]
     listed = ", ".join(f"ptr @{name}" for name in roots)
-    lines.append(f'@llvm.used = appending addrspace(1) global [{len(roots)} x ptr] [{listed}], section "llvm.metadata"')
+    lines.append(
+        f'@llvm.used = appending addrspace(1) global [{len(roots)} x ptr] [{listed}], section "llvm.metadata"'
+    )
     declarations = {}
     for library_name, name, result, parameters in _NATIVE:
         own = [f"{type_} %p{n}" for n, type_ in enumerate(parameters)]
@@ -37,7 +39,9 @@ def prelude(request: Request, header: str) -> str:
         declarations[name] = f"declare {result} @{name}({', '.join(passed)}) convergent nounwind"
         call = f"call {result} @{name}({', '.join(passed)})"
         body = f"{call}\nret void" if result == "void" else f"%r = {call}\nret {result} %r"
-        lines.append(f"define {result} @{library_name}({', '.join(own)}) alwaysinline convergent {{\n{body}\n}}")
+        lines.append(
+            f"define {result} @{library_name}({', '.join(own)}) alwaysinline convergent {{\n{body}\n}}"
+        )
     return "\n".join([*lines, *declarations.values(), *_block_shape(request)]) + "\n"
 
 
@@ -48,8 +52,12 @@ def _block_shape(request: Request) -> list[str]:
         lines.append(f"declare i32 @llvm.amdgcn.workitem.id.{axis}()")
         lines.append(f"!{n} = !{{i32 0, i32 {size or _MOST_THREADS}}}")
         indices.append(f"call i32 @llvm.amdgcn.workitem.id.{axis}(), !range !{n}")
-        sizes.append(f"add i32 {size}, 0" if size else f"call i32 @llvm.crosswave.block.size.{axis}()")
-        lines.append(f"declare i32 @llvm.crosswave.block.size.{axis}() memory(none) nounwind willreturn")
+        sizes.append(
+            f"add i32 {size}, 0" if size else f"call i32 @llvm.crosswave.block.size.{axis}()"
+        )
+        lines.append(
+            f"declare i32 @llvm.crosswave.block.size.{axis}() memory(none) nounwind willreturn"
+        )
     for name, values in (("__ockl_get_local_id", indices), ("__ockl_get_local_size", sizes)):
         lines += [
             f"define i64 @{name}(i32 %axis) alwaysinline {{",

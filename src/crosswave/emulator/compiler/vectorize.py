@@ -58,7 +58,8 @@ def _traits(program: Program, layouts: dict[str, Layout], width: int) -> Traits:
     stack = sum(function.frame_bytes for function in program.functions.values())
     stack += len(everything) * width * _SPILL_BYTES_PER_LANE + _STACK_FOR_RUNTIME
     waits = any(
-        op.name == GRID_BARRIER or (op.opcode == "pause" and "device" in op.flags) for op in everything
+        op.name == GRID_BARRIER or (op.opcode == "pause" and "device" in op.flags)
+        for op in everything
     )
     return Traits(
         width=width,

@@ -8,96 +8,96 @@
 #include "base.h"
 
 /* The fields that HIP has under the same names. */
-#define CW_SHARED_PROPERTIES(X) \
-  X(char, name, [256]) \
-  X(hipUUID, uuid, ) \
-  X(char, luid, [8]) \
-  X(unsigned int, luidDeviceNodeMask, ) \
-  X(size_t, totalGlobalMem, ) \
-  X(size_t, sharedMemPerBlock, ) \
-  X(int, regsPerBlock, ) \
-  X(size_t, memPitch, ) \
-  X(int, maxThreadsPerBlock, ) \
-  X(int, maxThreadsDim, [3]) \
-  X(int, maxGridSize, [3]) \
-  X(int, clockRate, ) \
-  X(size_t, totalConstMem, ) \
-  X(int, major, ) \
-  X(int, minor, ) \
-  X(size_t, textureAlignment, ) \
-  X(size_t, texturePitchAlignment, ) \
-  X(int, deviceOverlap, ) \
-  X(int, multiProcessorCount, ) \
-  X(int, kernelExecTimeoutEnabled, ) \
-  X(int, integrated, ) \
-  X(int, canMapHostMemory, ) \
-  X(int, computeMode, ) \
-  X(int, maxTexture1D, ) \
-  X(int, maxTexture1DMipmap, ) \
-  X(int, maxTexture1DLinear, ) \
-  X(int, maxTexture2D, [2]) \
-  X(int, maxTexture2DMipmap, [2]) \
-  X(int, maxTexture2DLinear, [3]) \
-  X(int, maxTexture2DGather, [2]) \
-  X(int, maxTexture3D, [3]) \
-  X(int, maxTexture3DAlt, [3]) \
-  X(int, maxTextureCubemap, ) \
-  X(int, maxTexture1DLayered, [2]) \
-  X(int, maxTexture2DLayered, [3]) \
-  X(int, maxTextureCubemapLayered, [2]) \
-  X(int, maxSurface1D, ) \
-  X(int, maxSurface2D, [2]) \
-  X(int, maxSurface3D, [3]) \
-  X(int, maxSurface1DLayered, [2]) \
-  X(int, maxSurface2DLayered, [3]) \
-  X(int, maxSurfaceCubemap, ) \
-  X(int, maxSurfaceCubemapLayered, [2]) \
-  X(size_t, surfaceAlignment, ) \
-  X(int, concurrentKernels, ) \
-  X(int, ECCEnabled, ) \
-  X(int, pciBusID, ) \
-  X(int, pciDeviceID, ) \
-  X(int, pciDomainID, ) \
-  X(int, tccDriver, ) \
-  X(int, asyncEngineCount, ) \
-  X(int, unifiedAddressing, ) \
-  X(int, memoryClockRate, ) \
-  X(int, memoryBusWidth, ) \
-  X(int, l2CacheSize, ) \
-  X(int, persistingL2CacheMaxSize, ) \
-  X(int, maxThreadsPerMultiProcessor, ) \
-  X(int, streamPrioritiesSupported, ) \
-  X(int, globalL1CacheSupported, ) \
-  X(int, localL1CacheSupported, ) \
-  X(size_t, sharedMemPerMultiprocessor, ) \
-  X(int, regsPerMultiprocessor, ) \
-  X(int, managedMemory, ) \
-  X(int, isMultiGpuBoard, ) \
-  X(int, multiGpuBoardGroupID, ) \
-  X(int, hostNativeAtomicSupported, ) \
-  X(int, singleToDoublePrecisionPerfRatio, ) \
-  X(int, pageableMemoryAccess, ) \
-  X(int, concurrentManagedAccess, ) \
-  X(int, computePreemptionSupported, ) \
-  X(int, canUseHostPointerForRegisteredMem, ) \
-  X(int, cooperativeLaunch, ) \
-  X(int, cooperativeMultiDeviceLaunch, ) \
-  X(size_t, sharedMemPerBlockOptin, ) \
-  X(int, pageableMemoryAccessUsesHostPageTables, ) \
-  X(int, directManagedMemAccessFromHost, ) \
-  X(int, maxBlocksPerMultiProcessor, ) \
-  X(int, accessPolicyMaxWindowSize, ) \
-  X(size_t, reservedSharedMemPerBlock, ) \
-  X(int, hostRegisterSupported, ) \
-  X(int, hostRegisterReadOnlySupported, ) \
-  X(int, timelineSemaphoreInteropSupported, ) \
-  X(int, memoryPoolsSupported, ) \
-  X(int, gpuDirectRDMASupported, ) \
+#define CW_SHARED_PROPERTIES(X)                      \
+  X(char, name, [256])                               \
+  X(hipUUID, uuid, )                                 \
+  X(char, luid, [8])                                 \
+  X(unsigned int, luidDeviceNodeMask, )              \
+  X(size_t, totalGlobalMem, )                        \
+  X(size_t, sharedMemPerBlock, )                     \
+  X(int, regsPerBlock, )                             \
+  X(size_t, memPitch, )                              \
+  X(int, maxThreadsPerBlock, )                       \
+  X(int, maxThreadsDim, [3])                         \
+  X(int, maxGridSize, [3])                           \
+  X(int, clockRate, )                                \
+  X(size_t, totalConstMem, )                         \
+  X(int, major, )                                    \
+  X(int, minor, )                                    \
+  X(size_t, textureAlignment, )                      \
+  X(size_t, texturePitchAlignment, )                 \
+  X(int, deviceOverlap, )                            \
+  X(int, multiProcessorCount, )                      \
+  X(int, kernelExecTimeoutEnabled, )                 \
+  X(int, integrated, )                               \
+  X(int, canMapHostMemory, )                         \
+  X(int, computeMode, )                              \
+  X(int, maxTexture1D, )                             \
+  X(int, maxTexture1DMipmap, )                       \
+  X(int, maxTexture1DLinear, )                       \
+  X(int, maxTexture2D, [2])                          \
+  X(int, maxTexture2DMipmap, [2])                    \
+  X(int, maxTexture2DLinear, [3])                    \
+  X(int, maxTexture2DGather, [2])                    \
+  X(int, maxTexture3D, [3])                          \
+  X(int, maxTexture3DAlt, [3])                       \
+  X(int, maxTextureCubemap, )                        \
+  X(int, maxTexture1DLayered, [2])                   \
+  X(int, maxTexture2DLayered, [3])                   \
+  X(int, maxTextureCubemapLayered, [2])              \
+  X(int, maxSurface1D, )                             \
+  X(int, maxSurface2D, [2])                          \
+  X(int, maxSurface3D, [3])                          \
+  X(int, maxSurface1DLayered, [2])                   \
+  X(int, maxSurface2DLayered, [3])                   \
+  X(int, maxSurfaceCubemap, )                        \
+  X(int, maxSurfaceCubemapLayered, [2])              \
+  X(size_t, surfaceAlignment, )                      \
+  X(int, concurrentKernels, )                        \
+  X(int, ECCEnabled, )                               \
+  X(int, pciBusID, )                                 \
+  X(int, pciDeviceID, )                              \
+  X(int, pciDomainID, )                              \
+  X(int, tccDriver, )                                \
+  X(int, asyncEngineCount, )                         \
+  X(int, unifiedAddressing, )                        \
+  X(int, memoryClockRate, )                          \
+  X(int, memoryBusWidth, )                           \
+  X(int, l2CacheSize, )                              \
+  X(int, persistingL2CacheMaxSize, )                 \
+  X(int, maxThreadsPerMultiProcessor, )              \
+  X(int, streamPrioritiesSupported, )                \
+  X(int, globalL1CacheSupported, )                   \
+  X(int, localL1CacheSupported, )                    \
+  X(size_t, sharedMemPerMultiprocessor, )            \
+  X(int, regsPerMultiprocessor, )                    \
+  X(int, managedMemory, )                            \
+  X(int, isMultiGpuBoard, )                          \
+  X(int, multiGpuBoardGroupID, )                     \
+  X(int, hostNativeAtomicSupported, )                \
+  X(int, singleToDoublePrecisionPerfRatio, )         \
+  X(int, pageableMemoryAccess, )                     \
+  X(int, concurrentManagedAccess, )                  \
+  X(int, computePreemptionSupported, )               \
+  X(int, canUseHostPointerForRegisteredMem, )        \
+  X(int, cooperativeLaunch, )                        \
+  X(int, cooperativeMultiDeviceLaunch, )             \
+  X(size_t, sharedMemPerBlockOptin, )                \
+  X(int, pageableMemoryAccessUsesHostPageTables, )   \
+  X(int, directManagedMemAccessFromHost, )           \
+  X(int, maxBlocksPerMultiProcessor, )               \
+  X(int, accessPolicyMaxWindowSize, )                \
+  X(size_t, reservedSharedMemPerBlock, )             \
+  X(int, hostRegisterSupported, )                    \
+  X(int, hostRegisterReadOnlySupported, )            \
+  X(int, timelineSemaphoreInteropSupported, )        \
+  X(int, memoryPoolsSupported, )                     \
+  X(int, gpuDirectRDMASupported, )                   \
   X(unsigned int, gpuDirectRDMAFlushWritesOptions, ) \
-  X(int, gpuDirectRDMAWritesOrdering, ) \
-  X(unsigned int, memoryPoolSupportedHandleTypes, ) \
-  X(int, ipcEventSupported, ) \
-  X(int, clusterLaunch, ) \
+  X(int, gpuDirectRDMAWritesOrdering, )              \
+  X(unsigned int, memoryPoolSupportedHandleTypes, )  \
+  X(int, ipcEventSupported, )                        \
+  X(int, clusterLaunch, )                            \
   X(int, unifiedFunctionPointers, )
 
 typedef struct cwDeviceProp {
@@ -152,7 +152,7 @@ CW_HOST hipError_t cwDeviceGetAttribute(int* value, hipDeviceAttribute_t attribu
   const int* field;
   hipError_t status;
   switch (attribute) {
-    /* clang-format off */
+      /* clang-format off */
     case hipDeviceAttributeComputeCapabilityMajor: field = &properties.major; break;
     case hipDeviceAttributeComputeCapabilityMinor: field = &properties.minor; break;
     case hipDeviceAttributeWarpSize: field = &properties.cwWarpSize; break;
@@ -161,7 +161,7 @@ CW_HOST hipError_t cwDeviceGetAttribute(int* value, hipDeviceAttribute_t attribu
     case hipDeviceAttributeMaxBlocksPerMultiProcessor: field = &properties.maxBlocksPerMultiProcessor; break;
     case hipDeviceAttributeUnifiedAddressing: field = &properties.unifiedAddressing; break;
     default: return hipDeviceGetAttribute(value, attribute, device);
-    /* clang-format on */
+      /* clang-format on */
   }
   status = cwGetDeviceProperties(value ? &properties : NULL, device);
   if (status == hipSuccess) *value = *field;

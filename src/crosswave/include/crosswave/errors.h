@@ -54,7 +54,7 @@
 
 CW_HOST_DEVICE const char* cwGetErrorName(hipError_t error) {
   switch ((int)error) {
-    /* clang-format off */
+      /* clang-format off */
     case 0: return "cudaSuccess";
     case 1: return "cudaErrorInvalidValue";
     case 2: return "cudaErrorMemoryAllocation";
@@ -174,7 +174,7 @@ CW_HOST_DEVICE const char* cwGetErrorName(hipError_t error) {
     case 912: return "cudaErrorInvalidClusterSize";
     case 999: return "cudaErrorUnknown";
     default: return "unrecognized error code";
-    /* clang-format on */
+      /* clang-format on */
   }
 }
 

@@ -5,17 +5,17 @@
 #include "vector_types.h"
 
 // As HIP's, but they also convert to uint3, which is their type in CUDA.
-#define CW_INDEX(name, hip)                                                      \
-  struct name##_t {                                                              \
-    __declspec(property(get = get_x)) unsigned x;                                \
-    __declspec(property(get = get_y)) unsigned y;                                \
-    __declspec(property(get = get_z)) unsigned z;                                \
-    static CW_DEVICE unsigned get_x() { return hip.x; }                          \
-    static CW_DEVICE unsigned get_y() { return hip.y; }                          \
-    static CW_DEVICE unsigned get_z() { return hip.z; }                          \
-    CW_DEVICE operator dim3() const { return dim3(hip.x, hip.y, hip.z); }        \
+#define CW_INDEX(name, hip)                                                            \
+  struct name##_t {                                                                    \
+    __declspec(property(get = get_x)) unsigned x;                                      \
+    __declspec(property(get = get_y)) unsigned y;                                      \
+    __declspec(property(get = get_z)) unsigned z;                                      \
+    static CW_DEVICE unsigned get_x() { return hip.x; }                                \
+    static CW_DEVICE unsigned get_y() { return hip.y; }                                \
+    static CW_DEVICE unsigned get_z() { return hip.z; }                                \
+    CW_DEVICE operator dim3() const { return dim3(hip.x, hip.y, hip.z); }              \
     CW_DEVICE operator cw_uint3() const { return cw_make_uint3(hip.x, hip.y, hip.z); } \
-  };                                                                             \
+  };                                                                                   \
   static constexpr __device__ name##_t name __attribute__((unused)) = {};
 
 CW_INDEX(cwThreadIdx, threadIdx)

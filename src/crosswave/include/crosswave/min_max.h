@@ -4,7 +4,7 @@
 
 #include "base.h"
 
-#define CW_INTEGER_MIN_MAX(Result, A, B)                                                    \
+#define CW_INTEGER_MIN_MAX(Result, A, B)                                                        \
   CW_HOST_DEVICE Result min(A a, B b) { return (Result)a < (Result)b ? (Result)a : (Result)b; } \
   CW_HOST_DEVICE Result max(A a, B b) { return (Result)a > (Result)b ? (Result)a : (Result)b; }
 

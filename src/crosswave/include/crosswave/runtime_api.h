@@ -7,7 +7,11 @@
 #include "errors.h"
 #include "vector_types.h"
 
-enum { cwSharedmemCarveoutDefault = -1, cwSharedmemCarveoutMaxL1, cwSharedmemCarveoutMaxShared = 100 };
+enum {
+  cwSharedmemCarveoutDefault = -1,
+  cwSharedmemCarveoutMaxL1,
+  cwSharedmemCarveoutMaxShared = 100
+};
 
 CW_HOST hipError_t cwRuntimeGetVersion(int* version) {
   if (!version) return hipErrorInvalidValue;
@@ -35,7 +39,8 @@ CW_HOST hipError_t cwHostGetDevicePointer(void** on_device, void* on_host, unsig
 
 CW_HOST hipError_t cwEventCreate(hipEvent_t* event) { return hipEventCreate(event); }
 
-CW_HOST hipError_t cwStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags CW_DEFAULT(0)) {
+CW_HOST hipError_t cwStreamWaitEvent(hipStream_t stream, hipEvent_t event,
+                                     unsigned flags CW_DEFAULT(0)) {
   return hipStreamWaitEvent(stream, event, flags);
 }
 
@@ -61,7 +66,8 @@ CW_HOST hipError_t cwFuncGetAttributes(hipFuncAttributes* attributes, const void
 }
 
 CW_HOST hipError_t cwLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                                  size_t shared_bytes CW_DEFAULT(0), hipStream_t stream CW_DEFAULT(0)) {
+                                  size_t shared_bytes CW_DEFAULT(0),
+                                  hipStream_t stream CW_DEFAULT(0)) {
   return hipLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
 }
 
@@ -69,7 +75,8 @@ CW_HOST hipError_t cwLaunchKernel(const void* kernel, dim3 grid, dim3 block, voi
 CW_HOST hipError_t cwOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     int* blocks, const void* kernel, int block_size, size_t shared_bytes, unsigned flags) {
   int device = 0, gfx_major = 0;
-  hipError_t status = hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, block_size, shared_bytes, flags);
+  hipError_t status = hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+      blocks, kernel, block_size, shared_bytes, flags);
   if (status == hipSuccess) status = hipGetDevice(&device);
   if (status == hipSuccess) {
     status = hipDeviceGetAttribute(&gfx_major, hipDeviceAttributeComputeCapabilityMajor, device);
@@ -78,8 +85,11 @@ CW_HOST hipError_t cwOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
   return status;
 }
 
-CW_HOST hipError_t cwOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int block_size, size_t shared_bytes) {
-  return cwOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, block_size, shared_bytes, 0);
+CW_HOST hipError_t cwOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel,
+                                                               int block_size,
+                                                               size_t shared_bytes) {
+  return cwOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, block_size,
+                                                              shared_bytes, 0);
 }
 
 #endif

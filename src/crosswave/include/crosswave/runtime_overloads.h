@@ -50,14 +50,20 @@ CW_HOST hipError_t cwLaunchKernel(Kernel* kernel, dim3 grid, dim3 block, void** 
 }
 
 template <class Kernel>
-CW_HOST hipError_t cwOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-    int* blocks, Kernel* kernel, int block_size, size_t shared_bytes, unsigned flags) {
-  return cwOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, (const void*)kernel, block_size, shared_bytes, flags);
+CW_HOST hipError_t cwOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, Kernel* kernel,
+                                                                        int block_size,
+                                                                        size_t shared_bytes,
+                                                                        unsigned flags) {
+  return cwOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, (const void*)kernel,
+                                                              block_size, shared_bytes, flags);
 }
 
 template <class Kernel>
-CW_HOST hipError_t cwOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel* kernel, int block_size, size_t shared_bytes) {
-  return cwOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void*)kernel, block_size, shared_bytes);
+CW_HOST hipError_t cwOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel* kernel,
+                                                               int block_size,
+                                                               size_t shared_bytes) {
+  return cwOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void*)kernel, block_size,
+                                                     shared_bytes);
 }
 
 #endif

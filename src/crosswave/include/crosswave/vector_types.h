@@ -13,11 +13,11 @@
     return vector;                                       \
   }
 
-#define CW_VECTORS(name, T, extra3)                                                  \
-  CW_VECTOR(name##1, sizeof(T), T x;, (T x), x)                                      \
-  CW_VECTOR(name##2, 2 * sizeof(T), T x; T y;, (T x, T y), x, y)                     \
-  CW_VECTOR(name##3, sizeof(T), T x; T y; T z; extra3, (T x, T y, T z), x, y, z)     \
-  CW_VECTOR(name##4, sizeof(T) < 4 ? 4 * sizeof(T) : 16, T x; T y; T z; T w;         \
+#define CW_VECTORS(name, T, extra3)                                              \
+  CW_VECTOR(name##1, sizeof(T), T x;, (T x), x)                                  \
+  CW_VECTOR(name##2, 2 * sizeof(T), T x; T y;, (T x, T y), x, y)                 \
+  CW_VECTOR(name##3, sizeof(T), T x; T y; T z; extra3, (T x, T y, T z), x, y, z) \
+  CW_VECTOR(name##4, sizeof(T) < 4 ? 4 * sizeof(T) : 16, T x; T y; T z; T w;     \
             , (T x, T y, T z, T w), x, y, z, w)
 
 #ifdef __cplusplus

@@ -92,7 +92,8 @@ CW_DEVICE T cw_shfl_up_sync(unsigned, CW_SHUFFLED T value, unsigned delta, int w
 }
 
 template <class T>
-CW_DEVICE T cw_shfl_down_sync(unsigned, CW_SHUFFLED T value, unsigned delta, int width = cwWarpSize) {
+CW_DEVICE T cw_shfl_down_sync(unsigned, CW_SHUFFLED T value, unsigned delta,
+                              int width = cwWarpSize) {
   return cw_shfl_down(value, delta, width);
 }
 
@@ -107,8 +108,12 @@ CW_DEVICE unsigned cw_activemask() { return crosswave::ballot(true); }
 CW_DEVICE unsigned cw_ballot(int predicate) { return crosswave::ballot(predicate); }
 CW_DEVICE int cw_any(int predicate) { return cw_ballot(predicate) != 0; }
 CW_DEVICE int cw_all(int predicate) { return cw_ballot(!predicate) == 0; }
-CW_DEVICE unsigned cw_ballot_sync(unsigned mask, int predicate) { return cw_ballot(predicate) & mask; }
-CW_DEVICE int cw_any_sync(unsigned mask, int predicate) { return cw_ballot_sync(mask, predicate) != 0; }
+CW_DEVICE unsigned cw_ballot_sync(unsigned mask, int predicate) {
+  return cw_ballot(predicate) & mask;
+}
+CW_DEVICE int cw_any_sync(unsigned mask, int predicate) {
+  return cw_ballot_sync(mask, predicate) != 0;
+}
 CW_DEVICE int cw_all_sync(unsigned mask, int predicate) { return !cw_any_sync(mask, !predicate); }
 
 CW_DEVICE int cw_uni_sync(unsigned mask, int predicate) {
@@ -145,8 +150,8 @@ CW_DEVICE unsigned cw_match_all_sync(unsigned mask, T value, int* all_same) {
   return *all_same ? mask : 0;
 }
 
-#define CW_WARP_REDUCTION(name, T, result)                                  \
-  CW_DEVICE T cw_reduce_##name##_sync(unsigned mask, T value) {             \
+#define CW_WARP_REDUCTION(name, T, result)                                           \
+  CW_DEVICE T cw_reduce_##name##_sync(unsigned mask, T value) {                      \
     return crosswave::reduce_lanes(mask, value, [](T a, T b) { return T(result); }); \
   }
 
@@ -156,7 +161,7 @@ CW_WARP_REDUCTION(min, unsigned, a < b ? a : b)
 CW_WARP_REDUCTION(min, int, a < b ? a : b)
 CW_WARP_REDUCTION(max, unsigned, a < b ? b : a)
 CW_WARP_REDUCTION(max, int, a < b ? b : a)
-CW_WARP_REDUCTION(and, unsigned, a & b)
+CW_WARP_REDUCTION(and, unsigned, a& b)
 CW_WARP_REDUCTION(or, unsigned, a | b)
 CW_WARP_REDUCTION(xor, unsigned, a ^ b)
 

@@ -110,7 +110,10 @@ class Flow:
         index = header.predecessors.index(self.layout.loops[header].latch)
         for phi in header.phis:
             old = self.shapes[phi]
-            if phi.args[index].opcode == "undef" or (new := meet(old, self.shapes[phi.args[index]])) is old:
+            if (
+                phi.args[index].opcode == "undef"
+                or (new := meet(old, self.shapes[phi.args[index]])) is old
+            ):
                 continue
             self._losses[phi] += 1
             if self._losses[phi] > _PATIENCE and new is not VARYING:
@@ -131,7 +134,9 @@ class Flow:
         ]
         if loop and phi in self.shapes:
             incoming.append(self.shapes[phi])
-        result: Shape = incoming[0] if incoming else constant(bits_of(phi.type), self.shapes.width, 0)
+        result: Shape = (
+            incoming[0] if incoming else constant(bits_of(phi.type), self.shapes.width, 0)
+        )
         for other in incoming:
             result = meet(result, other)
         self.shapes[phi] = result

@@ -75,7 +75,9 @@ def _local_accesses(variable: Op, users: dict[Op, list[Op]], results: list[Op]) 
         elif user.opcode == "add":
             if all(inside):
                 return []
-        elif user.opcode not in ("phi", "select", "icmp") or not all(inside[user.opcode == "select" :]):
+        elif user.opcode not in ("phi", "select", "icmp") or not all(
+            inside[user.opcode == "select" :]
+        ):
             return []
     return [] if derived & set(results) else accesses
 

@@ -98,7 +98,9 @@ def _zeros_kept(name: str, bits: int, args: tuple[Shape, ...]) -> int:
 def _sum(name: str, bits: int, a: Shape, b: Shape) -> Shape:
     sign = 1 if name == "add" else -1
     offsets = tuple(x + sign * y for x, y in zip(a.offsets, b.offsets, strict=True))
-    return shape(bits, min(a.chunk, b.chunk), min(a.known, b.known), offsets, a.guarded or b.guarded)
+    return shape(
+        bits, min(a.chunk, b.chunk), min(a.known, b.known), offsets, a.guarded or b.guarded
+    )
 
 
 def _scale(name: str, bits: int, a: Shape, b: Shape) -> Shape:

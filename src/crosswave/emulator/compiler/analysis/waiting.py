@@ -53,7 +53,9 @@ def _polls(loop: Loop, inputs: set[Op], calls_may_poll: bool) -> Iterator[Op]:
 
 
 def _is_carried(value: Op, loop: Loop) -> bool:
-    return value in loop.header.phis or (value.opcode == "bitcast" and _is_carried(value.args[0], loop))
+    return value in loop.header.phis or (
+        value.opcode == "bitcast" and _is_carried(value.args[0], loop)
+    )
 
 
 def _is_idle(loop: Loop, inputs: set[Op]) -> bool:

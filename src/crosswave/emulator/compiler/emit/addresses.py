@@ -56,7 +56,10 @@ def _indexed(w: Wave, root: Op, distance: int) -> Parts:
     extension, scale = others[0], 1
     while extension.opcode in ("mul", "shl") and extension.args[1].is_const:
         factor = extension.args[1].number
-        extension, scale = extension.args[0], scale * (factor if extension.opcode == "mul" else 2 ** (factor % 64))
+        extension, scale = (
+            extension.args[0],
+            scale * (factor if extension.opcode == "mul" else 2 ** (factor % 64)),
+        )
     if extension.opcode not in ("sext", "zext") or scale not in (1, 2, 4, 8):
         return []
     index = extension.args[0]
@@ -73,5 +76,7 @@ def _indexed(w: Wave, root: Op, distance: int) -> Parts:
         total = str(distance + bias)
         for base in bases:
             total = w.pure(f"add i64 {w.lane(base, start)}, {total}")
-        parts.append(w.pure(f"getelementptr i{8 * scale}, ptr {host_pointer(w, 0, total)}, {vector} {part}"))
+        parts.append(
+            w.pure(f"getelementptr i{8 * scale}, ptr {host_pointer(w, 0, total)}, {vector} {part}")
+        )
     return parts

@@ -48,7 +48,9 @@ def compute_parts(w: Wave, op: Op) -> Parts:
 
 
 def _may_trap(op: Op) -> bool:
-    return op.opcode in _DIVISIONS and not (op.args[1].is_const and op.args[1].signed not in (0, -1))
+    return op.opcode in _DIVISIONS and not (
+        op.args[1].is_const and op.args[1].signed not in (0, -1)
+    )
 
 
 def _in_64_bits(w: Wave, value: Op, lane: int) -> str:
@@ -116,24 +118,35 @@ class _Form:
             case "fneg":
                 return self.w.pure(f"fneg {self.type(op.type)} {args[0]}")
             case "from_half":
-                return self.cast("fpext", self.cast("bitcast", args[0], "i16", "half"), "half", "float")
+                return self.cast(
+                    "fpext", self.cast("bitcast", args[0], "i16", "half"), "half", "float"
+                )
             case "to_half":
-                return self.cast("bitcast", self.cast("fptrunc", args[0], "float", "half"), "half", "i16")
+                return self.cast(
+                    "bitcast", self.cast("fptrunc", args[0], "float", "half"), "half", "i16"
+                )
         if opcode in _CASTS:
             return self.cast(opcode, args[0], source, op.type)
         if _may_trap(op):
             return self._divide(op, *args)
         if opcode in _SHIFTS and not (op.args[1].is_const and op.args[1].number < bits_of(source)):
             # The GPU ignores the high bits of the amount. To LLVM they would make poison.
-            args = [args[0], self.binary("urem", source, args[1], self.number(source, bits_of(source)))]
-        return self.binary(f"{opcode} contract" if "contract" in op.flags else opcode, op.type, *args)
+            args = [
+                args[0],
+                self.binary("urem", source, args[1], self.number(source, bits_of(source))),
+            ]
+        return self.binary(
+            f"{opcode} contract" if "contract" in op.flags else opcode, op.type, *args
+        )
 
     def _divide(self, op: Op, a: str, b: str) -> str:
         """A GPU does not trap on any divisor, and lanes that are not running hold anything."""
         type_, is_signed = op.type, op.opcode[0] == "s"
         traps = self.binary("icmp eq", type_, b, self.number(type_, 0))
         if is_signed and not self.count:
-            is_lowest = self.binary("icmp eq", type_, a, self.number(type_, 1 << bits_of(type_) - 1))
+            is_lowest = self.binary(
+                "icmp eq", type_, a, self.number(type_, 1 << bits_of(type_) - 1)
+            )
             overflows = self.binary("and", "i1", is_lowest, self.binary("icmp eq", type_, b, "-1"))
             traps = self.binary("or", "i1", traps, overflows)
         b = self.select(traps, type_, self.number(type_, 1), b)
@@ -145,12 +158,18 @@ class _Form:
         sign = "s" if is_signed else "u"
         x, y = (self.cast(f"{sign}itofp", value, type_, "double") for value in (a, b))
         half = self.number("double", 0.5)
-        x = self.binary("fadd", "double", x, self.math("copysign", "double", half, x) if is_signed else half)
+        x = self.binary(
+            "fadd", "double", x, self.math("copysign", "double", half, x) if is_signed else half
+        )
         if self.w.shapes[op.args[1]].flat_chunk:
-            ratio = self.binary("fmul", "double", x, self.binary("fdiv", "double", self.number("double", 1), y))
+            ratio = self.binary(
+                "fmul", "double", x, self.binary("fdiv", "double", self.number("double", 1), y)
+            )
         else:
             ratio = self.binary("fdiv", "double", x, y)
-        quotient = self.w.pure(f"freeze {self.type(type_)} {self.cast(f'fpto{sign}i', ratio, 'double', type_)}")
+        quotient = self.w.pure(
+            f"freeze {self.type(type_)} {self.cast(f'fpto{sign}i', ratio, 'double', type_)}"
+        )
         if op.opcode.endswith("div"):
             return quotient
         return self.binary("sub", type_, a, self.binary("mul", type_, quotient, b))

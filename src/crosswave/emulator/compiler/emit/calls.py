@@ -62,10 +62,18 @@ def pause(w: Wave, op: Op, symbols: Symbols) -> list[str]:
     count = w.lane(op.args[0])
 
     def give_way(idle_turns: str) -> list[str]:
-        w.call("void", "crosswave_pause", CONTEXT, ("i64", idle_turns), ("ptr", symbols.constant(op.name)))
+        w.call(
+            "void",
+            "crosswave_pause",
+            CONTEXT,
+            ("i64", idle_turns),
+            ("ptr", symbols.constant(op.name)),
+        )
         return []
 
     if "idle" in op.flags:
         return give_way(count)
     turn = w.pure(f"urem i64 {count}, {_BUSY_PAUSE_INTERVAL}")
-    return w.either(w.pure(f"icmp ne i64 {turn}, {_BUSY_PAUSE_INTERVAL - 1}"), list, lambda: give_way("0"))
+    return w.either(
+        w.pure(f"icmp ne i64 {turn}, {_BUSY_PAUSE_INTERVAL - 1}"), list, lambda: give_way("0")
+    )

@@ -19,7 +19,12 @@ from crosswave.emulator.compiler.scalar import Block, Function, Op
 
 class FunctionEmitter:
     def __init__(
-        self, function: Function, flow: Flow, request: Request, symbols: Symbols, declarations: dict[str, str]
+        self,
+        function: Function,
+        flow: Flow,
+        request: Request,
+        symbols: Symbols,
+        declarations: dict[str, str],
     ) -> None:
         self.function, self.flow, self.symbols = function, flow, symbols
         self.is_kernel = function.name == request.kernel.name
@@ -115,7 +120,9 @@ class FunctionEmitter:
             w.do("unreachable")
             return
         returned, result = result_type(w, self.function), "undef"
-        typed = [(w.part_type(op.type), part) for op in self.function.results for part in w.parts(op)]
+        typed = [
+            (w.part_type(op.type), part) for op in self.function.results for part in w.parts(op)
+        ]
         for index, (type_, part) in enumerate(typed):
             result = w.value(f"insertvalue {returned} {result}, {type_} {part}, {index}")
         w.do(f"ret {returned} {result}" if typed else "ret void")

@@ -43,7 +43,11 @@ def _neighbours(w: Wave, ops: list[Op]) -> Iterator[list[Op]]:
         for other in list(open_groups):
             if other != key and not (key and key[0] == other[0] == "load"):
                 yield open_groups.pop(other)
-        if key and w.shapes[root] is not VARYING and (op.opcode == "store" or w.shapes[op] is VARYING):
+        if (
+            key
+            and w.shapes[root] is not VARYING
+            and (op.opcode == "store" or w.shapes[op] is VARYING)
+        ):
             open_groups[key].append(op)
     yield from open_groups.values()
 

@@ -62,7 +62,9 @@ class Pattern:
     def _is_dense(self, run: Run) -> bool:
         if self.is_load:
             return run.span <= _SPARSEST * len(self.group) * self.length
-        return sorted(n for row in run.picks for n in row) == list(range(len(self.group) * self.length))
+        return sorted(n for row in run.picks for n in row) == list(
+            range(len(self.group) * self.length)
+        )
 
     @property
     def is_simple(self) -> bool:
@@ -143,14 +145,18 @@ class Pattern:
         if self.is_simple:
             for member, parts in enumerate(values):
                 for run in self.runs:
-                    self._store_vector(run, run.picks[member][0], self._slice(parts, run, self.type), masked)
+                    self._store_vector(
+                        run, run.picks[member][0], self._slice(parts, run, self.type), masked
+                    )
             return []
         for run in self.runs:
             sources = [self._slice(parts, run, self.type) for parts in values]
             elements = [element for row in run.picks for element in row]
             origins = sorted(range(run.span), key=elements.__getitem__)
             for start in range(0, run.span, run.length):
-                vector = pick(w, sources, run.length, self.type, origins[start : start + run.length])
+                vector = pick(
+                    w, sources, run.length, self.type, origins[start : start + run.length]
+                )
                 self._store_vector(run, start, vector, False)
         return []
 
@@ -160,7 +166,9 @@ class Pattern:
             self.w.do(f"store {self.vector} {value}, ptr {pointer}, align 1")
             return
         name = f"llvm.masked.store.{suffix(self.type, run.length)}.p0"
-        self.w.call("void", name, (self.vector, value), ("ptr", pointer), ("i32", "1"), self._mask(run))
+        self.w.call(
+            "void", name, (self.vector, value), ("ptr", pointer), ("i32", "1"), self._mask(run)
+        )
 
 
 def or_safe(w: Wave, pointer: str, start: int, length: int) -> str:

@@ -22,7 +22,9 @@ def load_scattered(w: Wave, op: Op) -> Parts:
         return [_narrow(w, op.type, p, mask) for p, mask in zip(pointers, w.mask, strict=True)]
 
     def load(address: str) -> str:
-        return w.value(f"load {op.type}, ptr {host_pointer(w, op.space, address, distance)}, align 1")
+        return w.value(
+            f"load {op.type}, ptr {host_pointer(w, op.space, address, distance)}, align 1"
+        )
 
     return each_lane(w, [root], op.type, load)
 
@@ -73,7 +75,9 @@ def emit_atomic(w: Wave, op: Op) -> Parts:
             w,
             op.args,
             op.type,
-            lambda at, *values: update(host_pointer(w, op.space, at), values, not op.is_block_local),
+            lambda at, *values: update(
+                host_pointer(w, op.space, at), values, not op.is_block_local
+            ),
         )
 
     # All lanes want one word: they work on a copy, which a single exchange then publishes.
@@ -86,7 +90,9 @@ def emit_atomic(w: Wave, op: Op) -> Parts:
     w.do(f"store {word} {seen}, ptr {copy}")
     results = each_lane(w, operands, op.type, lambda *values: update(copy, values, False))
     found = _locked(w, "cmpxchg", word, pointer, seen, w.value(f"load {word}, ptr {copy}"))
-    w.do(f"br i1 {w.value(f'icmp eq {word} {found}, {seen}')}, label %{done}, label %{again}{LIKELY}")
+    w.do(
+        f"br i1 {w.value(f'icmp eq {word} {found}, {seen}')}, label %{done}, label %{again}{LIKELY}"
+    )
     w.label(done)
     return results
 
@@ -99,7 +105,9 @@ def _locked(w: Wave, name: str, type_: str, pointer: str, *values: str) -> str:
     return w.value(f"extractvalue {{{type_}, i1}} {pair}, 0")
 
 
-def _unlocked(w: Wave, name: str, type_: str, pointer: str, value: str, replacement: str = "") -> str:
+def _unlocked(
+    w: Wave, name: str, type_: str, pointer: str, value: str, replacement: str = ""
+) -> str:
     def select(test: str, yes: str, no: str) -> str:
         return w.value(f"select i1 {w.value(test)}, {type_} {yes}, {type_} {no}")
 

@@ -43,7 +43,9 @@ class LaneArray:
         return self._convert("trunc", value)
 
     def set(self, index: str, value: str) -> None:
-        self.w.do(f"store {self._stored} {self._convert('zext', value)}, ptr {self._address(index)}")
+        self.w.do(
+            f"store {self._stored} {self._convert('zext', value)}, ptr {self._address(index)}"
+        )
 
     def gather(self, indices: str) -> str:
         """For 32-bit elements, on a host that has gathers."""

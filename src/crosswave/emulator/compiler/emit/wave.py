@@ -49,7 +49,9 @@ class Wave(Writer):
 
     def context(self, field: int, type_: str = "") -> str:
         address = self.at_entry(f"getelementptr i8, ptr %context, i64 {int(field)}")
-        return self.at_entry(f"load {type_ or Context(field).type}, ptr {address}, !invariant.load !1")
+        return self.at_entry(
+            f"load {type_ or Context(field).type}, ptr {address}, !invariant.load !1"
+        )
 
     def first_of_chunk(self, op: Op, lane: int) -> str:
         shape = self.shapes[op]
@@ -142,7 +144,9 @@ class Wave(Writer):
         for start in self.starts:
             shifted = self.pure(f"lshr i64 {bits}, {start}")
             narrow = self.pure(f"trunc i64 {shifted} to i{self.lanes}")
-            parts.append(self.as_mask(self.pure(f"bitcast i{self.lanes} {narrow} to <{self.lanes} x i1>")))
+            parts.append(
+                self.as_mask(self.pure(f"bitcast i{self.lanes} {narrow} to <{self.lanes} x i1>"))
+            )
         return parts
 
     def any(self, mask: Parts) -> str:

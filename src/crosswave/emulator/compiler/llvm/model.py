@@ -84,7 +84,9 @@ class Module:
             scope = self._field(location, "scope")
             while scope and not self._field(scope, "file"):
                 scope = self._field(scope, "scope")
-            name = re.search(r'filename: "(.*?)"', self.metadata.get(self._field(scope, "file"), ""))
+            name = re.search(
+                r'filename: "(.*?)"', self.metadata.get(self._field(scope, "file"), "")
+            )
             if name:
                 places.append(Place(name[1], int(self._field(location, "line") or 0)))
             location = self._field(location, "inlinedAt")

@@ -12,7 +12,9 @@ from crosswave.emulator.compiler.llvm.types import Type
 Item = TypeVar("Item")
 
 _TOKEN = re.compile(r'[%@$c]?"[^"]*"|[%@!#$]?[-\w.$+]+|<\{|\}>|\S')
-_TYPE_WORD = re.compile(r"i\d+|ptr|void|half|bfloat|float|double|metadata|token|label|<\{|[<\[{]|%.+")
+_TYPE_WORD = re.compile(
+    r"i\d+|ptr|void|half|bfloat|float|double|metadata|token|label|<\{|[<\[{]|%.+"
+)
 _PLAIN_CONSTANTS = {"null": "zero", "zeroinitializer": "zero", "undef": "undef", "poison": "undef"}
 _CLOSERS = {"[": "]", "<": ">", "{": "}", "<{": "}>"}
 

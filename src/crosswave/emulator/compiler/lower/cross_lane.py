@@ -132,11 +132,15 @@ def _permute_rows(flip: int) -> Rule:
         fetch_inactive, zero_if_absent = (op.number for op in switches)
         lanes = range(b.request.wave_size)
         selectors = b.select(b.table("i1", (n % _ROW < 8 for n in lanes)), low, high)
-        column = b.field(b.binary("lshr", selectors, b.table("i32", (n % 8 * 4 for n in lanes))), 0, 4)
+        column = b.field(
+            b.binary("lshr", selectors, b.table("i32", (n % 8 * 4 for n in lanes))), 0, 4
+        )
         source = b.add(b.table("i32", (n & -_ROW ^ flip for n in lanes)), column)
         if fetch_inactive:
             return _read(b, value, source)
-        return b.select(_is_running(b, source), _read(b, value, source), 0 if zero_if_absent else old)
+        return b.select(
+            _is_running(b, source), _read(b, value, source), 0 if zero_if_absent else old
+        )
 
     return permute
 
@@ -150,7 +154,9 @@ _INTEGER_PREDICATES = ("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "sl
 RULES: dict[str, Rule] = {
     "amdgcn.ballot": ballot,
     "amdgcn.inverse.ballot": _inverse_ballot,
-    "amdgcn.icmp": lambda b, x, y, p: ballot(b, b.compare(_INTEGER_PREDICATES[p.number - 32], x, y)),
+    "amdgcn.icmp": lambda b, x, y, p: ballot(
+        b, b.compare(_INTEGER_PREDICATES[p.number - 32], x, y)
+    ),
     "amdgcn.mbcnt.lo": _count_below(0),
     "amdgcn.mbcnt.hi": _count_below(32),
     "amdgcn.readlane": _read,

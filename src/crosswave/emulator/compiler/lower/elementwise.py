@@ -54,7 +54,9 @@ def _multiply_24(extension: str, shift: int) -> Rule:
 def _bit_field(shift_right: str) -> Rule:
     def extract(b: Builder, value: Op, offset: Op, width: Op) -> Op:
         bits = bits_of(value.type)
-        offset, width = (b.resize(b.binary("and", n, bits - 1), value.type) for n in (offset, width))
+        offset, width = (
+            b.resize(b.binary("and", n, bits - 1), value.type) for n in (offset, width)
+        )
         spare = b.binary("sub", bits, width)
         raised = b.binary("shl", b.binary(shift_right, value, offset), spare)
         return b.select(b.compare("eq", width, 0), 0, b.binary(shift_right, raised, spare))
@@ -74,7 +76,9 @@ def _permute_bytes(b: Builder, high: Op, low: Op, selectors: Op) -> Op:
         is_sign = b.compare("uge", selector, 8)
         index = b.select(is_sign, b.add(b.binary("shl", selector, 1), -15), selector)
         source = b.select(b.compare("ult", index, 4), low, high)
-        byte = b.field(b.binary("lshr", source, b.binary("shl", b.binary("and", index, 3), 3)), 0, 8)
+        byte = b.field(
+            b.binary("lshr", source, b.binary("shl", b.binary("and", index, 3), 3)), 0, 8
+        )
         byte = b.select(is_sign, b.binary("mul", b.binary("lshr", byte, 7), 255), byte)
         fixed = b.select(b.compare("eq", selector, 12), 0, 255, "i32")
         byte = b.select(b.compare("uge", selector, 12), fixed, byte)

@@ -45,5 +45,7 @@ def to_integer(b: Builder, value: Op, type_: str, is_signed: bool) -> Op:
     low, end = (-(1 << bits - 1), 1 << bits - 1) if is_signed else (0, 1 << bits)
     raised = b.select(b.compare("ogt", value, low), value, low)
     result = b.cast("fptosi" if is_signed else "fptoui", raised, type_)
-    result = b.select(b.compare("oge", value, float(end) if bits < 128 else 3.4e38), end - 1, result)
+    result = b.select(
+        b.compare("oge", value, float(end) if bits < 128 else 3.4e38), end - 1, result
+    )
     return b.select(b.compare("uno", value, value), 0, result) if is_signed else result

@@ -53,10 +53,14 @@ class _Lowering:
 
     def _kernel_parameters(self, definition: Definition) -> None:
         b = self.b
-        for parameter, (offset, _) in zip(definition.parameters, b.request.kernel.arguments, strict=True):
+        for parameter, (offset, _) in zip(
+            definition.parameters, b.request.kernel.arguments, strict=True
+        ):
             address = b.offset(b.context(Context.ARGUMENTS), offset)
             by_reference = parameter.by_reference is not None
-            leaves = [address] if by_reference else memory.load(b, parameter.type, address, CONSTANT, 1)
+            leaves = (
+                [address] if by_reference else memory.load(b, parameter.type, address, CONSTANT, 1)
+            )
             self.values[parameter.name] = leaves
 
     def _parameters(self, definition: Definition) -> None:

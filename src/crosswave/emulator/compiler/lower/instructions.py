@@ -49,7 +49,9 @@ def _compare(b: Scope, instruction: Instruction, row: tuple[Op, ...]) -> Op:
 
 def _resize(b: Scope, instruction: Instruction, row: tuple[Op, ...]) -> Op:
     # `zext nneg` is also a sign extension, which is the one that `nsw` arithmetic can pass through.
-    is_signed = instruction.opcode == "sext" or ("nneg" in instruction.flags and "nsw" in row[0].flags)
+    is_signed = instruction.opcode == "sext" or (
+        "nneg" in instruction.flags and "nsw" in row[0].flags
+    )
     return b.resize(row[0], scalar_type(instruction.type.scalar), "sext" if is_signed else "zext")
 
 
@@ -68,7 +70,9 @@ def _float_to_integer(b: Scope, instruction: Instruction, row: tuple[Op, ...]) -
 def _integer_to_float(b: Scope, instruction: Instruction, row: tuple[Op, ...]) -> Op:
     kind = instruction.type.scalar.kind
     opcode = "sitofp" if "nneg" in instruction.flags else instruction.opcode
-    return floats.convert(b, b.cast(opcode, row[0], "double" if kind == "double" else "float"), kind)
+    return floats.convert(
+        b, b.cast(opcode, row[0], "double" if kind == "double" else "float"), kind
+    )
 
 
 def _cast_space(b: Scope, instruction: Instruction, row: tuple[Op, ...]) -> Op:

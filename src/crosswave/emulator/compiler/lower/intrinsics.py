@@ -16,7 +16,14 @@ from crosswave.emulator.compiler.scalar import FLOATS, Op, bits_of
 _TYPE_SUFFIX = re.compile(r"\.(v\d+)?(i|f|bf|p)\d+$")
 _HINTS = (
     *("lifetime.", "dbg.", "assume", "experimental.noalias", "invariant.", "donothing", "prefetch"),
-    *("sideeffect", "debugtrap", "amdgcn.sched.", "amdgcn.iglp", "amdgcn.s.setprio", "amdgcn.s.nop"),
+    *(
+        "sideeffect",
+        "debugtrap",
+        "amdgcn.sched.",
+        "amdgcn.iglp",
+        "amdgcn.s.setprio",
+        "amdgcn.s.nop",
+    ),
     *("amdgcn.s.wait", "amdgcn.s.barrier.signal", "amdgcn.s.incperf", "amdgcn.s.decperf"),
     *("amdgcn.buffer.wbinvl1", "amdgcn.s.dcache"),
 )
@@ -60,7 +67,9 @@ def _elementwise(b: Scope, name: str, call: Instruction, operands: list[Leaves])
         operands = [regroup(b, leaves, ["i32"]) for leaves in operands[:2]] + operands[2:]
     results = []
     for row in _rows(call, operands):
-        args = [floats.widen(b, v, o.type.scalar.kind) for v, o in zip(row, call.operands, strict=True)]
+        args = [
+            floats.widen(b, v, o.type.scalar.kind) for v, o in zip(row, call.operands, strict=True)
+        ]
         if name in ("fma", "fmuladd") and call.type.scalar.kind in floats.NARROW_FLOATS:
             args = [b.cast("fpext", arg, "double") for arg in args]  # Or the sum would round twice.
         results.append(_fitted(b, elementwise.RULES[name](b, *args), call.type.scalar))

@@ -68,7 +68,9 @@ def power(b: Builder, x: Op, base: float) -> Op:
     if base == 2:
         fraction = _polynomial(b, x, _EXP2)
     else:
-        fraction = _polynomial(b, x if base == math.e else b.binary("fmul", x, math.log(base)), _EXP)
+        fraction = _polynomial(
+            b, x if base == math.e else b.binary("fmul", x, math.log(base)), _EXP
+        )
     # In two steps, as the power itself may be out of range when the result is not.
     half = b.binary("ashr", exponent, 1)
     for part in (half, b.binary("sub", exponent, half)):
@@ -146,7 +148,10 @@ def is_class(b: Builder, bits: Op, fraction_bits: int, classes: Op) -> Op:
     size, negative = b.binary("and", bits, sign - 1), b.compare("slt", bits, 0)
     quiet = infinity + normal // 2
     ranges = [(0, 1), (1, normal), (normal, infinity), (infinity, infinity + 1)]
-    rows: list[tuple[tuple[int, int], int, int]] = [((infinity + 1, quiet), 0, 0), ((quiet, sign), 1, 1)]
+    rows: list[tuple[tuple[int, int], int, int]] = [
+        ((infinity + 1, quiet), 0, 0),
+        ((quiet, sign), 1, 1),
+    ]
     rows += [(span, 5 - index, 6 + index) for index, span in enumerate(ranges)]
 
     def has(index: int) -> Op:

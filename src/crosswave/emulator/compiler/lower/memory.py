@@ -101,7 +101,9 @@ def load(
 
 def load_instruction(b: Scope, instruction: Instruction, operands: list[Leaves]) -> Leaves:
     space = instruction.operands[0].type.space
-    return load(b, instruction.type, operands[0][0], space, instruction.alignment, _flags(instruction))
+    return load(
+        b, instruction.type, operands[0][0], space, instruction.alignment, _flags(instruction)
+    )
 
 
 def store_instruction(b: Scope, instruction: Instruction, operands: list[Leaves]) -> Leaves:
@@ -110,7 +112,9 @@ def store_instruction(b: Scope, instruction: Instruction, operands: list[Leaves]
     for (offset, _), value in zip(_stored_leaves(b, instruction.type), values, strict=True):
         args = [b.offset(address, offset), b.cast("zext", value, _whole_bytes(value.type))]
         alignment = _alignment_at(instruction.alignment, offset)
-        b.append(Op("store", "void", args, number=alignment, flags=_flags(instruction), space=space))
+        b.append(
+            Op("store", "void", args, number=alignment, flags=_flags(instruction), space=space)
+        )
     return []
 
 
@@ -161,11 +165,15 @@ def copy(b: Scope, target: tuple[Op, int], source: tuple[Op, int], length: Op) -
         b.host("memmove", "void", to_flat(b, *target), to_flat(b, *source), b.resize(length, "i64"))
         return
     words = {
-        offset: b.append(Op("load", type_, [b.offset(source[0], offset)], number=1, space=source[1]))
+        offset: b.append(
+            Op("load", type_, [b.offset(source[0], offset)], number=1, space=source[1])
+        )
         for offset, type_ in _words(length.number)
     }
     for offset, word in words.items():
-        b.append(Op("store", "void", [b.offset(target[0], offset), word], number=1, space=target[1]))
+        b.append(
+            Op("store", "void", [b.offset(target[0], offset), word], number=1, space=target[1])
+        )
 
 
 def fill(b: Scope, target: tuple[Op, int], byte: Op, length: Op) -> None:
