@@ -1,0 +1,42 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SCRIPTS = Path(sys.executable).parent
+
+
+@pytest.fixture(scope="session")
+def crosswave():
+    """Runs the installed command. It must exit with `status`, unless that is None."""
+
+    def run(*words, status=0, cwd=None, env=None, command="crosswave"):
+        done = subprocess.run(
+            [SCRIPTS / command, *words],
+            capture_output=True,
+            text=True,
+            errors="replace",
+            cwd=cwd,
+            env=os.environ | {name: str(value) for name, value in (env or {}).items()},
+            stdin=subprocess.DEVNULL,
+            timeout=600,
+            check=False,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert status in (None, done.returncode), done.stdout[-3000:] + done.stderr[-6000:]
+        return done
+
+    return run
+
+
+@pytest.fixture
+def run_source(crosswave, tmp_path):
+    """Saves a program and runs it as a GPU."""
+
+    def run(text, *words, gpu="rx7900xtx", name="main.cu", **options):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return crosswave("run", "--gpu", gpu, name, *words, cwd=tmp_path, **options)
+
+    return run
