@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from crosswave.toolchain.cache import cache_root
+from crosswave.toolchain.install import install
+from crosswave.toolchain.reporter import Reporter
+
 SCRIPTS = Path(sys.executable).parent
 
 
@@ -40,3 +44,10 @@ def run_source(crosswave, tmp_path):
         return crosswave("run", "--gpu", gpu, name, *words, cwd=tmp_path, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The folder that holds NVIDIA's Common and Samples. Copy what a build would write into."""
+    table = Path(__file__).with_name("samples.toml")
+    return install(table, cache_root() / "samples", "NVIDIA's samples", Reporter())

@@ -64,5 +64,9 @@ def serve(root: str, kind: str, isa_name: str, runtime: str) -> None:
 
 
 if __name__ == "__main__":
+    # Nobody's child: the program may wait for all of its own, and Ctrl-C is meant for it alone.
+    if os.fork():
+        os._exit(0)
+    os.setsid()
     with contextlib.suppress(ConnectionError):  # The program has ended.
         serve(*sys.argv[1:])

@@ -17,6 +17,15 @@ _FAILURE = "cannot build the emulator's runtime"
 # Programs built by the private toolchain need these in its versions, wherever they were built.
 _COMPANIONS = ("libstdc++.so.6", "libgcc_s.so.1")
 _BATCHES = 4  # Sources are compiled several at a time, as the headers cost more than they do.
+_LINK_FLAGS = (
+    "-shared",
+    "-pthread",
+    "-ldl",
+    "-Wl,-rpath,$ORIGIN,-z,nodelete,--no-undefined,-Bsymbolic",
+)
+# Weak, so that only the calls which the sources do not define are left to these.
+_STUB = 'extern "C" [[gnu::weak]] void {0}() {{ crosswave::unsupported("{0}"); }}'
+_STUB_START = "namespace crosswave { [[noreturn]] void unsupported(const char*); }"
 
 
 def runtime_folder(toolchain: Toolchain, reporter: Reporter) -> Path:
@@ -47,46 +56,27 @@ def compile_command(toolchain: Toolchain) -> list[str]:
 
 def _build(toolchain: Toolchain, scratch: Path, folder: Path) -> None:
     soname, versions = _exports(toolchain.hip_runtime)
-    sources = sorted(SOURCES.glob("*.cpp"))
-    units = {
-        f"batch{n}": "".join(f'#include "{source.name}"\n' for source in sources[n::_BATCHES])
-        for n in range(_BATCHES)
-    }
-    # Weak, so that only the calls which the sources do not define are left to these.
-    units["unsupported"] = (
-        "namespace crosswave { [[noreturn]] void unsupported(const char*); }\n"
-        + "".join(
-            f'extern "C" [[gnu::weak]] void {name}() {{ crosswave::unsupported("{name}"); }}\n'
-            for names in versions.values()
-            for name in names
-        )
-    )
+    names = [name for own in versions.values() for name in own]
+    # Per-thread default streams are ordered as the legacy one is, which is stricter and so valid.
+    aliases = {name: name.removesuffix("_spt") for name in names if name.endswith("_spt")}
+    sources = [f'#include "{source.name}"' for source in sorted(SOURCES.glob("*.cpp"))]
+    units = [sources[n::_BATCHES] for n in range(_BATCHES)]
+    units.append([_STUB_START, *(_STUB.format(name) for name in names if name not in aliases)])
 
-    def compile_unit(name: str) -> Path:
-        output = scratch / f"{name}.o"
+    def compile_unit(index: int) -> Path:
+        output = scratch / f"{index}.o"
         flags = ["-iquote", str(SOURCES), "-c", "-x", "c++", "-", "-o", str(output)]
-        run_tool([*compile_command(toolchain), *flags], _FAILURE, stdin=units[name].encode())
+        text = "\n".join(units[index]).encode()
+        run_tool([*compile_command(toolchain), *flags], _FAILURE, stdin=text)
         return output
 
     script = scratch / "versions"
-    nodes = [f"{version} {{ global: {'; '.join(names)}; }};" for version, names in versions.items()]
+    nodes = [f"{version} {{ global: {'; '.join(own)}; }};" for version, own in versions.items()]
     script.write_text("\n".join([*nodes, "crosswave { global: crosswave_*; local: *; };"]))
-    link = [
-        "-shared",
-        "-pthread",
-        "-ldl",
-        f"-Wl,-soname,{soname}",
-        "-Wl,-rpath,$ORIGIN",
-        "-Wl,-z,nodelete",
-    ]
-    link += [
-        "-Wl,--no-undefined",
-        "-Xlinker",
-        f"--version-script={script}",
-        "-o",
-        str(folder / soname),
-    ]
-    run_tool([*toolchain.linker(), *in_parallel(compile_unit, units), *link], _FAILURE)
+    link = [*toolchain.linker(), *in_parallel(compile_unit, range(len(units))), *_LINK_FLAGS]
+    link += [f"-Wl,--defsym={alias}={name}" for alias, name in aliases.items()]
+    link += [f"-Wl,-soname,{soname}", "-Xlinker", f"--version-script={script}"]
+    run_tool([*link, "-o", folder / soname], _FAILURE)
     (folder / "libamdhip64.so").symlink_to(soname)
     for name in _COMPANIONS if toolchain.private else ():
         (folder / name).symlink_to(toolchain.root / "lib" / name)

@@ -1,6 +1,6 @@
 """IR that is linked ahead of AMD's libraries, and so takes the place of some of their functions."""
 
-from crosswave.emulator.compiler.lower.calls import GRID_BARRIER
+from crosswave.emulator.compiler.lower.calls import ASSERT_FAIL, GRID_BARRIER
 from crosswave.emulator.compiler.request import Request
 
 _ARGUMENTS = ("i64", "i32", *["i64"] * 7, "i32")
@@ -16,7 +16,7 @@ _NATIVE = (
     ("__ockl_fprintf_stderr_begin", "crosswave_print_begin_error", "i64", ()),
     ("__ockl_fprintf_append_args", "crosswave_print_numbers", "i64", _ARGUMENTS),
     ("__ockl_fprintf_append_string_n", "crosswave_print_string", "i64", _STRING),
-    ("__assert_fail", "crosswave_assert_fail", "void", ("ptr", "ptr", "i32", "ptr")),
+    ("__assert_fail", ASSERT_FAIL, "void", ("ptr", "ptr", "i32", "ptr")),
     ("__ockl_dm_alloc", "crosswave_malloc", "i64", ("i64",)),
     ("__ockl_dm_dealloc", "crosswave_free", "void", ("i64",)),
     ("__ockl_grid_sync", GRID_BARRIER, "void", ()),
@@ -29,19 +29,20 @@ def prelude(request: Request, header: str) -> str:
     roots = [request.kernel.name, *request.address_taken]
     lines = [header, *(f"declare void @{name}()" for name in roots)]
     listed = ", ".join(f"ptr @{name}" for name in roots)
-    lines.append(
-        f'@llvm.used = appending addrspace(1) global [{len(roots)} x ptr] [{listed}], section "llvm.metadata"'
-    )
+    used = f"appending addrspace(1) global [{len(roots)} x ptr] [{listed}]"
+    lines.append(f'@llvm.used = {used}, section "llvm.metadata"')
     declarations = {}
     for library_name, name, result, parameters in _NATIVE:
-        own = [f"{type_} %p{n}" for n, type_ in enumerate(parameters)]
-        passed = [] if name == "crosswave_print_begin" else own
-        declarations[name] = f"declare {result} @{name}({', '.join(passed)}) convergent nounwind"
-        call = f"call {result} @{name}({', '.join(passed)})"
-        body = f"{call}\nret void" if result == "void" else f"%r = {call}\nret {result} %r"
-        lines.append(
-            f"define {result} @{library_name}({', '.join(own)}) alwaysinline convergent {{\n{body}\n}}"
-        )
+        own = ", ".join(f"{type_} %p{n}" for n, type_ in enumerate(parameters))
+        signature = f"{result} @{name}({'' if name == 'crosswave_print_begin' else own})"
+        declarations[name] = f"declare {signature} convergent nounwind"
+        lines.append(f"define {result} @{library_name}({own}) alwaysinline convergent {{")
+        if name == ASSERT_FAIL:
+            lines += [f"call {signature}", "call void @llvm.trap()", "unreachable }"]
+        elif result == "void":
+            lines += [f"call {signature}", "ret void }"]
+        else:
+            lines += [f"%r = call {signature}", f"ret {result} %r }}"]
     return "\n".join([*lines, *declarations.values(), *_block_shape(request)]) + "\n"
 
 

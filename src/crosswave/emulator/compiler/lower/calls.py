@@ -8,6 +8,7 @@ from crosswave.emulator.compiler.lower.intrinsics import lower_intrinsic
 from crosswave.emulator.compiler.lower.scope import WITH_CONTEXT, Leaves, Scope, leaf_types
 from crosswave.emulator.compiler.scalar import Block, Op
 
+ASSERT_FAIL = "crosswave_assert_fail"
 GRID_BARRIER = "crosswave_grid_barrier"
 
 
@@ -28,6 +29,8 @@ def lower_call(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
         return _direct(b, callee.name, args, results)
     if not callee.name.startswith(RUNTIME_PREFIX):
         raise b.unsupported(f"the device function '{callee.name}', which has no body in the IR")
+    if callee.name == ASSERT_FAIL:
+        args.append(b.thread())
     flags = WITH_CONTEXT | {"once"} if callee.name == GRID_BARRIER else WITH_CONTEXT
     result = b.host(callee.name, results[0] if results else "void", *args, flags=flags)
     return [result] if results else []

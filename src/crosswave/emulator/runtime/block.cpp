@@ -1,0 +1,149 @@
+#include "block.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "support.h"
+
+namespace crosswave {
+
+Block::Block(Fiber& scheduler) : scheduler(scheduler) {
+  // Kernels read shared memory at any 32-bit offset without a mask, as the GPU can.
+  constexpr size_t kReach = (size_t(2) << 30) + (1 << 20), kWritable = 1 << 20;
+  shared = Mapping(2 * kReach, PROT_READ, kReach, kWritable);
+}
+
+void Block::assign(Grid& new_grid) {
+  grid = &new_grid;
+  const KernelTraits& traits = grid->code.traits;
+  wave_count = traits.switches_waves ? divide_up(grid->context.block_threads, traits.width) : 1;
+  if (waves.size() < wave_count) waves.resize(wave_count);
+  for (size_t index = 0; index < wave_count; index++) {
+    Wave& wave = waves[index];
+    wave.fiber.reserve(traits.stack_bytes);
+    static_cast<WaveContext&>(wave) = grid->context;
+    wave.shared_base = shared.begin();
+    wave.private_base = wave.fiber.stack().begin();
+    wave.private_bytes = wave.fiber.stack().size();
+    wave.first_thread = index * traits.width;
+    wave.block = this;
+    wave.fiber.restart(traits.switches_waves ? run_wave : run_without_switching, &wave);
+  }
+  resume_at_ = nullptr;
+}
+
+void Block::start(uint64_t first, uint64_t end) {
+  const dim3 size = grid->launch.grid;
+  index_[0] = first % size.x;
+  index_[1] = first / size.x % size.y;
+  index_[2] = first / size.x / size.y;
+  blocks_left_ = end - first;
+  begin_block();
+  resume_at_ = &waves[0];
+}
+
+void Block::begin_block() {
+  live_ = wave_count;
+  arrived_ = 0;
+  Wave* previous = &waves[wave_count - 1];
+  for (auto wave = waves.begin(), end = wave + wave_count; wave != end; ++wave) {
+    std::copy_n(index_, 3, wave->block_index);
+    wave->previous = previous;
+    previous = previous->next = &*wave;
+  }
+}
+
+void Block::step_index() {
+  if (++index_[0] < grid->launch.grid.x) return;
+  index_[0] = 0;
+  if (++index_[1] < grid->launch.grid.y) return;
+  index_[1] = 0;
+  index_[2]++;
+}
+
+void Block::run_wave(void* argument) {
+  for (Wave& wave = *static_cast<Wave*>(argument);; wave.block->end_wave(wave)) {
+    wave.block->grid->code.entry(&wave);
+  }
+}
+
+void Block::run_without_switching(void* argument) {
+  Wave& wave = *static_cast<Wave*>(argument);
+  Block& block = *wave.block;
+  const auto [entry, traits] = block.grid->code;
+  for (;; wave.fiber.switch_to(block.scheduler)) {
+    for (; block.blocks_left_; block.blocks_left_--, block.step_index()) {
+      std::copy_n(block.index_, 3, wave.block_index);
+      for (uint32_t first = 0; first < wave.block_threads; first += traits.width) {
+        wave.first_thread = first;
+        entry(&wave);
+      }
+    }
+    block.resume_at_ = nullptr;
+  }
+}
+
+// Returns when the wave is to run again, as part of a later block.
+void Block::end_wave(Wave& wave) {
+  Fiber* next = &wave.next->fiber;
+  if (--live_) {
+    wave.previous->next = wave.next;
+    wave.next->previous = wave.previous;
+    release_if_all_arrived();  // A barrier does not wait for waves that have ended.
+  } else if (--blocks_left_) {
+    step_index();
+    begin_block();
+    next = &waves[0].fiber;
+  } else {
+    resume_at_ = nullptr;
+    next = &scheduler;
+  }
+  if (next != &wave.fiber) wave.fiber.switch_to(*next);
+}
+
+void Block::release_if_all_arrived() {
+  if (arrived_ < live_) return;
+  arrived_ = 0;
+  generation_++;
+}
+
+void Block::barrier(Wave& wave) {
+  const size_t generation = generation_;
+  arrived_++;
+  release_if_all_arrived();
+  if (live_ == 1) return;
+  do {
+    wave.fiber.switch_to(wave.next->fiber);
+  } while (generation_ == generation);
+}
+
+void Block::leave(Wave& wave, Wave* next, uint64_t turns, const char* where) {
+  idle_turns = turns;
+  place = where;
+  resume_at_ = next;
+  wave.fiber.switch_to(scheduler);
+}
+
+void Block::pause(Wave& wave, uint64_t turns, const char* where) {
+  leave(wave, wave.next, turns, where);
+}
+
+void Block::pause_alone(Wave& wave, uint64_t turns, const char* where) {
+  leave(wave, &wave, turns, where);
+}
+
+void Block::abandon(Wave& wave) {
+  leave(wave, nullptr, 0, "");
+  std::abort();  // The next launch restarts the fiber.
+}
+
+std::string Block::describe() const {
+  return format("kernel %s, block (%u, %u, %u)", demangle(grid->launch.kernel->name).c_str(),
+                index_[0], index_[1], index_[2]);
+}
+
+}  // namespace crosswave
+
+extern "C" void crosswave_barrier(crosswave::Wave* wave) { wave->block->barrier(*wave); }

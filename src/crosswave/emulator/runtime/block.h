@@ -1,0 +1,66 @@
+// A block in progress: its shared memory, and its waves, each on a fiber of its own.
+//
+// The waves that have not ended form a ring. One that must wait switches straight to the next.
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "fiber.h"
+#include "grid.h"
+
+namespace crosswave {
+
+struct Block;
+
+struct Wave : WaveContext {
+  Fiber fiber;
+  Block* block;
+  Wave *next, *previous;
+};
+
+struct Block {
+  explicit Block(Fiber& scheduler);
+
+  void assign(Grid& grid);
+  // Prepares to run the blocks from `first` to `end`, one after another.
+  void start(uint64_t first, uint64_t end);
+  // Runs until those blocks have ended or a wave has paused.
+  void resume() { scheduler.switch_to(resume_at_->fiber); }
+  bool has_ended() const { return !resume_at_; }
+
+  void barrier(Wave& wave);
+  void pause(Wave& wave, uint64_t idle_turns, const char* place);
+  // Holds the whole block up.
+  void pause_alone(Wave& wave, uint64_t idle_turns, const char* place);
+  [[noreturn]] void abandon(Wave& wave);
+
+  // "kernel NAME, block (X, Y, Z)"
+  std::string describe() const;
+
+  Fiber& scheduler;
+  Grid* grid = nullptr;
+  Mapping shared;
+  std::deque<Wave> waves;
+  size_t wave_count = 0;
+
+  // About the latest pause.
+  uint64_t idle_turns = 0;
+  const char* place = "";
+
+ private:
+  static void run_wave(void* wave);
+  static void run_without_switching(void* wave);
+  void begin_block();
+  void step_index();
+  void end_wave(Wave& wave);
+  void leave(Wave& wave, Wave* next, uint64_t idle_turns, const char* place);
+  void release_if_all_arrived();
+
+  Wave* resume_at_ = nullptr;
+  uint32_t index_[3] = {};
+  uint64_t blocks_left_ = 0;
+  size_t live_ = 0, arrived_ = 0, generation_ = 0;
+};
+
+}  // namespace crosswave

@@ -1,0 +1,80 @@
+#include "bundle.h"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "errors.h"
+#include "settings.h"
+#include "support.h"
+
+namespace crosswave {
+namespace {
+
+constexpr std::string_view kBundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
+constexpr std::string_view kIrSection(".crosswave.ir\0", 14);
+constexpr size_t kIrHashOffset = 16, kIrHashBytes = 16;
+
+template <class T>
+T read_at(const char* address) {
+  T value;
+  std::memcpy(&value, address, sizeof value);
+  return value;
+}
+
+[[noreturn]] void refuse_foreign_code() {
+  die("the program carries no IR, and the emulator cannot run AMD machine code",
+      "build the program with Crosswave");
+}
+
+}  // namespace
+
+Selection select_code_object(const char* bundle) {
+  if (std::string_view(bundle, kBundleMagic.size()) != kBundleMagic) refuse_foreign_code();
+  struct Entry {
+    uint64_t offset, size, name_size;
+  };
+  Selection selection;
+  size_t best_tier = gpu().loads.size();
+  const char* cursor = bundle + kBundleMagic.size() + sizeof(uint64_t);
+  for (auto left = read_at<uint64_t>(bundle + kBundleMagic.size()); left; left--) {
+    const auto entry = read_at<Entry>(cursor);
+    const std::string name(cursor + sizeof entry, entry.name_size);
+    cursor += sizeof entry + entry.name_size;
+    if (!name.starts_with("hip")) continue;
+    const std::string target = name.substr(name.find("--") + 2);
+    selection.all_targets += (selection.all_targets.empty() ? "" : ", ") + target;
+    for (size_t tier = 0; tier < best_tier; tier++) {
+      if (std::ranges::count(gpu().loads[tier], target) == 0) continue;
+      best_tier = tier;
+      selection.code_object = {bundle + entry.offset, entry.size};
+      selection.target = target;
+    }
+  }
+  return selection;
+}
+
+std::string ir_hash(std::string_view file) {
+  const auto part = [&](size_t offset, size_t size) {
+    if (offset > file.size() || size > file.size() - offset) refuse_foreign_code();
+    return file.substr(offset, size);
+  };
+  const auto header = read_at<Elf64_Ehdr>(part(0, sizeof(Elf64_Ehdr)).data());
+  const auto section = [&](size_t index) {
+    constexpr size_t size = sizeof(Elf64_Shdr);
+    return read_at<Elf64_Shdr>(part(header.e_shoff + index * size, size).data());
+  };
+  const size_t names = section(header.e_shstrndx).sh_offset;
+  for (size_t index = 0; index < header.e_shnum; index++) {
+    if (part(names + section(index).sh_name, kIrSection.size()) != kIrSection) continue;
+    std::string hash;
+    for (unsigned char byte : part(section(index).sh_offset + kIrHashOffset, kIrHashBytes)) {
+      hash += format("%02x", byte);
+    }
+    return hash;
+  }
+  refuse_foreign_code();
+}
+
+}  // namespace crosswave

@@ -1,0 +1,124 @@
+// Choosing, configuring and resetting devices.
+#include "device.h"
+
+#include "heap.h"
+#include "module.h"
+#include "settings.h"
+#include "stream.h"
+
+namespace crosswave {
+
+static thread_local int chosen_device = 0;
+
+bool is_device(int ordinal) { return ordinal >= 0 && ordinal < gpu().count; }
+int current_device() { return chosen_device; }
+
+Device& device_state(int ordinal) {
+  static Device* const devices = new Device[gpu().count];
+  return devices[ordinal];
+}
+
+static Device& this_device() { return device_state(chosen_device); }
+
+}  // namespace crosswave
+
+using namespace crosswave;
+
+hipError_t hipInit(unsigned flags) { return fail(flags ? hipErrorInvalidValue : hipSuccess); }
+hipError_t hipDriverGetVersion(int* version) { return answer(version, HIP_VERSION); }
+hipError_t hipRuntimeGetVersion(int* version) { return answer(version, HIP_VERSION); }
+hipError_t hipGetDeviceCount(int* count) { return answer(count, gpu().count); }
+hipError_t hipGetDevice(int* device) { return answer(device, chosen_device); }
+hipError_t hipProfilerStart() { return fail(hipErrorNotSupported); }
+hipError_t hipProfilerStop() { return fail(hipErrorNotSupported); }
+
+hipError_t hipSetDevice(int device) {
+  if (!is_device(device)) return fail(hipErrorInvalidDevice);
+  chosen_device = device;
+  return hipSuccess;
+}
+
+hipError_t hipDeviceGet(hipDevice_t* device, int ordinal) {
+  return is_device(ordinal) ? answer(device, ordinal) : fail(hipErrorInvalidDevice);
+}
+
+hipError_t hipChooseDevice(int* device, const hipDeviceProp_t* wanted) {
+  return wanted ? answer(device, 0) : fail(hipErrorInvalidValue);
+}
+
+hipError_t hipSetValidDevices(int* devices, int count) {
+  if (count < 0 || (count && !devices)) return fail(hipErrorInvalidValue);
+  return count ? hipSetDevice(devices[0]) : hipSuccess;
+}
+
+hipError_t hipDeviceSynchronize() {
+  wait_for_device(chosen_device);
+  return device_status();
+}
+
+hipError_t hipDeviceReset() {
+  wait_for_device(chosen_device);
+  reset_modules(chosen_device);
+  heap().release_all(chosen_device);
+  this_device().peers = 0;
+  set_kernel_error(hipSuccess);
+  return hipSuccess;
+}
+
+hipError_t hipGetDeviceFlags(unsigned* flags) { return answer(flags, this_device().flags); }
+
+hipError_t hipSetDeviceFlags(unsigned flags) {
+  this_device().flags = flags;
+  return hipSuccess;
+}
+
+hipError_t hipDeviceGetLimit(size_t* value, hipLimit_t limit) {
+  if (unsigned(limit) >= hipLimitRange) return fail(hipErrorUnsupportedLimit);
+  return answer(value, this_device().limits[limit]);
+}
+
+hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value) {
+  if (unsigned(limit) >= hipLimitRange) return fail(hipErrorUnsupportedLimit);
+  if (value > gpu().memory_bytes) return fail(hipErrorInvalidValue);
+  this_device().limits[limit] = value;
+  return hipSuccess;
+}
+
+hipError_t hipDeviceGetCacheConfig(hipFuncCache_t* config) {
+  return answer(config, this_device().cache_config);
+}
+
+hipError_t hipDeviceSetCacheConfig(hipFuncCache_t config) {
+  this_device().cache_config = config;
+  return hipSuccess;
+}
+
+// AMD GPUs have one bank size.
+hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig) { return hipSuccess; }
+hipError_t hipDeviceGetSharedMemConfig(hipSharedMemConfig* config) {
+  return answer(config, hipSharedMemBankSizeFourByte);
+}
+
+hipError_t hipDeviceCanAccessPeer(int* can, int device, int peer) {
+  if (!is_device(device) || !is_device(peer)) return fail(hipErrorInvalidDevice);
+  return answer(can, device != peer);
+}
+
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags) {
+  if (flags) return fail(hipErrorInvalidValue);
+  if (!is_device(peer) || peer == chosen_device) return fail(hipErrorInvalidDevice);
+  const bool was_enabled = this_device().peers.fetch_or(1ul << peer) >> peer & 1;
+  return fail(was_enabled ? hipErrorPeerAccessAlreadyEnabled : hipSuccess);
+}
+
+hipError_t hipDeviceDisablePeerAccess(int peer) {
+  if (!is_device(peer)) return fail(hipErrorInvalidDevice);
+  const bool was_enabled = this_device().peers.fetch_and(~(1ul << peer)) >> peer & 1;
+  return fail(was_enabled ? hipSuccess : hipErrorPeerAccessNotEnabled);
+}
+
+hipError_t hipDeviceGetP2PAttribute(int* value, hipDeviceP2PAttr attribute, int from, int to) {
+  if (!is_device(from) || !is_device(to) || from == to) return fail(hipErrorInvalidDevice);
+  if (unsigned(attribute) > hipDevP2PAttrHipArrayAccessSupported) return fail(hipErrorInvalidValue);
+  return answer(value, attribute != hipDevP2PAttrPerformanceRank);
+}

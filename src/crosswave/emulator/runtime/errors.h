@@ -1,0 +1,34 @@
+// Errors that calls return, and failures that end the program.
+#pragma once
+
+#include <hip/hip_runtime_api.h>
+
+#include <string>
+#include <type_traits>
+
+namespace crosswave {
+
+// Returns `error`, and keeps it for hipGetLastError unless it is hipSuccess.
+hipError_t fail(hipError_t error);
+
+// Also says why on standard error, once: programs often leave these errors unchecked.
+hipError_t refuse(hipError_t error, const std::string& reason);
+
+// After a kernel fails, calls that use the device return its error until the device is reset.
+void set_kernel_error(hipError_t error);
+hipError_t kernel_error();
+inline hipError_t device_status() { return fail(kernel_error()); }
+
+void tell(const std::string& message);
+[[noreturn]] void die(const std::string& message, const std::string& hint = "");
+[[noreturn]] void unsupported(const char* call);
+
+// For a call whose one job is to report a value.
+template <class T>
+hipError_t answer(T* place, std::type_identity_t<T> value) {
+  if (!place) return fail(hipErrorInvalidValue);
+  *place = value;
+  return hipSuccess;
+}
+
+}  // namespace crosswave

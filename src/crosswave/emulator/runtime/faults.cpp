@@ -1,0 +1,98 @@
+#include "faults.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+
+#include <cstdio>
+
+#include "heap.h"
+#include "scheduler.h"
+
+namespace crosswave {
+namespace {
+
+struct sigaction earlier_actions[NSIG];
+
+std::string describe_address(const Block& block, const char* address) {
+  const std::string at = format("address %p", static_cast<const void*>(address));
+  if (reinterpret_cast<size_t>(address) < 1 << 30) {
+    return at + ", which is null or near it";
+  }
+  if (const ptrdiff_t offset = address - block.shared.begin(); std::abs(offset) <= 1l << 31) {
+    return format("byte %td of its shared memory, which has %u", offset,
+                  block.grid->packet.shared_bytes);
+  }
+  for (const Wave& wave : block.waves) {
+    const Mapping& stack = wave.fiber.stack();
+    if (size_t(address - stack.begin() + (64 << 10)) < stack.size() + (128 << 10)) {
+      return at + ", outside its stack: an index into a local array, or recursion, went too far";
+    }
+  }
+  const auto nearest = heap().nearest(address);
+  if (!nearest) return at + ", which is in no allocation";
+  return at + format(", which is in no allocation; it is byte %td of the nearest, which has %zu",
+                     address - nearest->start, nearest->size);
+}
+
+void handle_fault(int signal, siginfo_t* info, void* machine) {
+  if (const Block* block = Scheduler::running_block()) {
+    // The processor does not tell an address that is not even canonical.
+    const std::string where = info->si_code == SI_KERNEL
+                                  ? "an address that is in no allocation"
+                                  : describe_address(*block, static_cast<char*>(info->si_addr));
+    die(format("memory fault in %s, at %s", block->describe().c_str(), where.c_str()));
+  }
+  const struct sigaction& earlier = earlier_actions[signal];
+  if (earlier.sa_flags & SA_SIGINFO) return earlier.sa_sigaction(signal, info, machine);
+  sigaction(signal, &earlier, nullptr);
+  raise(signal);
+}
+
+}  // namespace
+
+void catch_kernel_faults(Mapping& signal_stack) {
+  static std::once_flag installed;
+  std::call_once(installed, [] {
+    struct sigaction action = {};
+    action.sa_sigaction = handle_fault;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    for (int signal : {SIGSEGV, SIGBUS}) sigaction(signal, &action, &earlier_actions[signal]);
+  });
+  stack_t stack;
+  sigaltstack(nullptr, &stack);
+  if (!(stack.ss_flags & SS_DISABLE)) return;
+  constexpr size_t kSize = 256 << 10;
+  signal_stack = Mapping(kSize + kPage, PROT_NONE, kPage, kSize);
+  stack = {signal_stack.begin(), 0, kSize};
+  sigaltstack(&stack, nullptr);
+}
+
+void stop_using_signal_stack(const Mapping& signal_stack) {
+  const stack_t none = {nullptr, SS_DISABLE, 0};
+  if (signal_stack.begin()) sigaltstack(&none, nullptr);
+}
+
+}  // namespace crosswave
+
+using namespace crosswave;
+
+// A trap follows, once every failing lane of the wave has had its say.
+extern "C" void crosswave_assert_fail(Wave* wave, const char* assertion, const char* file, int line,
+                                      const char* function, unsigned thread) {
+  wave->block->grid->fail(hipErrorAssert);
+  const uint32_t *size = wave->block_size, *block = wave->block_index;
+  std::fprintf(stderr, "%s:%d: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
+               file, line, function, block[0], block[1], block[2], thread % size[0],
+               thread / size[0] % size[1], thread / size[0] / size[1], assertion);
+}
+
+extern "C" void crosswave_stop(Wave* wave, Stop reason, const char* place) {
+  Block& block = *wave->block;
+  const char* what = reason == Stop::kTrap      ? "trapped"
+                     : reason == Stop::kBadCall ? "called a pointer that is no device function"
+                                                : "reached code whose behaviour is undefined";
+  if (block.grid->fail(hipErrorLaunchFailure)) {
+    tell(format("error: %s%s%s %s", place, *place ? ": " : "", block.describe().c_str(), what));
+  }
+  block.abandon(*wave);
+}

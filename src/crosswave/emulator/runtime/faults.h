@@ -1,0 +1,12 @@
+// Turns a kernel's bad memory access into a message that names the kernel.
+#pragma once
+
+#include "fiber.h"
+
+namespace crosswave {
+
+// For the calling thread. The handler runs on `signal_stack`, as the wave's own may be full.
+void catch_kernel_faults(Mapping& signal_stack);
+void stop_using_signal_stack(const Mapping& signal_stack);
+
+}  // namespace crosswave

@@ -1,0 +1,54 @@
+#include "grid.h"
+
+#include <algorithm>
+
+#include "scheduler.h"
+#include "threads.h"
+
+namespace crosswave {
+
+Grid::Grid(const Launch& launch, const KernelCode& code, char* module_data)
+    : launch(launch),
+      code(code),
+      block_count(uint64_t(launch.grid.x) * launch.grid.y * launch.grid.z) {
+  const uint32_t blocks[] = {launch.grid.x, launch.grid.y, launch.grid.z};
+  const uint32_t threads[] = {launch.block.x, launch.block.y, launch.block.z};
+  for (int axis = 0; axis < 3; axis++) {
+    implicit.block_count[axis] = blocks[axis];
+    implicit.group_size[axis] = packet.group_size[axis] = context.block_size[axis] = threads[axis];
+    packet.grid_size[axis] = blocks[axis] * threads[axis];
+  }
+  implicit.grid_dimensions = packet.dimensions = 3;
+  implicit.dynamic_shared_bytes = launch.shared_bytes;
+  packet.private_bytes = launch.kernel->private_bytes;
+  packet.shared_bytes = launch.kernel->shared_bytes + launch.shared_bytes;
+  context.arguments = launch.arguments.data();
+  context.implicit_arguments = &implicit;
+  context.dispatch_packet = &packet;
+  context.module_data = module_data;
+  context.block_threads = threads[0] * threads[1] * threads[2];
+}
+
+std::pair<uint64_t, uint64_t> Grid::claim(uint64_t most) {
+  // Shares shrink towards the end, so that the threads finish together.
+  const uint64_t left = block_count - std::min<uint64_t>(next_block, block_count);
+  const uint64_t count = std::clamp<uint64_t>(left / (8 * core_count()), 1, most);
+  if (!left || has_failed) return {};
+  const uint64_t first = std::min(next_block.fetch_add(count), block_count);
+  return {first, std::min(first + count, block_count)};
+}
+
+bool Grid::fail(hipError_t error) {
+  if (has_failed.exchange(true)) return false;
+  set_kernel_error(error);
+  return true;
+}
+
+void run_grid(const Launch& launch, const KernelCode& code, char* module_data) {
+  if (kernel_error()) return;
+  Grid grid(launch, code, module_data);
+  const std::function<void()> work = [&] { Scheduler::of_this_thread().run(grid); };
+  grid.block_count > 1 ? share_work(work) : work();
+}
+
+}  // namespace crosswave

@@ -1,0 +1,153 @@
+#include "heap.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "errors.h"
+#include "settings.h"
+
+namespace crosswave {
+namespace {
+
+constexpr size_t kHeapRange = size_t(8) << 40;
+constexpr size_t kHugePage = 2 << 20;
+constexpr size_t kRegionGap = 64 << 20;
+constexpr size_t kSmallestPiece = 512, kLargestPiece = 256 << 10;
+constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+size_t room_for(size_t size) {
+  if (size > kLargestPiece) return align_up(size, kPage);
+  return std::max(kSmallestPiece, std::bit_ceil(size));
+}
+
+bool is_on_device(Memory kind) { return kind == Memory::kDevice || kind == Memory::kVariables; }
+bool is_adopted(Memory kind) { return kind == Memory::kRegistered || kind == Memory::kImported; }
+
+}  // namespace
+
+Heap::Heap() : used_(gpu().count) {
+  void* range = mmap(nullptr, kHeapRange + kHugePage, PROT_NONE, kAnonymous, -1, 0);
+  if (range == MAP_FAILED) {
+    die("cannot reserve address space for device memory",
+        "lift the limit with ulimit -v unlimited");
+  }
+  range_ = reinterpret_cast<char*>(align_up(reinterpret_cast<size_t>(range), kHugePage));
+}
+
+char* Heap::map_region(size_t size) {
+  // GPUs map memory in large pages, and programs that read a little past an end rely on that.
+  size = align_up(size + kPage, kHugePage);
+  size_t start = cursor_ + kRegionGap;
+  for (bool wrapped = false;;) {
+    if (start + size + kRegionGap > kHeapRange) {
+      if (std::exchange(wrapped, true)) return nullptr;
+      start = kRegionGap;
+    }
+    auto after = regions_.lower_bound(start + size + kRegionGap);
+    if (after == regions_.begin()) break;
+    const size_t taken_until = std::prev(after)->first + std::prev(after)->second + kRegionGap;
+    if (taken_until <= start) break;
+    start = taken_until;
+  }
+  if (mprotect(range_ + start, size, PROT_READ | PROT_WRITE) != 0) return nullptr;
+  madvise(range_ + start, size, MADV_HUGEPAGE);
+  regions_[start] = size;
+  cursor_ = start + size;
+  return range_ + start;
+}
+
+char* Heap::take_piece(size_t size) {
+  std::vector<char*>& pieces = free_pieces_[size];
+  if (pieces.empty()) {
+    const size_t count = (kHugePage - kPage) / size;
+    char* slab = map_region(count * size);
+    if (!slab) return nullptr;
+    for (size_t index = count; index--;) pieces.push_back(slab + index * size);
+  }
+  char* piece = pieces.back();
+  pieces.pop_back();
+  return piece;
+}
+
+char* Heap::allocate(size_t size, Memory kind, int device, unsigned flags) {
+  std::lock_guard lock(mutex_);
+  if (size > (is_on_device(kind) ? free_bytes(device) : kHeapRange / 8)) return nullptr;
+  char* start = size > kLargestPiece ? map_region(size) : take_piece(room_for(size));
+  if (!start) return nullptr;
+  allocations_[start] = {start, size, kind, device, flags};
+  if (is_on_device(kind)) used_[device] += room_for(size);
+  return start;
+}
+
+bool Heap::adopt(const Allocation& allocation) {
+  std::lock_guard lock(mutex_);
+  auto next = allocations_.lower_bound(allocation.start);
+  const bool overlaps_next = next != allocations_.end() && allocation.holds(next->first, 1);
+  if (overlaps_next || holder(allocation.start)) return false;
+  allocations_[allocation.start] = allocation;
+  return true;
+}
+
+void Heap::release(const void* address) {
+  std::lock_guard lock(mutex_);
+  auto entry = allocations_.extract(static_cast<const char*>(address));
+  if (!entry || is_adopted(entry.mapped().kind)) return;
+  const auto [start, size, kind, device, flags] = entry.mapped();
+  if (is_on_device(kind)) used_[device] -= room_for(size);
+  if (size <= kLargestPiece) {
+    free_pieces_[room_for(size)].push_back(start);
+  } else {
+    mmap(start, regions_.extract(start - range_).mapped(), PROT_NONE, kAnonymous | MAP_FIXED, -1,
+         0);
+  }
+}
+
+void Heap::release_all(int device) {
+  std::lock_guard lock(mutex_);
+  for (const auto& [start, allocation] : std::map(allocations_)) {
+    if (allocation.device == device) release(start);
+  }
+}
+
+bool Heap::in_range(const void* address) const {
+  return size_t(static_cast<const char*>(address) - range_) < kHeapRange;
+}
+
+const Allocation* Heap::holder(const void* address) const {
+  auto after = allocations_.upper_bound(static_cast<const char*>(address));
+  if (after == allocations_.begin()) return nullptr;
+  const Allocation& before = std::prev(after)->second;
+  return before.holds(address, 1) ? &before : nullptr;
+}
+
+std::optional<Allocation> Heap::find(const void* address) {
+  std::lock_guard lock(mutex_);
+  const Allocation* allocation = holder(address);
+  return allocation ? std::optional(*allocation) : std::nullopt;
+}
+
+std::optional<Allocation> Heap::nearest(const void* address) {
+  std::lock_guard lock(mutex_);
+  if (!in_range(address) || allocations_.empty()) return std::nullopt;
+  const auto distance = [&](const auto& entry) {
+    const ptrdiff_t offset = static_cast<const char*>(address) - entry.first;
+    return offset < 0 ? -offset : offset - ptrdiff_t(entry.second.size);
+  };
+  return std::ranges::min_element(allocations_, {}, distance)->second;
+}
+
+bool Heap::is_accessible(const void* address, size_t bytes) {
+  std::lock_guard lock(mutex_);
+  if (!in_range(address)) return reinterpret_cast<size_t>(address) >= kPage;
+  const Allocation* allocation = holder(address);
+  return allocation && allocation->holds(address, bytes);
+}
+
+size_t Heap::free_bytes(int device) {
+  std::lock_guard lock(mutex_);
+  return gpu().memory_bytes - std::min(used_[device], gpu().memory_bytes);
+}
+
+}  // namespace crosswave

@@ -1,0 +1,65 @@
+// Every allocation that the devices know of.
+//
+// They lie far apart in one reserved range, so that a stray access faults and does not corrupt.
+// Small ones share slabs, as on a GPU, since Linux limits the number of mappings.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "support.h"
+
+namespace crosswave {
+
+enum class Memory { kDevice, kVariables, kManaged, kPinned, kRegistered, kImported };
+
+struct Allocation {
+  char* start;
+  size_t size;
+  Memory kind;
+  int device;
+  unsigned flags = 0;
+
+  bool holds(const void* address, size_t bytes) const {
+    const size_t offset = static_cast<const char*>(address) - start;
+    return offset <= size && bytes <= size - offset;
+  }
+};
+
+class Heap {
+ public:
+  Heap();
+
+  // Null when the device, or the host, has no room.
+  char* allocate(size_t size, Memory kind, int device, unsigned flags = 0);
+  // Notes memory that is someone else's. Fails if any of it is known already.
+  bool adopt(const Allocation& allocation);
+  void release(const void* start);
+  void release_all(int device);
+
+  std::optional<Allocation> find(const void* address);
+  std::optional<Allocation> nearest(const void* address);
+  // False for a range that starts in our memory and leaves its allocation.
+  bool is_accessible(const void* address, size_t bytes);
+  size_t free_bytes(int device);
+
+ private:
+  bool in_range(const void* address) const;
+  const Allocation* holder(const void* address) const;
+  char* map_region(size_t size);
+  char* take_piece(size_t size);
+
+  std::recursive_mutex mutex_;
+  char* range_;
+  size_t cursor_ = 0;
+  std::map<size_t, size_t> regions_;  // From each one's offset in the range to its size.
+  std::map<size_t, std::vector<char*>> free_pieces_;  // By size.
+  std::map<const char*, Allocation> allocations_;
+  std::vector<size_t> used_;
+};
+
+inline Heap& heap() { return lasting<Heap>(); }
+
+}  // namespace crosswave

@@ -1,0 +1,127 @@
+#include "kernel.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "compiler.h"
+#include "module.h"
+#include "settings.h"
+#include "support.h"
+
+namespace crosswave {
+
+const KernelCode& Kernel::code_for(dim3 block) {
+  // Code for one shape is faster, but a program that tries every shape must not compile them all.
+  constexpr size_t kMostExactShapes = 4;
+  std::lock_guard lock(mutex_);
+  std::array shape = {block.x, block.y, block.z};
+  if (!codes_.contains(shape) && codes_.size() >= kMostExactShapes) {
+    const unsigned is_line = block.y == 1 && block.z == 1;
+    shape = {0, is_line, is_line};
+  }
+  if (auto found = codes_.find(shape); found != codes_.end()) return found->second;
+
+  const auto [x, y, z] = shape;
+  const std::string file = format("%s/%zu-%ux%ux%u.so", folder.c_str(), index, x, y, z);
+  if (access(file.c_str(), F_OK) != 0) {
+    const std::string what = format("%zu %u %u %u", index, x, y, z);
+    const std::string error = ask_compiler({"kernel", folder, what, file});
+    if (!error.empty()) die(format("in kernel %s: %s", demangle(name).c_str(), error.c_str()));
+  }
+  void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (!library) {
+    die(format("cannot load kernel %s: %s", demangle(name).c_str(), dlerror()),
+        "delete that file, and see that its file system allows running programs");
+  }
+  return codes_[shape] = {
+             reinterpret_cast<void (*)(WaveContext*)>(dlsym(library, "crosswave_kernel_entry")),
+             *static_cast<const KernelTraits*>(dlsym(library, "crosswave_kernel_traits"))};
+}
+
+int Kernel::occupancy(int block_threads, size_t dynamic_shared_bytes) const {
+  const Settings& g = gpu();
+  const size_t shared = shared_bytes + dynamic_shared_bytes;
+  if (block_threads > most_threads || std::max(shared, dynamic_shared_bytes) > g.shared_bytes) {
+    return 0;
+  }
+  const int by_registers = g.vgpr_file / align_up(std::max(vgprs, 1), g.vgpr_granule);
+  const int waves = kSimdsPerMultiprocessor * std::min(g.waves_per_simd, by_registers);
+  const size_t by_shared = g.shared_bytes / std::max<size_t>(shared, 1);
+  return std::min(waves / divide_up(block_threads, g.wave_size),
+                  by_shared * g.units_per_multiprocessor);
+}
+
+}  // namespace crosswave
+
+using namespace crosswave;
+
+hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* function) {
+  std::shared_ptr<Kernel> kernel;
+  if (hipError_t error = find_kernel(&kernel, function)) return error;
+  hipFuncAttributes result = {};
+  result.binaryVersion = result.ptxVersion = 10 * gpu().major + gpu().minor;
+  result.localSizeBytes = kernel->private_bytes;
+  result.sharedSizeBytes = kernel->shared_bytes;
+  result.maxDynamicSharedSizeBytes = gpu().shared_bytes - kernel->shared_bytes;
+  result.maxThreadsPerBlock = kernel->most_threads;
+  result.numRegs = kernel->vgprs;
+  return answer(attributes, result);
+}
+
+// All of an AMD GPU's shared memory is open to every kernel, so these settings change nothing.
+hipError_t hipFuncSetAttribute(const void* function, hipFuncAttribute attribute, int value) {
+  hipFuncAttributes now;
+  if (hipError_t error = hipFuncGetAttributes(&now, function)) return error;
+  const bool is_size = attribute == hipFuncAttributeMaxDynamicSharedMemorySize;
+  if (is_size && value > now.maxDynamicSharedSizeBytes) {
+    return refuse(
+        hipErrorInvalidValue,
+        format("a kernel asks for %d bytes of dynamic shared memory, and %s has %d for it", value,
+               gpu().name.c_str(), now.maxDynamicSharedSizeBytes));
+  }
+  const bool fits = is_size ? value >= 0 : value >= -1 && value <= 100;
+  return fail(fits ? hipSuccess : hipErrorInvalidValue);
+}
+
+hipError_t hipFuncSetCacheConfig(const void* function, hipFuncCache_t) {
+  std::shared_ptr<Kernel> kernel;
+  return find_kernel(&kernel, function);
+}
+
+hipError_t hipFuncSetSharedMemConfig(const void* function, hipSharedMemConfig) {
+  return hipFuncSetCacheConfig(function, hipFuncCachePreferNone);
+}
+
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function,
+                                                                 int threads, size_t shared_bytes,
+                                                                 unsigned) {
+  std::shared_ptr<Kernel> kernel;
+  if (hipError_t error = find_kernel(&kernel, function)) return error;
+  if (threads <= 0) return fail(hipErrorInvalidValue);
+  return answer(blocks, kernel->occupancy(threads, shared_bytes));
+}
+
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function,
+                                                        int threads, size_t shared_bytes) {
+  return hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads,
+                                                               shared_bytes, 0);
+}
+
+hipError_t hipOccupancyMaxPotentialBlockSize(int* grid, int* block, const void* function,
+                                             size_t shared_bytes, int limit) {
+  std::shared_ptr<Kernel> kernel;
+  if (hipError_t error = find_kernel(&kernel, function)) return error;
+  const int step = gpu().wave_size;
+  limit = limit > 0 ? std::min(limit, kernel->most_threads) : kernel->most_threads;
+  int best_threads = 0, best_blocks = 0;
+  for (int threads = limit; threads > 0; threads = (threads - 1) / step * step) {
+    const int blocks = kernel->occupancy(threads, shared_bytes);
+    if (blocks * threads <= best_blocks * best_threads) continue;
+    best_threads = threads;
+    best_blocks = blocks;
+  }
+  if (hipError_t error = answer(grid, best_blocks * gpu().multiprocessors())) return error;
+  return answer(block, best_threads);
+}

@@ -1,0 +1,41 @@
+// A kernel: what its code object says of it, and its host code for each block shape.
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "errors.h"
+#include "kernel_abi.h"
+
+namespace crosswave {
+
+class Module;
+
+struct Kernel {
+  struct Argument {
+    size_t offset, size;
+  };
+
+  // Compiles the kernel, unless the cache has it.
+  const KernelCode& code_for(dim3 block);
+  // How many such blocks one of HIP's multiprocessors holds at a time.
+  int occupancy(int block_threads, size_t dynamic_shared_bytes) const;
+
+  std::weak_ptr<Module> module;
+  std::string folder;
+  size_t index;
+  std::string name;
+  size_t shared_bytes, private_bytes;
+  int most_threads, vgprs;
+  std::vector<Argument> arguments;
+
+ private:
+  std::mutex mutex_;
+  std::map<std::array<unsigned, 3>, KernelCode> codes_;
+};
+
+}  // namespace crosswave

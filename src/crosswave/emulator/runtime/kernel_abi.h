@@ -1,0 +1,66 @@
+// What compiled kernels and the runtime agree on. compiler/abi.py is the other side.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace crosswave {
+
+struct WaveContext {
+  const void* arguments;
+  const void* implicit_arguments;
+  const void* dispatch_packet;
+  void* module_data;
+  char* shared_base;
+  char* private_base;
+  uint32_t block_index[3];
+  uint32_t block_size[3];
+  uint32_t block_threads;
+  uint32_t first_thread;
+  uint32_t private_bytes;
+};
+static_assert(offsetof(WaveContext, block_index) == 48);
+static_assert(offsetof(WaveContext, private_bytes) == 80);
+
+struct KernelTraits {
+  int64_t width;         // The lanes that one call of the entry runs.
+  int64_t shared_bytes;  // The static part. The dynamic part follows it.
+  int64_t stack_bytes;
+  int64_t switches_waves;
+  int64_t waits_for_others;  // For other blocks, other kernels or the host.
+};
+
+struct KernelCode {
+  void (*entry)(WaveContext*);
+  KernelTraits traits;
+};
+
+enum class Stop : int32_t { kTrap, kUnreachable, kBadCall };
+
+// The hidden arguments of code object versions 5 and 6. Source: LLVM's AMDGPU user guide.
+struct ImplicitArguments {
+  uint32_t block_count[3];
+  uint16_t group_size[3];
+  uint16_t remainder[3];
+  uint8_t reserved[16];
+  uint64_t global_offset[3];
+  uint16_t grid_dimensions;
+  uint8_t host_services[54];
+  uint32_t dynamic_shared_bytes;
+  uint8_t rest[132];
+};
+static_assert(offsetof(ImplicitArguments, dynamic_shared_bytes) == 120);
+
+// Source: hsa_kernel_dispatch_packet_t in the HSA runtime specification.
+struct DispatchPacket {
+  uint16_t header;
+  uint16_t dimensions;
+  uint16_t group_size[4];
+  uint32_t grid_size[3];
+  uint32_t private_bytes;
+  uint32_t shared_bytes;
+  uint64_t rest[4];
+};
+static_assert(sizeof(DispatchPacket) == 64);
+
+}  // namespace crosswave

@@ -1,0 +1,169 @@
+// Allocating and freeing device, pinned and managed memory, and asking what a pointer is.
+#include "device.h"
+#include "heap.h"
+#include "settings.h"
+#include "stream.h"
+
+namespace crosswave {
+namespace {
+
+constexpr size_t kPitchAlignment = 256;
+
+hipError_t allocate_for_user(void** pointer, size_t size, Memory kind, unsigned flags = 0) {
+  if (!pointer) return fail(hipErrorInvalidValue);
+  *pointer = nullptr;
+  if (kernel_error() || size == 0) return device_status();
+  *pointer = heap().allocate(size, kind, current_device(), flags);
+  return fail(*pointer ? hipSuccess : hipErrorOutOfMemory);
+}
+
+hipError_t free_for_user(void* pointer, Memory kind, Memory other_kind) {
+  if (!pointer) return hipSuccess;
+  const auto found = heap().find(pointer);
+  if (!found || found->start != pointer || (found->kind != kind && found->kind != other_kind)) {
+    return fail(hipErrorInvalidValue);
+  }
+  // Queued work may still use it.
+  wait_for_device(is_device(found->device) ? found->device : current_device());
+  heap().release(pointer);
+  return device_status();
+}
+
+bool is_on_host(const Allocation& allocation) {
+  return allocation.kind == Memory::kPinned || allocation.kind == Memory::kRegistered;
+}
+
+// Where managed memory lives is only a matter of speed, so hints are checked and then dropped.
+hipError_t check_hint(const void* pointer, size_t size, int device) {
+  if (device != hipCpuDeviceId && !is_device(device)) return fail(hipErrorInvalidDevice);
+  return fail(heap().is_accessible(pointer, size) ? hipSuccess : hipErrorInvalidValue);
+}
+
+}  // namespace
+}  // namespace crosswave
+
+using namespace crosswave;
+
+hipError_t hipMalloc(void** pointer, size_t size) {
+  return allocate_for_user(pointer, size, Memory::kDevice);
+}
+
+hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned flags) {
+  return allocate_for_user(pointer, size, Memory::kDevice, flags);
+}
+
+hipError_t hipMallocManaged(void** pointer, size_t size, unsigned flags) {
+  if (flags != hipMemAttachGlobal && flags != hipMemAttachHost) return fail(hipErrorInvalidValue);
+  return allocate_for_user(pointer, size, Memory::kManaged, flags);
+}
+
+hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
+  return allocate_for_user(pointer, size, Memory::kPinned, flags);
+}
+
+hipError_t hipHostAlloc(void** pointer, size_t size, unsigned flags) {
+  return hipHostMalloc(pointer, size, flags);
+}
+
+hipError_t hipMallocHost(void** pointer, size_t size) { return hipHostMalloc(pointer, size, 0); }
+
+hipError_t hipMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  if (!pitch) return fail(hipErrorInvalidValue);
+  *pitch = align_up(width, kPitchAlignment);
+  size_t size;
+  if (*pitch < width || __builtin_mul_overflow(*pitch, height, &size)) size = SIZE_MAX;
+  return hipMalloc(pointer, size);
+}
+
+hipError_t hipMalloc3D(hipPitchedPtr* pointer, hipExtent extent) {
+  if (!pointer) return fail(hipErrorInvalidValue);
+  size_t rows;
+  if (__builtin_mul_overflow(extent.height, extent.depth, &rows)) return fail(hipErrorOutOfMemory);
+  pointer->xsize = extent.width;
+  pointer->ysize = extent.height;
+  return hipMallocPitch(&pointer->ptr, &pointer->pitch, extent.width, rows);
+}
+
+hipError_t hipFree(void* pointer) {
+  return free_for_user(pointer, Memory::kDevice, Memory::kManaged);
+}
+
+hipError_t hipHostFree(void* pointer) {
+  return free_for_user(pointer, Memory::kPinned, Memory::kPinned);
+}
+
+hipError_t hipFreeHost(void* pointer) { return hipHostFree(pointer); }
+
+hipError_t hipHostRegister(void* pointer, size_t size, unsigned flags) {
+  if (!pointer || !size) return fail(hipErrorInvalidValue);
+  char* start = static_cast<char*>(pointer);
+  const bool added = heap().adopt({start, size, Memory::kRegistered, current_device(), flags});
+  return fail(added ? hipSuccess : hipErrorHostMemoryAlreadyRegistered);
+}
+
+hipError_t hipHostUnregister(void* pointer) {
+  if (!pointer) return fail(hipErrorInvalidValue);
+  const auto found = heap().find(pointer);
+  if (!found || found->kind != Memory::kRegistered) return fail(hipErrorHostMemoryNotRegistered);
+  return free_for_user(pointer, Memory::kRegistered, Memory::kRegistered);
+}
+
+hipError_t hipHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
+  const auto found = heap().find(on_host);
+  const bool is_mapped = found && (is_on_host(*found) || found->kind == Memory::kManaged);
+  return is_mapped && !flags ? answer(on_device, on_host) : fail(hipErrorInvalidValue);
+}
+
+hipError_t hipHostGetFlags(unsigned* flags, void* pointer) {
+  const auto found = heap().find(pointer);
+  return found && is_on_host(*found) ? answer(flags, found->flags) : fail(hipErrorInvalidValue);
+}
+
+hipError_t hipMemGetInfo(size_t* free, size_t* total) {
+  if (free) *free = heap().free_bytes(current_device());
+  if (total) *total = gpu().memory_bytes;
+  return hipSuccess;
+}
+
+hipError_t hipMemGetAddressRange(hipDeviceptr_t* start, size_t* size, hipDeviceptr_t pointer) {
+  const auto found = heap().find(pointer);
+  if (!found) return fail(hipErrorNotFound);
+  if (start) *start = found->start;
+  if (size) *size = found->size;
+  return hipSuccess;
+}
+
+hipError_t hipMemPtrGetInfo(void* pointer, size_t* size) {
+  const auto found = heap().find(pointer);
+  return found ? answer(size, found->size) : fail(hipErrorInvalidValue);
+}
+
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
+  const auto found = heap().find(pointer);
+  hipPointerAttribute_t result = {};
+  result.device = found ? std::max(found->device, 0) : hipInvalidDeviceId;
+  result.hostPointer = const_cast<void*>(pointer);
+  if (found) {
+    result.isManaged = found->kind == Memory::kManaged;
+    result.type = result.isManaged     ? hipMemoryTypeManaged
+                  : is_on_host(*found) ? hipMemoryTypeHost
+                                       : hipMemoryTypeDevice;
+    result.devicePointer = result.hostPointer;
+    result.allocationFlags = found->flags;
+    if (result.type == hipMemoryTypeDevice) result.hostPointer = nullptr;
+  }
+  return answer(attributes, result);
+}
+
+hipError_t hipMemPrefetchAsync(const void* pointer, size_t size, int device, hipStream_t stream) {
+  return find_stream(stream) ? check_hint(pointer, size, device) : fail(hipErrorInvalidHandle);
+}
+
+hipError_t hipMemAdvise(const void* pointer, size_t size, hipMemoryAdvise advice, int device) {
+  const bool names_device = advice > hipMemAdviseUnsetReadMostly;
+  return check_hint(pointer, size, names_device ? device : hipCpuDeviceId);
+}
+
+hipError_t hipStreamAttachMemAsync(hipStream_t stream, void* pointer, size_t size, unsigned) {
+  return hipMemPrefetchAsync(pointer, size, hipCpuDeviceId, stream);
+}

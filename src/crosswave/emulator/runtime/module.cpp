@@ -1,0 +1,111 @@
+#include "module.h"
+
+#include <unistd.h>
+
+#include <charconv>
+#include <cstring>
+#include <fstream>
+
+#include "bundle.h"
+#include "compiler.h"
+#include "heap.h"
+#include "settings.h"
+
+namespace crosswave {
+
+hipError_t Module::load() {
+  std::lock_guard lock(mutex_);
+  if (is_loaded_) return hipSuccess;
+  const auto [code_object, target, all_targets] = select_code_object(bundle_);
+  if (code_object.empty()) {
+    set_kernel_error(hipErrorNoBinaryForGpu);
+    return refuse(
+        hipErrorNoBinaryForGpu,
+        format("the program has code for %s, and %s is %s\n  hint: build it with --target %s",
+               all_targets.c_str(), gpu().name.c_str(), gpu().target.c_str(),
+               gpu().loads[0][0].c_str()));
+  }
+  const std::string folder = gpu().kernel_cache + "/" + ir_hash(code_object) + "-" + target;
+  if (access(folder.c_str(), F_OK) != 0) {
+    const std::string error = ask_compiler({"module", folder, code_object});
+    if (!error.empty()) die(error);
+  }
+  read_manifest(folder);
+  is_loaded_ = true;
+  return hipSuccess;
+}
+
+static std::string from_hexadecimal(const std::string& digits) {
+  std::string bytes(digits.size() / 2, 0);
+  for (size_t index = 0; index < bytes.size(); index++) {
+    const char* pair = &digits[2 * index];
+    std::from_chars(pair, pair + 2, reinterpret_cast<unsigned char&>(bytes[index]), 16);
+  }
+  return bytes;
+}
+
+// compiler/module.py writes it.
+void Module::read_manifest(const std::string& folder) {
+  std::ifstream file(folder + "/manifest");
+  if (!file) die("the cache folder " + folder + " is damaged", "delete it");
+  const auto number = [&] {
+    size_t value = 0;
+    file >> value;
+    return value;
+  };
+  const auto rest = [&] {
+    std::string text;
+    std::getline(file.ignore(), text);
+    return text;
+  };
+  for (std::string keyword; file >> keyword;) {
+    const size_t first = number();
+    if (keyword == "data") {
+      data_size_ = first;
+    } else if (keyword == "variable") {
+      const Variable variable = {first, number()};
+      variables[rest()] = variable;
+    } else if (keyword == "bytes") {
+      initial_bytes_.emplace_back(first, from_hexadecimal(rest()));
+    } else if (keyword == "pointer") {
+      initial_pointers_.emplace_back(first, number());
+    } else {
+      auto kernel = std::make_shared<Kernel>();
+      kernel->module = weak_from_this();
+      kernel->folder = folder;
+      kernel->index = kernels.size();
+      kernel->shared_bytes = first;
+      kernel->private_bytes = number();
+      kernel->most_threads = number();
+      kernel->vgprs = number();
+      kernel->arguments.resize(number());
+      for (Kernel::Argument& argument : kernel->arguments) argument = {number(), number()};
+      kernel->name = rest();
+      kernels[kernel->name] = kernel;
+    }
+  }
+}
+
+char* Module::data(int device) {
+  std::lock_guard lock(mutex_);
+  char*& data = data_[device];
+  if (data || !data_size_) return data;
+  data = heap().allocate(data_size_, Memory::kVariables, device);
+  if (!data) die(format("%zu bytes of device variables do not fit in the GPU", data_size_));
+  // Only a small allocation can have been used before.
+  std::memset(data, 0, std::min<size_t>(data_size_, 1 << 20));
+  const auto set_pointer = [&](size_t at, void* to) { std::memcpy(data + at, &to, sizeof to); };
+  for (const auto& [offset, bytes] : initial_bytes_) bytes.copy(data + offset, bytes.size());
+  for (const auto& [offset, target] : initial_pointers_) set_pointer(offset, data + target);
+  for (const auto& [name, address] : managed) {
+    if (variables.contains(name)) set_pointer(variables[name].offset, address);
+  }
+  return data;
+}
+
+void Module::forget_data(int device) {
+  std::lock_guard lock(mutex_);
+  heap().release(std::exchange(data_[device], nullptr));
+}
+
+}  // namespace crosswave

@@ -1,0 +1,59 @@
+// The work that a stream can be given, as values: a graph's nodes hold the same ones.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "errors.h"
+
+namespace crosswave {
+
+struct Kernel;
+struct Event;
+struct Graph;
+
+struct Launch {
+  std::shared_ptr<Kernel> kernel;
+  const void* host_function;
+  dim3 grid, block;
+  size_t shared_bytes;
+  std::vector<char> arguments;
+  bool is_cooperative = false;
+};
+
+using Copy = hipMemcpy3DParms;
+using Fill = hipMemsetParams;
+using HostCall = hipHostNodeParams;
+
+struct RecordEvent {
+  std::shared_ptr<Event> event;
+};
+
+struct WaitForEvent {
+  std::shared_ptr<Event> event;
+};
+
+struct RunGraph {
+  std::shared_ptr<Graph> graph;
+};
+
+// A graph's memory keeps its address from one launch to the next. These mark when it is in use.
+struct UseMemory {
+  void* pointer;
+};
+
+struct FreeMemory {
+  void* pointer;
+};
+
+struct Nothing {};
+
+using Operation = std::variant<Launch, Copy, Fill, HostCall, RunGraph, Nothing, WaitForEvent,
+                               RecordEvent, UseMemory, FreeMemory>;
+
+// Queues the operation, or adds it to the graph that the stream is capturing.
+hipError_t submit(hipStream_t stream, const Operation& operation);
+
+}  // namespace crosswave

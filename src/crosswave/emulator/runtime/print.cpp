@@ -1,0 +1,94 @@
+// printf in kernels. Clang passes the format and then each argument, in separate calls.
+#include <bit>
+#include <cstdio>
+#include <cstring>
+#include <deque>
+
+#include "kernel_abi.h"
+#include "support.h"
+
+namespace crosswave {
+namespace {
+
+struct Printed {
+  uint64_t bits = 0;
+  std::string text;
+};
+
+class Message {
+ public:
+  explicit Message(FILE* stream) : stream_(stream) {}
+
+  // The message while more is to come; after that, what printf returns.
+  int64_t add(Printed value, bool is_last) {
+    values_.push_back(std::move(value));
+    if (!is_last) return reinterpret_cast<int64_t>(this);
+    const std::string text = formatted();
+    std::fwrite(text.data(), 1, text.size(), stream_);
+    delete this;
+    return text.size();
+  }
+
+ private:
+  Printed next() {
+    if (values_.empty()) return {};
+    Printed value = std::move(values_.front());
+    values_.pop_front();
+    return value;
+  }
+
+  std::string formatted() {
+    const std::string pattern = next().text;
+    std::string text;
+    for (const char* at = pattern.c_str(); *at;) {
+      text += *at == '%' ? conversion(++at) : std::string(1, *at++);
+    }
+    return text;
+  }
+
+  std::string conversion(const char*& at) {
+    std::string start = "%", length;
+    for (; *at && std::strchr("-+ #0123456789.*", *at); at++) {
+      start += *at == '*' ? std::to_string(int(next().bits)) : std::string(1, *at);
+    }
+    if (const size_t negative = start.find(".-"); negative != start.npos) start.resize(negative);
+    for (; *at && std::strchr("hlLjzt", *at); at++) length += *at == 'L' ? 'l' : *at;
+    if (!*at) return start + length;
+    const char kind = *at++;
+    if (kind == '%') return "%";
+    if (kind == 's') return format((start + kind).c_str(), next().text.c_str());
+    if (std::strchr("cp", kind)) return format((start + kind).c_str(), next().bits);
+    if (std::strchr("diouxX", kind)) return format((start + length + kind).c_str(), next().bits);
+    if (!std::strchr("aAeEfFgG", kind)) return start + length + kind;
+    return format((start + kind).c_str(), std::bit_cast<double>(next().bits));
+  }
+
+  FILE* stream_;
+  std::deque<Printed> values_;
+};
+
+}  // namespace
+}  // namespace crosswave
+
+using namespace crosswave;
+
+extern "C" void* crosswave_print_begin(WaveContext*) { return new Message(stdout); }
+extern "C" void* crosswave_print_begin_error(WaveContext*) { return new Message(stderr); }
+
+extern "C" int64_t crosswave_print_numbers(WaveContext*, void* message, int count, uint64_t a,
+                                           uint64_t b, uint64_t c, uint64_t d, uint64_t e,
+                                           uint64_t f, uint64_t g, int is_last) {
+  const uint64_t numbers[] = {a, b, c, d, e, f, g};
+  int64_t result = reinterpret_cast<int64_t>(message);
+  for (int index = 0; index < count; index++) {
+    result =
+        static_cast<Message*>(message)->add({numbers[index], ""}, is_last && index + 1 == count);
+  }
+  return result;
+}
+
+extern "C" int64_t crosswave_print_string(WaveContext*, void* message, const char* text,
+                                          size_t length, int is_last) {
+  Printed value = {reinterpret_cast<uint64_t>(text), text ? std::string(text, length) : "(null)"};
+  return static_cast<Message*>(message)->add(std::move(value), is_last);
+}

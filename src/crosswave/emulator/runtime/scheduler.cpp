@@ -1,0 +1,145 @@
+#include "scheduler.h"
+
+#include <immintrin.h>
+#include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include "faults.h"
+#include "settings.h"
+#include "support.h"
+
+namespace crosswave {
+namespace {
+
+constexpr uint64_t kLongestRunOfBlocks = 256;
+// In a wave that still gets somewhere, a lane leaves the loop at least every few turns.
+constexpr uint64_t kTurnsBeforeIdle = 256;
+constexpr uint64_t kPausesBeforeNextBlock = 16;
+constexpr unsigned kDefaultFloatControl = 0x1F80;
+
+[[gnu::tls_model("initial-exec")]] thread_local const Block* block_in_progress;
+
+size_t resident_blocks(const Grid& grid) {
+  const int each =
+      grid.launch.kernel->occupancy(grid.context.block_threads, grid.launch.shared_bytes);
+  return std::max(each, 1) * gpu().multiprocessors();
+}
+
+}  // namespace
+
+// Not a thread_local object: those are gone before the destructors of the program's globals run.
+Scheduler& Scheduler::of_this_thread() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made;
+    pthread_key_create(&made, [](void* scheduler) {
+      stop_using_signal_stack(static_cast<Scheduler*>(scheduler)->signal_stack_);
+      delete static_cast<Scheduler*>(scheduler);
+    });
+    return made;
+  }();
+  auto* scheduler = static_cast<Scheduler*>(pthread_getspecific(key));
+  if (!scheduler) {
+    pthread_setspecific(key, scheduler = new Scheduler);
+    catch_kernel_faults(scheduler->signal_stack_);
+  }
+  return *scheduler;
+}
+
+const Block* Scheduler::running_block() { return block_in_progress; }
+
+void Scheduler::run(Grid& grid) {
+  // The program may have changed the rounding mode, or asked for denormals to be flushed.
+  const unsigned float_control = _mm_getcsr();
+  _mm_setcsr(kDefaultFloatControl);
+  spare_.clear();
+  waiting_.clear();
+  assigned_ = pauses_ = idle_pauses_ = 0;
+  while (!grid.has_failed && (!waiting_.empty() || start_block(grid))) {
+    Block* block = waiting_.front();
+    waiting_.pop_front();
+    block_in_progress = block;
+    block->resume();
+    block_in_progress = nullptr;
+    if (block->has_ended()) {
+      spare_.push_back(block);
+      pauses_ = idle_pauses_ = 0;
+      stalled_.reset();
+    } else {
+      waiting_.push_back(block);
+      note_pause(grid, *block);
+    }
+  }
+  stalled_.reset();
+  _mm_setcsr(float_control);
+}
+
+bool Scheduler::start_block(Grid& grid) {
+  const auto [first, end] = grid.claim(grid.code.traits.waits_for_others ? 1 : kLongestRunOfBlocks);
+  if (first == end) return false;
+  if (spare_.empty()) {
+    if (assigned_ == blocks_.size()) blocks_.emplace_back(own_);
+    spare_.push_back(&blocks_[assigned_++]);
+    spare_.back()->assign(grid);
+  }
+  waiting_.push_front(spare_.back());
+  spare_.pop_back();
+  waiting_.front()->start(first, end);
+  return true;
+}
+
+void Scheduler::note_pause(Grid& grid, const Block& block) {
+  const bool waits_for_others = grid.code.traits.waits_for_others;
+  const bool wants_company = grid.launch.is_cooperative || ++pauses_ > kPausesBeforeNextBlock;
+  if (waits_for_others && wants_company && waiting_.size() < resident_blocks(grid) &&
+      start_block(grid)) {
+    pauses_ = idle_pauses_ = 0;
+    stalled_.reset();
+    return;
+  }
+  if (block.idle_turns < kTurnsBeforeIdle) {
+    idle_pauses_ = 0;
+    stalled_.reset();
+    // What the waves wait for may need this core.
+    if (waits_for_others && block.idle_turns % 16 == 15 && &block == &blocks_[0]) sched_yield();
+    return;
+  }
+  const uint64_t round = waiting_.size() * block.wave_count;
+  if (++idle_pauses_ < kTurnsBeforeIdle * round || idle_pauses_ % round) return;
+  if (!stalled_) stalled_.emplace();
+  if (waits_for_others && !stalled_->is_hopeless()) {
+    usleep(20);
+    return;
+  }
+  die(format("%s%s%s waits in a loop that nothing can end", block.place, *block.place ? ": " : "",
+             block.describe().c_str()),
+      format("the %d lanes of a wave run in lockstep, so one cannot wait for another: let one lane "
+             "take a lock, or release it inside the loop. A wait for other blocks needs them all "
+             "to fit on the GPU at once",
+             gpu().wave_size));
+}
+
+}  // namespace crosswave
+
+using namespace crosswave;
+
+extern "C" void crosswave_pause(Wave* wave, uint64_t idle_turns, const char* place) {
+  wave->block->pause(*wave, idle_turns, place);
+}
+
+extern "C" void crosswave_grid_barrier(Wave* wave) {
+  Block& block = *wave->block;
+  Grid& grid = *block.grid;
+  if (!grid.launch.is_cooperative) {
+    die(block.describe() + " synchronises its grid, but the launch was not cooperative",
+        "launch it with cudaLaunchCooperativeKernel");
+  }
+  block.barrier(*wave);
+  if (wave->previous->first_thread >= wave->first_thread) {  // The first that has not ended.
+    const uint64_t goal = align_up(++grid.barrier_arrivals, grid.block_count);
+    for (uint64_t turn = 0; grid.barrier_arrivals < goal; turn++) {
+      block.pause_alone(*wave, turn, "at a grid barrier");
+    }
+  }
+  block.barrier(*wave);
+}

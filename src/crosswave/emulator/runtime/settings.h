@@ -1,0 +1,33 @@
+// Which GPU this is, as environment.py describes it.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace crosswave {
+
+constexpr int kMostBlockThreads = 1024;
+constexpr int kSimdsPerMultiprocessor = 4;  // In a GCN compute unit, and in an RDNA pair of them.
+constexpr int kWallClockMhz = 100;
+
+struct Settings {
+  Settings();
+
+  int multiprocessors() const { return compute_units / units_per_multiprocessor; }
+
+  int count;
+  std::string name, title, target;
+  std::vector<std::vector<std::string>> loads;  // The target IDs that it runs, best tier first.
+  int major, minor, wave_size, compute_units, units_per_multiprocessor;
+  int waves_per_simd, vgpr_file, vgpr_granule;
+  int clock_mhz, memory_clock_mhz, memory_bus_bits, l2_bytes;
+  size_t shared_bytes, memory_bytes;
+  bool integrated, ecc;
+  std::string kernel_cache;
+  std::vector<std::string> helper_command;
+};
+
+const Settings& gpu();
+
+}  // namespace crosswave

@@ -1,0 +1,63 @@
+// Small helpers that the whole runtime uses.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+namespace crosswave {
+
+constexpr size_t kPage = 4096;
+
+constexpr size_t divide_up(size_t value, size_t step) { return value / step + (value % step != 0); }
+constexpr size_t align_up(size_t value, size_t step) { return divide_up(value, step) * step; }
+
+// Never destroyed: the program's own destructors, and our threads, may still need it at exit.
+template <class T>
+T& lasting() {
+  static T* const instance = new T;
+  return *instance;
+}
+
+// Owns the objects behind one kind of handle, so that a stale handle is an error and not a crash.
+template <class T>
+class Handles {
+ public:
+  T* add(std::shared_ptr<T> object) {
+    std::lock_guard lock(mutex_);
+    return (objects_[object.get()] = object).get();
+  }
+
+  std::shared_ptr<T> find(const void* handle) {
+    std::lock_guard lock(mutex_);
+    auto found = objects_.find(handle);
+    return found == objects_.end() ? nullptr : found->second;
+  }
+
+  std::shared_ptr<T> remove(const void* handle) {
+    std::lock_guard lock(mutex_);
+    auto entry = objects_.extract(handle);
+    return entry ? entry.mapped() : nullptr;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unordered_map<const void*, std::shared_ptr<T>> objects_;
+};
+
+template <class T>
+Handles<T>& handles() {
+  return lasting<Handles<T>>();
+}
+
+[[gnu::format(printf, 1, 2)]] std::string format(const char* pattern, ...);
+std::vector<std::string> split(const std::string& text, char separator);
+std::string demangle(const std::string& name);
+int64_t nanoseconds();
+
+}  // namespace crosswave
