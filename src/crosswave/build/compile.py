@@ -5,13 +5,15 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from crosswave.binary.bundle import write_bundle
-from crosswave.build.device_code import finish_code_object, frontend_flags
-from crosswave.build.flags import source_flags, user_include_folders
+from crosswave.build.cuda_headers import cuda_include_folder
+from crosswave.build.device_code import finish_code_object, frontend_flags, target_flags
+from crosswave.build.flags import source_flags, user_flags, user_include_folders
 from crosswave.build.messages import explained, merge_logs
 from crosswave.build.options import BuildOptions, Language
 from crosswave.build.overlay import overlay_flags
+from crosswave.build.precompiled import precompiled_flags
 from crosswave.build.sources import SourceFile, language_of, reachable_files
-from crosswave.build.steps import Product, cached_step, read_dependency_file
+from crosswave.build.steps import Product, cached_step, dependency_flags, read_dependency_file
 from crosswave.gpus.targets import Target
 from crosswave.toolchain.cache import cache_root, digest
 from crosswave.toolchain.layout import Toolchain
@@ -36,8 +38,8 @@ class _Compilation:
         self.folders = user_include_folders(options)
         self.files: dict[Path, SourceFile] = reachable_files([source], self.folders)
         driver = "clang" if self.language == Language.C else "clang++"
-        flags = source_flags(self.language, options, toolchain)
-        self.command = [*toolchain.compiler(driver), *flags, _as_operand(source)]
+        self.start = [*toolchain.compiler(driver), *source_flags(self.language, options, toolchain)]
+        self.command = [*self.start, *user_flags(options), _as_operand(source)]
 
     def make(self, scratch: Path) -> Product:
         while True:
@@ -67,7 +69,7 @@ class _Compilation:
             device_code = dict(zip(targets, outputs, strict=True))
             bundle = scratch / "bundle"
             bundle.write_bytes(write_bundle({t: out.data for t, out in device_code.items()}))
-            host_flags += ["--cuda-host-only", f"--offload-arch={targets[0]}"]
+            host_flags += self._side_flags(["--cuda-host-only"])
             host_flags += ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(bundle)]
 
         output = scratch / "host.o"
@@ -80,22 +82,32 @@ class _Compilation:
     def _device_pass(self, command: list[str], target: Target, scratch: Path) -> Output:
         failure = f"cannot compile {self.source} for {target}"
         bitcode = scratch / f"device-{self.options.targets.index(target)}.bc"
-        flags = [*frontend_flags(target, self.options), *_output_flags(bitcode)]
+        flags = self._side_flags(target_flags(target))
+        flags += [*frontend_flags(self.options), *_output_flags(bitcode)]
         parsed = run_tool([*command, *flags], failure)
         finished = finish_code_object(bitcode, target, self.options, self.toolchain, failure)
         return Output(finished.data, parsed.log + finished.log)
 
+    def _side_flags(self, side: list[str]) -> list[str]:
+        """Adds the header that nvcc puts before every CUDA file."""
+        if self.language != Language.CUDA:
+            return side
+        header = cuda_include_folder() / "cuda_runtime.h"
+        flags = [*side, "-include", str(header)]
+        if any(os.environ.get(name) for name in _SEARCH_VARIABLES):
+            return flags
+        macros = self.options.preprocessor_flags
+        return flags + precompiled_flags([*self.start, *side], header, macros, self.folders)
+
     def _inputs(self, dependency_files: Iterable[Path]) -> list[Path]:
         """Every file read, but for those in the cache, which never change under their names."""
         read = {path for file in dependency_files for path in read_dependency_file(file)}
-        fixed = [cache_root() / "include", cache_root() / "toolchain"]
+        fixed = [cache_root() / name for name in ("include", "precompiled", "toolchain")]
         return sorted(path for path in read if not any(map(path.is_relative_to, fixed)))
 
 
 def _output_flags(output: Path) -> list[str]:
-    # The driver drops -MD from a device pass, which may read headers that the host pass does not.
-    listing = ["-dependency-file", str(output.with_suffix(".d")), "-MT", "out", "-sys-header-deps"]
-    return ["-o", str(output), *(word for flag in listing for word in ("-Xclang", flag))]
+    return ["-o", str(output), *dependency_flags(output.with_suffix(".d"))]
 
 
 def _as_operand(path: Path) -> str:

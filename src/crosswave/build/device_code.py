@@ -9,13 +9,16 @@ from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import Output, run_tool
 
 
-def frontend_flags(target: Target, options: BuildOptions) -> list[str]:
+def target_flags(target: Target) -> list[str]:
+    return [f"--offload-arch={target}", "--cuda-device-only", "--no-gpu-bundle-output"]
+
+
+def frontend_flags(options: BuildOptions) -> list[str]:
     """Flags that stop clang at the IR we embed: not optimised, and without AMD's libraries.
 
     Line tables are always there, so that the emulator can name the place of a problem.
     """
-    flags = [f"--offload-arch={target}", "--cuda-device-only", "--no-gpu-bundle-output"]
-    flags += ["-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"]
+    flags = ["-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"]
     return [*flags, "-g" if options.debug else "-gline-tables-only"]
 
 

@@ -30,16 +30,17 @@ def user_include_folders(options: BuildOptions) -> list[Path]:
     return [f for f in options.include_folders if not (f / "crt/host_config.h").exists()]
 
 
+def user_flags(options: BuildOptions) -> list[str]:
+    return [*options.preprocessor_flags, *(f"-I{f}" for f in user_include_folders(options))]
+
+
 def source_flags(language: Language, options: BuildOptions, toolchain: Toolchain) -> list[str]:
-    """The flags that the host pass and the device passes share."""
-    flags = [f"-O{options.optimization}", "-D__HIP_PLATFORM_AMD__", *options.preprocessor_flags]
-    flags += [f"-I{folder}" for folder in user_include_folders(options)]
+    """The flags that the host pass and the device passes share, but for the user's own."""
+    flags = [f"-O{options.optimization}", "-D__HIP_PLATFORM_AMD__"]
     if options.standard and ("++" in options.standard) == (language != Language.C):
         flags.append(f"-std={options.standard}")
     if language != Language.HIP:
         flags += ["-isystem", str(cuda_include_folder()), *_CUDA_DIALECT]
-    if language == Language.CUDA:
-        flags += ["-include", str(cuda_include_folder() / "cuda_runtime.h")]
     flags += ["-idirafter", str(toolchain.include)]
     if toolchain.private:
         # After our own C library, so that the headers of the machine's other libraries are found.

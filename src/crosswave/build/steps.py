@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import random
 import re
 import shutil
 import tempfile
@@ -12,9 +13,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from crosswave.toolchain.cache import cache_root, digest, digest_files, replacing
+from crosswave.toolchain.cache import cache_root, digest, digest_files, replacing, trim
 
 _RECORD_VERSION = 1
+_LIMIT_BYTES = 2 << 30
+_TRIM_ONE_IN = 64  # Measuring the cache takes longer than a small step does.
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,13 @@ def cached_step(key: Iterable[str | bytes], make: Callable[[Path], Product]) -> 
     folder = cache_root() / "build" / digest(_own_code(), str(_RECORD_VERSION), *key)
     record_path = folder / "record.json"
     if product := _look_up(record_path):
+        os.utime(folder)
         return product
 
     folder.mkdir(parents=True, exist_ok=True)
+    os.utime(folder)
+    if random.randrange(_TRIM_ONE_IN) == 0:
+        trim(folder.parent, _LIMIT_BYTES)
     started = time.time_ns()
     with tempfile.TemporaryDirectory(prefix="crosswave-") as scratch:
         made = make(Path(scratch))
@@ -52,6 +59,12 @@ def cached_step(key: Iterable[str | bytes], make: Callable[[Path], Product]) -> 
         with replacing(record_path) as draft:
             draft.write_text(json.dumps(record))
     return Product(stored, inputs, made.log)
+
+
+def dependency_flags(listing: Path) -> list[str]:
+    # The driver drops -MD from a device pass, which may read headers that the host pass does not.
+    flags = ["-dependency-file", str(listing), "-MT", "out", "-sys-header-deps"]
+    return [word for flag in flags for word in ("-Xclang", flag)]
 
 
 def read_dependency_file(path: Path) -> list[Path]:

@@ -3,9 +3,12 @@
 import hashlib
 import os
 import shutil
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+_IN_USE_SECONDS = 15 * 60
 
 
 def cache_root() -> Path:
@@ -76,3 +79,26 @@ def _fill_then_rename(folder: Path, fill: Callable[[Path], None]) -> None:
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def trim(parent: Path, limit_bytes: int) -> None:
+    """Deletes the least recently touched folders over the limit, but none that may be in use."""
+    folders = []
+    for folder in parent.iterdir():
+        with suppress(OSError):  # It is a lock, or another command has just deleted it.
+            size = sum(file.stat().st_size for file in folder.iterdir())
+            folders.append((folder.stat().st_mtime, size, folder))
+    total = 0
+    for touched, size, folder in sorted(folders, reverse=True):
+        total += size
+        if total > limit_bytes and touched < time.time() - _IN_USE_SECONDS:
+            evict(folder)
+            folder.with_name(f"{folder.name}.lock").unlink(missing_ok=True)
+
+
+def evict(folder: Path) -> None:
+    """Removes a folder so that no other command sees a part of it."""
+    doomed = folder.with_name(f"{folder.name}.draft-{os.urandom(4).hex()}")
+    with suppress(FileNotFoundError):
+        folder.rename(doomed)
+    shutil.rmtree(doomed, ignore_errors=True)
