@@ -45,7 +45,10 @@ def choose_toolchain() -> Toolchain:
     for rocm in rocm_installs():
         if not objection(rocm):
             return rocm
-    return Toolchain(install_folder(_PACKAGES, cache_root() / "toolchain"), private=True)
+    # Resolved, as clang reports its own headers so.
+    return Toolchain(
+        install_folder(_PACKAGES, (cache_root() / "toolchain").resolve()), private=True
+    )
 
 
 def ready_toolchain(reporter: Reporter) -> Toolchain:
