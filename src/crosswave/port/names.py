@@ -27,5 +27,6 @@ def names(table: str) -> dict[str, str]:
 def headers() -> list[Header]:
     return [
         Header(row["name"], *(split_cell(row[key]) for key in ("guards", "includes", "tables")))
-        for row in read_table(TABLES / "headers.tsv")
+        for table in sorted(TABLES.glob("*headers.tsv"))
+        for row in read_table(table)
     ]

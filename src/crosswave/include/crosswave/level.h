@@ -22,6 +22,11 @@
 #define CW_CUDA_ARCH 800
 #endif
 
+/* Zero stands for the hardware's own width. */
+#ifdef CW_NATIVE_WARP
+#define CW_WARP_LANES 0
+#else
 #define CW_WARP_LANES 32
+#endif
 
 #endif

@@ -1,59 +1,53 @@
-// CUDA's warp functions. A warp has 32 lanes on every GPU, so a 64-lane wave holds two.
+// CUDA's warp functions. A warp has 32 lanes on every GPU, so a 64-lane wave holds two. With
+// CW_NATIVE_WARP, a warp is a whole wave and masks have 64 bits.
 //
 // HIP's functions of the same names keep the hardware's width, which AMD's libraries rely on.
 #ifndef CROSSWAVE_WARP_H
 #define CROSSWAVE_WARP_H
 
-#include "base.h"
+#include "wave.h"
 
+#ifdef CW_NATIVE_WARP
+static constexpr int cwWarpSize = crosswave::wave_size;
+typedef unsigned long long cwLaneMask;
+#else
 static constexpr int cwWarpSize = CW_WARP_LANES;
+typedef unsigned cwLaneMask;
+#endif
 
 namespace crosswave {
 
-CW_DEVICE unsigned wave_lane() { return __lane_id(); }
 CW_DEVICE unsigned lane() { return wave_lane() % cwWarpSize; }
-
-CW_DEVICE unsigned ballot(bool predicate) {
-  return unsigned(__builtin_amdgcn_ballot_w64(predicate) >> (wave_lane() - lane()));
-}
-
-// Loops that shuffle run until the whole wave is done, so that every source lane stays active.
-CW_DEVICE bool any_in_wave(bool predicate) { return __builtin_amdgcn_ballot_w64(predicate) != 0; }
+CW_DEVICE unsigned warp_start() { return wave_lane() - lane(); }
+CW_DEVICE Lanes warp_lanes() { return first_lanes(cwWarpSize) << warp_start(); }
+CW_DEVICE cwLaneMask warp_mask(Lanes lanes) { return cwLaneMask(lanes >> warp_start()); }
+CW_DEVICE cwLaneMask ballot(bool predicate) { return warp_mask(wave_ballot(predicate)); }
 
 template <class T>
-CW_DEVICE T read_lane(T value, unsigned source) {
-  constexpr unsigned count = (sizeof(T) + 3) / 4;
-  int words[count] = {};
-  __builtin_memcpy(words, (const void*)&value, sizeof(T));
-  const int address = int(wave_lane() - lane() + source) * 4;
-#pragma unroll
-  for (unsigned i = 0; i < count; i++) words[i] = __builtin_amdgcn_ds_bpermute(address, words[i]);
-  __builtin_memcpy((void*)&value, words, sizeof(T));
-  return value;
+CW_DEVICE T read_lane(CW_SHUFFLED T value, unsigned source) {
+  return read_wave_lane(value, warp_start() + source);
 }
 
+// A mask argument. One of 32 bits cannot name lanes 32 to 63 of a native warp, so it leaves none
+// of them out: 0xffffffff means the whole warp at any width.
+struct Members {
+  template <class Integer>
+  CW_DEVICE Members(Integer bits)
+      : mask(cwLaneMask(bits) | (sizeof(bits) <= 4 ? ~cwLaneMask(0xffffffff) : 0)) {}
+
+  CW_DEVICE Lanes running() const { return Lanes(mask & ballot(true)) << warp_start(); }
+
+  cwLaneMask mask;
+};
+
 template <class T, class Combine>
-CW_DEVICE T reduce_lanes(unsigned mask, T value, Combine combine) {
-  mask &= ballot(true);
-  if (!any_in_wave(mask != ~0u)) {
-#pragma unroll
-    for (unsigned step = 1; step < cwWarpSize; step *= 2) {
-      value = combine(value, read_lane(value, lane() ^ step));
-    }
-    return value;
-  }
-  T total = read_lane(value, mask ? __builtin_ctz(mask) : lane());
-  for (mask &= mask - 1; any_in_wave(mask != 0); mask &= mask - 1) {
-    T next = read_lane(value, mask ? __builtin_ctz(mask) : lane());
-    if (mask) total = combine(total, next);
-  }
-  return total;
+CW_DEVICE T reduce_warp(Members members, T value, Combine combine) {
+  const Lanes lanes = members.running();
+  if (any_in_wave(lanes != warp_lanes())) return reduce_lanes(lanes, value, combine);
+  return reduce_run<cwWarpSize>(value, combine);
 }
 
 }  // namespace crosswave
-
-// A shuffled value may be unset in lanes that only receive.
-#define CW_SHUFFLED __attribute__((maybe_undef))
 
 template <class T>
 CW_DEVICE T cw_shfl(CW_SHUFFLED T value, int source, int width = cwWarpSize) {
@@ -81,78 +75,59 @@ CW_DEVICE T cw_shfl_xor(CW_SHUFFLED T value, int flip, int width = cwWarpSize) {
   return crosswave::read_lane(value, source <= (self | (width - 1)) ? source : self);
 }
 
-template <class T>
-CW_DEVICE T cw_shfl_sync(unsigned, CW_SHUFFLED T value, int source, int width = cwWarpSize) {
-  return cw_shfl(value, source, width);
-}
+// The lanes that a mask names are running already, so a shuffle has no use for it.
+#define CW_SHUFFLE_SYNC(name, Offset)                                             \
+  template <class T>                                                              \
+  CW_DEVICE T name##_sync(crosswave::Members, CW_SHUFFLED T value, Offset offset, \
+                          int width = cwWarpSize) {                               \
+    return name(value, offset, width);                                            \
+  }
 
-template <class T>
-CW_DEVICE T cw_shfl_up_sync(unsigned, CW_SHUFFLED T value, unsigned delta, int width = cwWarpSize) {
-  return cw_shfl_up(value, delta, width);
-}
+CW_SHUFFLE_SYNC(cw_shfl, int)
+CW_SHUFFLE_SYNC(cw_shfl_up, unsigned)
+CW_SHUFFLE_SYNC(cw_shfl_down, unsigned)
+CW_SHUFFLE_SYNC(cw_shfl_xor, int)
 
-template <class T>
-CW_DEVICE T cw_shfl_down_sync(unsigned, CW_SHUFFLED T value, unsigned delta,
-                              int width = cwWarpSize) {
-  return cw_shfl_down(value, delta, width);
-}
+#undef CW_SHUFFLE_SYNC
 
-template <class T>
-CW_DEVICE T cw_shfl_xor_sync(unsigned, CW_SHUFFLED T value, int flip, int width = cwWarpSize) {
-  return cw_shfl_xor(value, flip, width);
-}
-
-#undef CW_SHUFFLED
-
-CW_DEVICE unsigned cw_activemask() { return crosswave::ballot(true); }
-CW_DEVICE unsigned cw_ballot(int predicate) { return crosswave::ballot(predicate); }
+CW_DEVICE cwLaneMask cw_activemask() { return crosswave::ballot(true); }
+CW_DEVICE cwLaneMask cw_ballot(int predicate) { return crosswave::ballot(predicate); }
 CW_DEVICE int cw_any(int predicate) { return cw_ballot(predicate) != 0; }
 CW_DEVICE int cw_all(int predicate) { return cw_ballot(!predicate) == 0; }
-CW_DEVICE unsigned cw_ballot_sync(unsigned mask, int predicate) {
-  return cw_ballot(predicate) & mask;
-}
-CW_DEVICE int cw_any_sync(unsigned mask, int predicate) {
-  return cw_ballot_sync(mask, predicate) != 0;
-}
-CW_DEVICE int cw_all_sync(unsigned mask, int predicate) { return !cw_any_sync(mask, !predicate); }
 
-CW_DEVICE int cw_uni_sync(unsigned mask, int predicate) {
-  return cw_all_sync(mask, predicate) | cw_all_sync(mask, !predicate);
+CW_DEVICE cwLaneMask cw_ballot_sync(crosswave::Members members, int predicate) {
+  return cw_ballot(predicate) & members.mask;
 }
 
-// The lanes of a wave never drift apart, so only the order of memory accesses needs keeping.
-CW_DEVICE void cw_syncwarp(unsigned = ~0u) {
-  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
-  __builtin_amdgcn_wave_barrier();
-  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+CW_DEVICE int cw_any_sync(crosswave::Members members, int predicate) {
+  return cw_ballot_sync(members, predicate) != 0;
+}
+
+CW_DEVICE int cw_all_sync(crosswave::Members members, int predicate) {
+  return !cw_any_sync(members, !predicate);
+}
+
+CW_DEVICE int cw_uni_sync(crosswave::Members members, int predicate) {
+  return cw_all_sync(members, predicate) | cw_all_sync(members, !predicate);
+}
+
+CW_DEVICE void cw_syncwarp(crosswave::Members = ~0u) { crosswave::sync_wave(); }
+
+template <class T>
+CW_DEVICE cwLaneMask cw_match_any_sync(crosswave::Members members, T value) {
+  return crosswave::warp_mask(crosswave::matching_lanes(members.running(), value));
 }
 
 template <class T>
-CW_DEVICE unsigned cw_match_any_sync(unsigned mask, T value) {
-  static_assert(sizeof(T) <= 8, "__match_any_sync compares values of at most 64 bits");
-  unsigned long long bits = 0;
-  __builtin_memcpy(&bits, &value, sizeof(T));
-  unsigned matches = 0;
-  for (unsigned left = cw_activemask(); crosswave::any_in_wave(left != 0);) {
-    const unsigned leader = left ? __builtin_ctz(left) : crosswave::lane();
-    const bool same = crosswave::read_lane(bits, leader) == bits && left != 0;
-    const unsigned group = cw_ballot(same);
-    if (same) matches = group;
-    left &= ~group;
-  }
-  return matches & mask;
+CW_DEVICE cwLaneMask cw_match_all_sync(crosswave::Members members, T value, int* all_same) {
+  const crosswave::Lanes lanes = members.running();
+  *all_same = crosswave::matching_lanes(lanes, value) == lanes;
+  return *all_same ? members.mask & cwLaneMask(crosswave::first_lanes(cwWarpSize)) : 0;
 }
 
-template <class T>
-CW_DEVICE unsigned cw_match_all_sync(unsigned mask, T value, int* all_same) {
-  const unsigned present = mask & cw_activemask();
-  *all_same = cw_match_any_sync(mask, value) == present;
-  return *all_same ? mask : 0;
-}
-
-#define CW_WARP_REDUCTION(name, T, result)                                           \
-  CW_DEVICE T cw_reduce_##name##_sync(unsigned mask, T value) {                      \
-    return crosswave::reduce_lanes(mask, value, [](T a, T b) { return T(result); }); \
+#define CW_WARP_REDUCTION(name, T, result)                                             \
+  CW_DEVICE T cw_reduce_##name##_sync(crosswave::Members members, T value) {           \
+    return crosswave::reduce_warp(members, value, [](T a, T b) { return T(result); }); \
   }
 
 CW_WARP_REDUCTION(add, unsigned, a + b)
