@@ -9,6 +9,7 @@ The reply is one field: empty for success, or else the error to show.
 """
 
 import contextlib
+import gc
 import io
 import os
 import socket
@@ -16,7 +17,7 @@ import sys
 from pathlib import Path
 
 from crosswave.diagnostics import CrosswaveError
-from crosswave.emulator.compiler.kernel import compile_kernel
+from crosswave.emulator.compiler.kernel import KernelCompiler
 from crosswave.emulator.compiler.module import prepare_module
 from crosswave.emulator.compiler.request import BlockShape
 from crosswave.emulator.host import ISAS
@@ -32,28 +33,28 @@ def _read_message(stream: io.BufferedRWPair) -> list[bytes]:
     return fields if list(map(len, fields)) == sizes else []
 
 
-def _handle(message: list[bytes], toolchain: Toolchain, isa_name: str, runtime: Path) -> None:
+def _handle(message: list[bytes], compiler: KernelCompiler) -> None:
     version, request, folder_name, *rest = message
     if version != _PROTOCOL_VERSION:
         raise CrosswaveError("Crosswave was upgraded while this program ran", hint="run it again")
     folder = Path(os.fsdecode(folder_name))
     if request == b"module":
-        ensure_folder(folder, lambda draft: prepare_module(rest[0], draft, toolchain))
+        ensure_folder(folder, lambda draft: prepare_module(rest[0], draft, compiler.toolchain))
     else:
         index, *sizes = map(int, rest[0].split())
         output = Path(os.fsdecode(rest[1]))
-        compile_kernel(
-            folder, index, BlockShape(*sizes), ISAS[isa_name], toolchain, runtime, output
-        )
+        compiler.compile(folder, index, BlockShape(*sizes), output)
 
 
 def serve(root: str, kind: str, isa_name: str, runtime: str) -> None:
     toolchain = Toolchain(Path(root), private=kind == "private")
+    compiler = KernelCompiler(toolchain, ISAS[isa_name], Path(runtime))
+    gc.disable()  # While it compiles, nearly all that it allocates is still in use.
     with socket.socket(fileno=sys.stdin.fileno()).makefile("rwb") as stream:
         while message := _read_message(stream):
             reply = ""
             try:
-                _handle(message, toolchain, isa_name, Path(runtime))
+                _handle(message, compiler)
             except CrosswaveError as error:
                 reply = "\n".join(filter(None, [str(error), error.diagnostic.log[:4000].rstrip()]))
             except OSError as error:
@@ -61,6 +62,7 @@ def serve(root: str, kind: str, isa_name: str, runtime: str) -> None:
             data = reply.encode(errors="replace")
             stream.write(b"%d\n%s" % (len(data), data))
             stream.flush()
+            gc.collect()
 
 
 if __name__ == "__main__":

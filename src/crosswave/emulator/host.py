@@ -34,11 +34,16 @@ ISAS = {
 }
 
 
-def host_isa() -> Isa:
-    """The best set that this CPU has, unless CROSSWAVE_ISA names one."""
+def usable_isas() -> dict[str, Isa]:
+    """The sets that this CPU has, best first."""
     with Path("/proc/cpuinfo").open() as lines:
         flags = next((set(line.split()) for line in lines if line.startswith("flags")), set())
-    usable = {name: isa for name, isa in ISAS.items() if isa.needs <= flags}
+    return {name: isa for name, isa in ISAS.items() if isa.needs <= flags}
+
+
+def host_isa() -> Isa:
+    """The best set that this CPU has, unless CROSSWAVE_ISA names one."""
+    usable = usable_isas()
     wanted = os.environ.get("CROSSWAVE_ISA") or next(iter(usable))
     if (isa := usable.get(re.sub(r"[-_]", "", wanted.lower()))) is None:
         raise CrosswaveError(

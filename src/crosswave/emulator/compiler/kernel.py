@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from crosswave.emulator.compiler.module import load_module
@@ -25,73 +25,64 @@ _DEVICE_PASSES = (
 _DEVICE_OPTIONS = ("-disable-promote-alloca-to-vector", "-amdgpu-unroll-threshold-local=300")
 # No instcombine: it would turn masks back into vectors of i1, and it is slow on code this wide.
 _HOST_PASSES = "mem2reg,early-cse,simplifycfg,loop-mssa(licm),adce"
+# Past this many lines of host IR, the good register allocator takes seconds and grows faster than
+# the code. Nearly every value of such a kernel lives in memory with either.
+_LONGEST_WELL_ALLOCATED = 36_000
 
 
-def compile_kernel(
-    folder: Path,
-    index: int,
-    block: BlockShape,
-    isa: Isa,
-    toolchain: Toolchain,
-    runtime: Path,
-    output: Path,
-) -> None:
-    module, bitcode = load_module(folder)
-    kernel = module.kernels[index]
-    kernel = replace(kernel, name=_ir_name(kernel.name))
-    processor = PROCESSORS[module.target.partition(":")[0]]
-    request = Request(
-        kernel, block, processor, module.wave_size, module.data_offsets, module.address_taken, isa
-    )
+@dataclass(frozen=True)
+class KernelCompiler:
+    """`runtime` is the library that compiled kernels call."""
 
-    def tool(name: str, *arguments: str | Path, stdin: bytes = b"") -> bytes:
-        failure = f"{name} failed on this kernel"
-        return run_tool([toolchain.tool(name), *arguments], failure, stdin=stdin).data
+    toolchain: Toolchain
+    isa: Isa
+    runtime: Path
 
-    libraries = toolchain.device_libraries(processor)
-    start = os.fsencode(prelude(request, module.header))
-    linked = tool(
-        "llvm-link",
-        "--only-needed",
-        "--suppress-warnings",
-        "-",
-        bitcode,
-        *libraries,
-        "-o",
-        "-",
-        stdin=start,
-    )
-    device_flags = (f"-mcpu={processor.name}", *_DEVICE_OPTIONS, f"-passes={_DEVICE_PASSES}")
-    device_ir = tool("opt", "-S", *device_flags, stdin=linked)
-    if keep := os.environ.get("CW_KEEP"):
-        Path(keep + ".dev.ll").write_bytes(device_ir)
-    host_ir = vectorize(device_ir.decode(errors="replace"), request).encode()
-    if keep:
-        Path(keep + ".host.ll").write_bytes(host_ir)
-    optimised = tool("opt", f"-passes={_HOST_PASSES}", "-o", "-", stdin=host_ir)
-    with tempfile.TemporaryDirectory(prefix="crosswave-") as scratch, replacing(output) as draft:
-        machine_code = Path(scratch, "kernel.o")
-        tool(
-            "llc",
-            "-O2",
-            "-filetype=obj",
-            "-relocation-model=pic",
-            "-o",
-            machine_code,
-            stdin=optimised,
+    def compile(self, folder: Path, index: int, block: BlockShape, output: Path) -> None:
+        module, bitcode = load_module(folder)
+        kernel = module.kernels[index]
+        request = Request(
+            kernel=replace(kernel, name=_ir_name(kernel.name)),
+            block=block,
+            processor=PROCESSORS[module.target.partition(":")[0]],
+            wave_size=module.wave_size,
+            data_offsets=module.data_offsets,
+            address_taken=module.address_taken,
+            isa=self.isa,
         )
-        tool(
-            "ld.lld",
-            "-shared",
-            "-z",
-            "now",
-            "-z",
-            "noexecstack",
-            machine_code,
-            runtime,
-            "-o",
-            draft,
+        self._assemble(vectorize(self._device_ir(request, module.header, bitcode), request), output)
+
+    def _tool(self, name: str, *arguments: str | Path, stdin: bytes = b"") -> bytes:
+        command = [self.toolchain.tool(name), *arguments]
+        return run_tool(command, f"{name} failed on this kernel", stdin=stdin).data
+
+    def _device_ir(self, request: Request, header: str, bitcode: Path) -> str:
+        inputs: list[str | Path] = [
+            "-",
+            bitcode,
+            *self.toolchain.device_libraries(request.processor),
+        ]
+        flags = ["--only-needed", "--suppress-warnings", "-o", "-"]
+        linked = self._tool(
+            "llvm-link", *flags, *inputs, stdin=os.fsencode(prelude(request, header))
         )
+        flags = [f"-mcpu={request.processor.name}", *_DEVICE_OPTIONS, f"-passes={_DEVICE_PASSES}"]
+        return self._tool("opt", "-S", *flags, stdin=linked).decode(errors="replace")
+
+    def _assemble(self, host_ir: str, output: Path) -> None:
+        optimised = self._tool("opt", f"-passes={_HOST_PASSES}", "-o", "-", stdin=host_ir.encode())
+        flags = ["-O2", "-filetype=obj", "-relocation-model=pic"]
+        if host_ir.count("\n") > _LONGEST_WELL_ALLOCATED:
+            flags.append("-optimize-regalloc=false")
+        with (
+            tempfile.TemporaryDirectory(prefix="crosswave-") as scratch,
+            replacing(output) as draft,
+        ):
+            code = Path(scratch, "kernel.o")
+            self._tool("llc", *flags, "-o", code, stdin=optimised)
+            self._tool(
+                "ld.lld", "-shared", "-znow", "-znoexecstack", code, self.runtime, "-o", draft
+            )
 
 
 def _ir_name(name: str) -> str:

@@ -17,7 +17,6 @@ from crosswave.emulator.compiler.scalar import Op, Program
 # Stacks are address space, of which only the pages in use cost memory.
 _STACK_FOR_RUNTIME = 256 << 10
 _STACK_FOR_RECURSION = 256 << 20
-_SPILL_BYTES_PER_LANE = 16
 
 
 def vectorize(text: str, request: Request) -> str:
@@ -26,7 +25,7 @@ def vectorize(text: str, request: Request) -> str:
     layouts = {name: lay_out(function) for name, function in program.functions.items()}
     for name, function in program.functions.items():
         remove_dead_operations(function, layouts[name])
-    width = choose_width(list(layouts.values()), request)
+    width = choose_width([op for layout in layouts.values() for op in _ops(layout)], request)
 
     def name_place(location: str) -> str:
         place = str(module.place(location) or "")
@@ -55,8 +54,9 @@ def _traits(program: Program, layouts: dict[str, Layout], width: int) -> Traits:
     everything = [op for own in ops.values() for op in own]
     callees = {name: {op.name for op in own if op.opcode == "call"} for name, own in ops.items()}
     recurses = any(name in closure(called, callees.__getitem__) for name, called in callees.items())
-    stack = sum(function.frame_bytes for function in program.functions.values())
-    stack += len(everything) * width * _SPILL_BYTES_PER_LANE + _STACK_FOR_RUNTIME
+    stack = _STACK_FOR_RUNTIME + sum(
+        function.frame_bytes for function in program.functions.values()
+    )
     waits = any(
         op.name == GRID_BARRIER or (op.opcode == "pause" and "device" in op.flags)
         for op in everything

@@ -1,6 +1,6 @@
 """Writes the host module for a kernel: its functions, its constants and its traits."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 from crosswave.emulator.compiler.abi import TRAITS_SYMBOL
 from crosswave.emulator.compiler.analysis.flow import Flow
@@ -8,6 +8,8 @@ from crosswave.emulator.compiler.emit.calls import Symbols
 from crosswave.emulator.compiler.emit.function import FunctionEmitter
 from crosswave.emulator.compiler.request import Request
 from crosswave.emulator.compiler.scalar import Program
+
+_WIDEST_VALUE_BYTES = 128
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ def emit_module(program: Program, flows: dict[str, Flow], request: Request, trai
         + 'c"{}", align 64'.format("".join(f"\\{byte:02x}" for byte in data))
         for name, data in program.constants.items()
     ]
+    spills = _WIDEST_VALUE_BYTES * sum(function.count("\n") for function in functions)
+    traits = replace(traits, stack_bytes=traits.stack_bytes + spills)
     fields = [f"i64 {int(value)}" for value in astuple(traits)]
     attributes = {
         "target-cpu": request.isa.cpu,
