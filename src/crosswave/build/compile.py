@@ -1,113 +1,174 @@
-"""Compiles one source file to an object file."""
+"""Compiles one source file: a clang pass for each GPU target, then one for the host."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from enum import Enum, auto
 from pathlib import Path
 
 from crosswave.binary.bundle import write_bundle
+from crosswave.build import flags
+from crosswave.build.blockers import explained
 from crosswave.build.cuda_headers import cuda_include_folder
-from crosswave.build.device_code import finish_code_object, frontend_flags, target_flags
-from crosswave.build.flags import source_flags, user_flags, user_include_folders
-from crosswave.build.messages import explained, merge_logs
+from crosswave.build.device_code import finish_code_object, frontend_flags
+from crosswave.build.device_link import attach_device_code
+from crosswave.build.messages import merge_logs, missing_header
 from crosswave.build.options import BuildOptions, Language
 from crosswave.build.overlay import overlay_flags
 from crosswave.build.precompiled import precompiled_flags
 from crosswave.build.sources import SourceFile, language_of, reachable_files
 from crosswave.build.steps import Product, cached_step, dependency_flags, read_dependency_file
+from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.targets import Target
 from crosswave.toolchain.cache import cache_root, digest
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import Output, in_parallel, run_tool
 
-_SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
+_MOST_MISSING_HEADERS = 20
 
 
-def compile_source(source: Path, options: BuildOptions, toolchain: Toolchain) -> Product:
+class Goal(Enum):
+    OBJECT = auto()
+    BUNDLE = auto()  # The device code alone.
+    PREPROCESSED = auto()  # As the first target sees it. The inputs are those of both sides.
+
+
+def compile_source(
+    source: Path, options: BuildOptions, toolchain: Toolchain, goal: Goal = Goal.OBJECT
+) -> Product:
     job = _Compilation(source, options, toolchain)
+    steps = {Goal.OBJECT: job.object, Goal.BUNDLE: job.bundle, Goal.PREPROCESSED: job.preprocessed}
     # The scan is in the key so that a new header which hides an old one is noticed.
-    key = [toolchain.identity, str(Path.cwd()), *job.command, repr(options), *map(str, job.files)]
-    key += [os.environ.get(name, "") for name in _SEARCH_VARIABLES]
+    key = [goal.name, toolchain.identity, job.identity, *map(str, job.files)]
     with explained():
-        return cached_step(key, job.make)
+        return cached_step(key, lambda scratch: job.make(steps[goal], scratch))
 
 
 class _Compilation:
     def __init__(self, source: Path, options: BuildOptions, toolchain: Toolchain) -> None:
         self.source, self.options, self.toolchain = source, options, toolchain
-        self.language = options.language or language_of(source)
-        self.folders = user_include_folders(options)
-        self.files: dict[Path, SourceFile] = reachable_files([source], self.folders)
-        driver = "clang" if self.language == Language.C else "clang++"
-        self.start = [*toolchain.compiler(driver), *source_flags(self.language, options, toolchain)]
-        self.command = [*self.start, *user_flags(options), _as_operand(source)]
+        self.language = language = options.language or language_of(source)
+        self.targets = options.targets if language.has_device_code else ()
+        self.folders = [f for fs in flags.header_folders(language, options).values() for f in fs]
+        forced = [f / name for name in options.pre_includes for f in [Path(), *self.folders]]
+        self.files: dict[Path, SourceFile] = reachable_files([source, *forced], self.folders)
+        driver = "clang++" if language.has_device_code or language == Language.CXX else "clang"
+        self.start = toolchain.compiler(driver) + flags.language_flags(language, options, toolchain)
+        self.rest = [*flags.user_flags(language, options), _as_operand(source)]
+        self.identity = digest(str(Path.cwd()), repr(options), *self.start, *self.rest)
+        self.overlay: list[str] = []
 
-    def make(self, scratch: Path) -> Product:
+    def make(self, step: Callable[[Path], tuple[Path, list[str]]], scratch: Path) -> Product:
         while True:
-            product = self._run_passes(scratch)
+            if self.language != Language.HIP:
+                self.overlay = overlay_flags(self.files, scratch)
+            try:
+                output, logs = step(scratch)
+            except CrosswaveError as error:
+                raise self._with_every_error(error, scratch) from error
+            inputs = self._inputs(scratch)
             # Only the compiler can follow an #include whose name a macro computes.
-            unseen = reachable_files(filter(self._is_unseen, product.inputs), self.folders)
+            unseen = reachable_files(filter(self._is_unseen, inputs), self.folders)
             unseen = {path: file for path, file in unseen.items() if path not in self.files}
             if self.language == Language.HIP or all(f.rewritten is None for f in unseen.values()):
-                return product
+                return Product(output, inputs, merge_logs(logs))
             self.files |= unseen
 
-    def _is_unseen(self, path: Path) -> bool:
-        foreign = path.is_relative_to(self.toolchain.root) or path.is_relative_to("/usr/include")
-        return not foreign and Path(os.path.normpath(path)) not in self.files
+    def object(self, scratch: Path) -> tuple[Path, list[str]]:
+        output = scratch / "host.o"
+        extra = ["-g"] if self.options.host.debug else []
+        if self.targets and self.options.relocatable:
+            parsed = in_parallel(lambda target: self._device_ir(target, scratch), self.targets)
+            host = self._run_pass(None, [*extra, "-c"], output)
+            bitcode = {t: out.data for t, out in zip(self.targets, parsed, strict=True)}
+            attach_device_code(output, self.identity, bitcode, self.options.device, self.toolchain)
+            return output, [*(out.log for out in parsed), host.log]
+        logs: list[str] = []
+        if self.targets:
+            bundle, logs = self.bundle(scratch)
+            extra += ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(bundle)]
+        return output, [*logs, self._run_pass(None, [*extra, "-c"], output).log]
 
-    def _run_passes(self, scratch: Path) -> Product:
-        command = list(self.command)
-        if self.language != Language.HIP:
-            command += overlay_flags(self.files, scratch)
-        host_flags = ["-g"] if self.options.debug else []
-        device_code: Mapping[Target, Output] = {}
+    def bundle(self, scratch: Path) -> tuple[Path, list[str]]:
+        def code_object(target: Target) -> Output:
+            parsed = self._device_ir(target, scratch)
+            side, failure = self.options.device, self._failure(target)
+            bitcode = _bitcode_path(target, scratch)
+            finished = finish_code_object(bitcode, target, side, self.toolchain, failure)
+            return Output(finished.data, parsed.log + finished.log)
+
+        outputs = dict(zip(self.targets, in_parallel(code_object, self.targets), strict=True))
+        bundle = scratch / "bundle"
+        bundle.write_bytes(write_bundle({target: out.data for target, out in outputs.items()}))
+        return bundle, [out.log for out in outputs.values()]
+
+    def preprocessed(self, scratch: Path) -> tuple[Path, list[str]]:
+        outputs = {side: scratch / f"{side}.ii" for side in [*self.targets[:1], None]}
+        logs = [self._run_pass(side, ["-E"], output).log for side, output in outputs.items()]
+        return next(iter(outputs.values())), logs
+
+    def _device_ir(self, target: Target, scratch: Path) -> Output:
+        bitcode = _bitcode_path(target, scratch)
+        parsed = self._run_pass(target, frontend_flags(self.options.device), bitcode)
+        return Output(bitcode.read_bytes(), parsed.log)
+
+    def _run_pass(self, target: Target | None, action: Sequence[str], output: Path) -> Output:
+        """Runs clang for a target, or for the host."""
+        if target:
+            start = self.start + flags.device_flags(target, self.options)
+        else:
+            start = self.start + flags.host_flags(self.language, self.options)
+        command = list(start)
         if self.language.has_device_code:
             # Both sides must agree on this ID, which keeps one file's static names from another's.
-            command.append(f"-cuid={digest(str(self.source.absolute()), *self.command)}")
-            targets = self.options.targets
-            outputs = in_parallel(lambda t: self._device_pass(command, t, scratch), targets)
-            device_code = dict(zip(targets, outputs, strict=True))
-            bundle = scratch / "bundle"
-            bundle.write_bytes(write_bundle({t: out.data for t, out in device_code.items()}))
-            host_flags += self._side_flags(["--cuda-host-only"])
-            host_flags += ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(bundle)]
+            command.append(f"-cuid={self.identity}")
+            cuda = self.language == Language.CUDA
+            header = cuda_include_folder() / "cuda_runtime.h" if cuda else Path(os.devnull)
+            command += ["-include", str(header)] if cuda else []
+            if "-E" not in action:
+                macros = flags.macro_flags(self.language, self.options)
+                command += precompiled_flags(start, header, macros, self.folders)
+        command += [*self.rest, *self.overlay, *action, "-o", str(output), "-ferror-limit=0"]
+        return run_tool(command + dependency_flags(output.with_suffix(".d")), self._failure(target))
 
-        output = scratch / "host.o"
-        host = run_tool(
-            [*command, *host_flags, "-c", *_output_flags(output)], f"cannot compile {self.source}"
-        )
-        logs = [*(output.log for output in device_code.values()), host.log]
-        return Product(output, self._inputs(scratch.glob("*.d")), merge_logs(logs))
+    def _failure(self, target: Target | None) -> str:
+        return f"cannot compile {self.source}" + (f" for {target}" if target else "")
 
-    def _device_pass(self, command: list[str], target: Target, scratch: Path) -> Output:
-        failure = f"cannot compile {self.source} for {target}"
-        bitcode = scratch / f"device-{self.options.targets.index(target)}.bc"
-        flags = self._side_flags(target_flags(target))
-        flags += [*frontend_flags(self.options), *_output_flags(bitcode)]
-        parsed = run_tool([*command, *flags], failure)
-        finished = finish_code_object(bitcode, target, self.options, self.toolchain, failure)
-        return Output(finished.data, parsed.log + finished.log)
+    def _with_every_error(self, first: CrosswaveError, scratch: Path) -> CrosswaveError:
+        """Clang stops at a missing header, so go on with empty ones. Then try the other side."""
+        stand_ins = scratch / "missing"
+        action = ["-fsyntax-only", "-idirafter", str(stand_ins)]
+        logs = [first.diagnostic.log]
+        for side in [*self.targets[:1], None]:
+            for _ in range(_MOST_MISSING_HEADERS):
+                try:
+                    self._run_pass(side, action, scratch / "nothing")
+                    break
+                except CrosswaveError as error:
+                    logs.append(error.diagnostic.log)
+                name = missing_header(logs[-1])
+                if not name or ".." in Path(name).parts or Path(name).is_absolute():
+                    break
+                with suppress(OSError):
+                    (stand_ins / name).parent.mkdir(parents=True, exist_ok=True)
+                    (stand_ins / name).touch()
+        return CrosswaveError(first.diagnostic.message, log=merge_logs(logs) or logs[0])
 
-    def _side_flags(self, side: list[str]) -> list[str]:
-        """Adds the header that nvcc puts before every CUDA file."""
-        if self.language != Language.CUDA:
-            return side
-        header = cuda_include_folder() / "cuda_runtime.h"
-        flags = [*side, "-include", str(header)]
-        if any(os.environ.get(name) for name in _SEARCH_VARIABLES):
-            return flags
-        macros = self.options.preprocessor_flags
-        return flags + precompiled_flags([*self.start, *side], header, macros, self.folders)
+    def _is_unseen(self, path: Path) -> bool:
+        path = Path(os.path.abspath(path))  # noqa: PTH100 (keeps symbolic links)
+        return not self.toolchain.is_system_header(path) and path not in self.files
 
-    def _inputs(self, dependency_files: Iterable[Path]) -> list[Path]:
+    def _inputs(self, scratch: Path) -> list[Path]:
         """Every file read, but for those in the cache, which never change under their names."""
-        read = {path for file in dependency_files for path in read_dependency_file(file)}
+        read = [path for file in sorted(scratch.glob("*.d")) for path in read_dependency_file(file)]
         fixed = [cache_root() / name for name in ("include", "precompiled", "toolchain")]
-        return sorted(path for path in read if not any(map(path.is_relative_to, fixed)))
+        fixed += [*(folder.resolve() for folder in fixed), Path(os.devnull)]
+        paths = dict.fromkeys([self.source, *read])
+        return [path for path in paths if not any(map(path.is_relative_to, fixed))]
 
 
-def _output_flags(output: Path) -> list[str]:
-    return ["-o", str(output), *dependency_flags(output.with_suffix(".d"))]
+def _bitcode_path(target: Target, scratch: Path) -> Path:
+    return scratch / f"{target}.bc"
 
 
 def _as_operand(path: Path) -> str:

@@ -3,40 +3,36 @@
 from pathlib import Path
 
 from crosswave.binary import embedded_ir
-from crosswave.build.options import BuildOptions
+from crosswave.build.options import Side
 from crosswave.gpus.targets import Target
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import Output, run_tool
 
 
-def target_flags(target: Target) -> list[str]:
-    return [f"--offload-arch={target}", "--cuda-device-only", "--no-gpu-bundle-output"]
-
-
-def frontend_flags(options: BuildOptions) -> list[str]:
+def frontend_flags(side: Side) -> list[str]:
     """Flags that stop clang at the IR we embed: not optimised, and without AMD's libraries.
 
     Line tables are always there, so that the emulator can name the place of a problem.
     """
     flags = ["-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"]
-    return [*flags, "-g" if options.debug else "-gline-tables-only"]
+    return [*flags, "-g" if side.debug else "-gline-tables-only"]
 
 
 def finish_code_object(
-    bitcode: Path, target: Target, options: BuildOptions, toolchain: Toolchain, failure: str
+    bitcode: Path, target: Target, side: Side, toolchain: Toolchain, failure: str
 ) -> Output:
     """The code object, and the back end's warnings."""
     machine_code, code_object = bitcode.with_suffix(".o"), bitcode.with_suffix(".co")
     command = [*toolchain.compiler("clang"), "--target=amdgcn-amd-amdhsa", f"-mcpu={target}"]
     command += [f"-mcode-object-version={toolchain.code_object_version}", "-nogpulib", "-fPIC"]
-    command += [f"-O{options.optimization}", "-mllvm", "-amdgpu-internalize-symbols"]
+    command += [f"-O{side.optimization}", "-mllvm", "-amdgpu-internalize-symbols"]
     command += ["-Wno-pass-failed", "-Wno-unused-command-line-argument"]
     for library in toolchain.device_libraries(target.processor):
         command += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(library)]
     compiled = run_tool([*command, "-c", "-x", "ir", bitcode, "-o", machine_code], failure)
 
-    strip = [] if options.debug else ["--strip-debug"]
-    link = [toolchain.tool("ld.lld"), "-shared", "--no-undefined"]
+    strip = [] if side.debug else ["--strip-debug"]
+    link = [str(toolchain.tool("ld.lld")), "-shared", "--no-undefined"]
     run_tool([*link, *strip, machine_code, "-o", code_object], failure)
 
     section = bitcode.with_suffix(".ir")

@@ -1,51 +1,128 @@
 """The clang flags for one source file."""
 
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from crosswave.build.cuda_headers import cuda_include_folder
 from crosswave.build.options import BuildOptions, Language
+from crosswave.gpus.targets import Target
+from crosswave.port.names import names
 from crosswave.toolchain.layout import Toolchain
 
-# What nvcc and g++ accept, and what programs written for them have come to rely on.
-_CUDA_DIALECT = (
-    "-fno-strict-aliasing",
-    "-fno-strict-return",
+TOOLKIT_MARKER = ".crosswave-toolkit"
+
+# What nvcc and gcc accept, and what programs written for them have come to rely on.
+_CUDA_DIALECT = ("-fno-strict-aliasing", "-fno-strict-return")
+_CUDA_LENIENCE = (
     "-Wno-c++11-narrowing",
+    "-Wno-c++14-extensions",
+    "-Wno-c++17-extensions",
+    "-Wno-dynamic-exception-spec",
     "-Wno-register",
     "-Wno-reserved-user-defined-literal",
     "-Wno-missing-template-arg-list-after-template-kw",
+    "-Wno-invalid-constexpr",
+    "-Wno-invalid-specialization",
     "-Wno-vla-cxx-extension",
     "-Wno-writable-strings",
     "-Wno-invalid-source-encoding",
     "-Wno-unused-result",
     "-Wno-unused-value",
+    "-Wno-unknown-pragmas",
     "-Wno-pass-failed",
-    "-Wno-unknown-warning-option",
+    "-Wno-error=non-pod-varargs",
+    "-Wno-error=return-mismatch",
+    "-Wno-error=implicit-function-declaration",
+    "-Wno-error=implicit-int",
+    "-Wno-error=int-conversion",
+    "-Wno-error=incompatible-function-pointer-types",
 )
-_SYSTEM_INCLUDES = ("/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include")
+# Flags meant for gcc, or for the other side, are no fault of the user's.
+_QUIET = (
+    "-Wno-unknown-warning-option",
+    "-Wno-ignored-optimization-argument",
+    "-Wno-unused-command-line-argument",
+    "-Wno-option-ignored",
+)
+_OLDER_THAN_HIP = {"98", "03", "0x", "11"}
 
 
-def user_include_folders(options: BuildOptions) -> list[Path]:
-    """The user's folders, without NVIDIA's own: our headers take the place of those."""
-    return [f for f in options.include_folders if not (f / "crt/host_config.h").exists()]
+def header_folders(language: Language, options: BuildOptions) -> dict[str, list[Path]]:
+    """The user's folders by clang's flag, in the order of search, with the environment's."""
+    variable = "C_INCLUDE_PATH" if language == Language.C else "CPLUS_INCLUDE_PATH"
+    return {
+        "-iquote": _outside_toolkits(options.quote_folders),
+        "-I": _outside_toolkits([*options.include_folders, *_listed_in("CPATH")]),
+        "-isystem": _outside_toolkits([*options.system_folders, *_listed_in(variable)]),
+    }
 
 
-def user_flags(options: BuildOptions) -> list[str]:
-    return [*options.preprocessor_flags, *(f"-I{f}" for f in user_include_folders(options))]
+def _listed_in(variable: str) -> list[Path]:
+    value = os.environ.get(variable)
+    return list(map(Path, value.split(os.pathsep))) if value else []
 
 
-def source_flags(language: Language, options: BuildOptions, toolchain: Toolchain) -> list[str]:
-    """The flags that the host pass and the device passes share, but for the user's own."""
-    flags = [f"-O{options.optimization}", "-D__HIP_PLATFORM_AMD__"]
-    if options.standard and ("++" in options.standard) == (language != Language.C):
-        flags.append(f"-std={options.standard}")
+def _outside_toolkits(folders: Iterable[Path]) -> list[Path]:
+    """Our headers take the place of NVIDIA's, and of the copies that we make for gcc."""
+    markers = ("crt/host_config.h", "../crt/host_config.h", TOOLKIT_MARKER)
+    return [f for f in folders if not any(os.path.exists(f / marker) for marker in markers)]  # noqa: PTH110
+
+
+def macro_flags(language: Language, options: BuildOptions) -> list[str]:
+    """The user's -D and -U. A macro that is renamed in their files is renamed here too."""
+    if language == Language.HIP:
+        return list(options.preprocessor_flags)
+    renamed = names("compiler_macros")
+    flags = []
+    for flag in options.preprocessor_flags:
+        name, equals, value = flag[2:].partition("=")
+        flags.append(f"{flag[:2]}{renamed.get(name, name)}{equals}{value}")
+    return flags
+
+
+def user_flags(language: Language, options: BuildOptions) -> list[str]:
+    """The flags that a precompiled header can be loaded under, though it was not made with them."""
+    flags = [*macro_flags(language, options), *options.warning_flags, *_QUIET]
+    for flag, folders in header_folders(language, options).items():
+        flags += [word for folder in folders for word in (flag, str(folder))]
+    flags += [word for header in options.pre_includes for word in ("-include", header)]
+    return flags if language == Language.HIP else [*flags, *_CUDA_LENIENCE]
+
+
+def language_flags(language: Language, options: BuildOptions, toolchain: Toolchain) -> list[str]:
+    """The flags that the host pass and the device passes share."""
+    flags = ["-D__HIP_PLATFORM_AMD__", *_standard_flags(language, options.standard)]
     if language != Language.HIP:
         flags += ["-isystem", str(cuda_include_folder()), *_CUDA_DIALECT]
-    flags += ["-idirafter", str(toolchain.include)]
-    if toolchain.private:
-        # After our own C library, so that the headers of the machine's other libraries are found.
-        flags += [flag for folder in _SYSTEM_INCLUDES for flag in ("-idirafter", folder)]
-    if language.has_device_code:
-        flags += [f"--rocm-path={toolchain.root}", "-nogpulib"]
-        flags.append(f"-mcode-object-version={toolchain.code_object_version}")
-    return [*flags, "-x", "hip" if language.has_device_code else language.value]
+    flags += toolchain.header_flags()
+    if not language.has_device_code:
+        return [*flags, "-x", language.value]
+    flags += [f"--rocm-path={toolchain.root}", "-nogpulib"]
+    flags.append(f"-mcode-object-version={toolchain.code_object_version}")
+    if options.relocatable:
+        flags += ["-fgpu-rdc", *(["-D__CUDACC_RDC__"] if language == Language.CUDA else [])]
+    macros = {flag.partition("=")[0] for flag in options.preprocessor_flags}
+    if "-DCUDA_API_PER_THREAD_DEFAULT_STREAM" in macros:
+        flags.append("-fgpu-default-stream=per-thread")
+    return [*flags, "-x", "hip"]
+
+
+def _standard_flags(language: Language, standard: str) -> list[str]:
+    family, is_cxx, year = standard.partition("++")
+    if not standard or language == Language.ASSEMBLY or bool(is_cxx) == (language == Language.C):
+        return []
+    if language == Language.CUDA and year in _OLDER_THAN_HIP:
+        return [f"-std={family}++14"]
+    return [f"-std={standard}"]
+
+
+def host_flags(language: Language, options: BuildOptions) -> list[str]:
+    # Always position-independent: any linker may get the object, for a program or a library.
+    flags = [f"-O{options.host.optimization}", "-fPIC", *options.host.flags]
+    return [*flags, "--cuda-host-only"] if language.has_device_code else flags
+
+
+def device_flags(target: Target, options: BuildOptions) -> list[str]:
+    flags = [f"--offload-arch={target}", "--cuda-device-only", "--no-gpu-bundle-output"]
+    return [*flags, f"-O{options.device.optimization}", *options.device.flags]

@@ -1,59 +1,102 @@
-"""Links objects into a program that uses AMD's real runtime."""
+"""Links objects into a program or a shared library that uses AMD's real runtime."""
 
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from crosswave.build.messages import explained
+from crosswave.build.blockers import explained
+from crosswave.build.device_link import link_device_code, unlinked_units
+from crosswave.build.libraries import library_folder
 from crosswave.build.options import BuildOptions
 from crosswave.build.steps import Product, cached_step, read_dependency_file
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import run_tool
 
-# HIP's runtime takes the place of these.
-_CUDA_RUNTIME_LIBRARIES = {"cudart", "cudart_static", "cudadevrt", "cuda", "amdhip64"}
+# A file to link, or a flag of the linker's driver with its value joined. Their order matters.
+LinkItem = Path | str
+
+_FAILURE = "cannot link the program"
 _SYSTEM_FOLDERS = ("/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib")
 
 
 def link_program(inputs: Sequence[Path], options: BuildOptions, toolchain: Toolchain) -> Product:
+    """The program, in the cache. It finds its shared libraries where the link did."""
     folders = [folder.absolute() for folder in options.library_folders]
-    libraries = [name for name in options.libraries if name not in _CUDA_RUNTIME_LIBRARIES]
-    inputs = [path.absolute() for path in inputs]
-    command = [*toolchain.linker(), *map(str, inputs), *(f"-L{folder}" for folder in folders)]
-    command += [_library_operand(name, folders, toolchain) for name in libraries]
-    command += [str(toolchain.hip_runtime), "-pthread", "-ldl", "-lrt"]
-    # RUNPATH, unlike RPATH, lets LD_LIBRARY_PATH put the emulator in the real runtime's place.
-    command += ["-Wl,--enable-new-dtags", "-Wl,--allow-shlib-undefined"]
-    shared_inputs = [path.parent for path in inputs if ".so" in path.suffixes]
-    for folder in (toolchain.hip_runtime.parent, *folders, *shared_inputs):
-        command += ["-Xlinker", "-rpath", "-Xlinker", str(folder)]
+    files = [path.absolute() for path in inputs]
+    items: list[LinkItem] = [*files, *(f"-L{folder}" for folder in folders)]
+    items += [f"-l{name}" for name in options.libraries]
+    for folder in (*folders, *(path.parent for path in files if ".so" in path.suffixes)):
+        items += ["-Xlinker", f"-rpath={folder}"]
+    command = link_command(with_device_link(items, toolchain), toolchain)
 
     def make(scratch: Path) -> Product:
-        program, dependencies = scratch / "program", scratch / "program.d"
-        outputs = ["-o", str(program), "-Xlinker", f"--dependency-file={dependencies}"]
-        linked = run_tool([*command, *outputs], "cannot link the program")
-        read = [p for p in read_dependency_file(dependencies) if not _is_ours(p, toolchain)]
-        candidates = [path for name in libraries for path in _candidates(name, folders)]
+        program, listing = scratch / "program", scratch / "program.d"
+        # The machine's linker may be too old to list what it reads.
+        flags = [] if toolchain.host else ["-Xlinker", f"--dependency-file={listing}"]
+        linked = run_tool([*command, "-o", program, *flags], _FAILURE)
+        read = files if toolchain.host else read_dependency_file(listing)
+        read = [path for path in read if not path.is_relative_to(toolchain.root)]
+        candidates = [path for name in options.libraries for path in _candidates(name, folders)]
         return Product(program, [*read, *candidates], linked.log)
 
     with explained():
         return cached_step([toolchain.identity, os.environ.get("LIBRARY_PATH", ""), *command], make)
 
 
-def _is_ours(path: Path, toolchain: Toolchain) -> bool:
-    return path.is_relative_to(toolchain.root)
+def link_to(output: Path, items: Sequence[LinkItem], toolchain: Toolchain) -> str:
+    """Returns what the linker printed."""
+    with explained():
+        return run_tool([*link_command(items, toolchain), "-o", output], _FAILURE).log
+
+
+def link_command(items: Sequence[LinkItem], toolchain: Toolchain) -> list[str]:
+    command = [str(toolchain.host.path)] if toolchain.host else toolchain.linker()
+    folders = [library_folder(toolchain), *_folders(items)]
+    # As under nvcc, libraries may come before the objects that need them.
+    command += [f"-L{folders[0]}", "-Wl,--start-group"]
+    command += [_operand(item, folders, toolchain) for item in items]
+    command += ["-lcudadevrt", "-lcudart_static", "-lrt", "-lpthread", "-ldl", "-Wl,--end-group"]
+    if toolchain.host:
+        command += ["-lstdc++", "-lm"]  # In case it is gcc and not g++.
+    # RUNPATH, unlike RPATH, lets LD_LIBRARY_PATH put the emulator in the real runtime's place.
+    command += ["-Wl,--enable-new-dtags", "-Wl,--allow-shlib-undefined"]
+    for folder in dict.fromkeys([toolchain.hip_runtime.parent, toolchain.openmp_runtime.parent]):
+        command += ["-Xlinker", f"-rpath={folder}"]
+    return command
+
+
+def with_device_link(items: Sequence[LinkItem], toolchain: Toolchain) -> list[LinkItem]:
+    units = unlinked_units(static_inputs(items), toolchain)
+    return [*items, link_device_code(units, toolchain).path] if units else list(items)
+
+
+def static_inputs(items: Sequence[LinkItem]) -> list[Path]:
+    """The objects and archives among the items, and the archives that their -l flags name."""
+    files = []
+    for item in items:
+        if isinstance(item, Path):
+            files.append(item)
+        elif item.startswith("-l"):
+            files += [path for path in _candidates(item[2:], _folders(items)) if path.is_file()][:1]
+    return [path for path in files if ".so" not in path.suffixes or path.suffix in (".o", ".a")]
+
+
+def _folders(items: Sequence[LinkItem]) -> list[Path]:
+    return [Path(item[2:]) for item in items if isinstance(item, str) and item.startswith("-L")]
 
 
 def _candidates(library: str, folders: Sequence[Path]) -> list[Path]:
-    return [folder / f"lib{library}{suffix}" for folder in folders for suffix in (".so", ".a")]
+    names = [library[1:]] if library.startswith(":") else [f"lib{library}.so", f"lib{library}.a"]
+    return [folder / name for folder in folders for name in names]
 
 
-def _library_operand(library: str, folders: Sequence[Path], toolchain: Toolchain) -> str:
+def _operand(item: LinkItem, folders: Sequence[Path], toolchain: Toolchain) -> str:
     """The private toolchain has its own C and C++ libraries. Any other is the machine's."""
-    if toolchain.private:
+    if isinstance(item, Path):
+        return f"./{item}" if str(item).startswith(("-", "@")) else str(item)
+    if item.startswith("-l") and toolchain.has_own_libc:
         own = [*folders, toolchain.sysroot / "usr/lib64", *toolchain.root.glob("lib/gcc/*/*")]
-        if not any(path.exists() for path in _candidates(library, own)):
-            for path in _candidates(library, [Path(folder) for folder in _SYSTEM_FOLDERS]):
-                if path.exists():
-                    return str(path)
-    return f"-l{library}"
+        if not any(path.exists() for path in _candidates(item[2:], own)):
+            machine = _candidates(item[2:], list(map(Path, _SYSTEM_FOLDERS)))
+            return next((str(path) for path in machine if path.exists()), item)
+    return item

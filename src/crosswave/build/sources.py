@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import stat
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,10 +16,10 @@ from crosswave.port.rules import rewrite
 
 MAX_SOURCE_BYTES = 256 << 20
 
-_SUFFIXES = {".cu": Language.CUDA, ".hip": Language.HIP, ".c": Language.C} | dict.fromkeys(
-    (".C", ".cpp", ".cc", ".cxx", ".c++"), Language.CXX
-)
-_LINKER_SUFFIXES = {".o", ".a", ".so"}
+_SUFFIXES = {".cu": Language.CUDA, ".hip": Language.HIP, ".c": Language.C, ".s": Language.ASSEMBLY}
+_SUFFIXES |= dict.fromkeys((".C", ".cpp", ".cc", ".cxx", ".c++"), Language.CXX)
+_HEADER_SUFFIXES = {".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl"}
+_LINKER_SUFFIXES = {".o", ".obj", ".lo", ".a", ".so"}
 
 
 @dataclass(frozen=True)
@@ -65,11 +66,14 @@ def read_source(path: Path) -> SourceFile:
 
 
 def is_linker_input(path: Path) -> bool:
-    return path.suffix.lower() in _LINKER_SUFFIXES or ".so" in path.suffixes
+    return path.suffix.lower() in _LINKER_SUFFIXES or bool(re.search(r"\.so(\.\d+)+$", path.name))
 
 
-def language_of(path: Path) -> Language:
-    """By suffix, as nvcc has it, but HIP is also known in the `.cu` and `.cpp` files it lives in."""
+def is_source_name(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES.keys() | _HEADER_SUFFIXES
+
+
+def language_by_suffix(path: Path) -> Language:
     language = _SUFFIXES.get(path.suffix) or _SUFFIXES.get(path.suffix.lower())
     if language is None:
         raise CrosswaveError(
@@ -77,6 +81,12 @@ def language_of(path: Path) -> Language:
             hint="name it .cu, .hip, .cpp or .c, or give the language with -x",
             place=Place(str(path)),
         )
+    return language
+
+
+def language_of(path: Path) -> Language:
+    """By suffix, but HIP and CUDA are also known by their content in `.cu` and `.cpp` files."""
+    language = language_by_suffix(path)
     if language in (Language.CUDA, Language.CXX):
         source = read_source(path)
         always = [include.name for include in source.includes if not include.conditional]

@@ -72,7 +72,7 @@ def read_dependency_file(path: Path) -> list[Path]:
     rule = os.fsdecode(path.read_bytes()).replace("\\\n", " ").partition("\n")[0]
     words = re.findall(r"(?:\\[ #]|\S)+", rule.partition(": ")[2])
     names = (re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words)
-    return [Path(name).absolute() for name in dict.fromkeys(names)]
+    return list(map(Path, dict.fromkeys(names)))
 
 
 def _look_up(record_path: Path) -> Product | None:

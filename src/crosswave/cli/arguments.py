@@ -1,12 +1,14 @@
 """What the commands' argument parsers share."""
 
 import argparse
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from crosswave.build.options import BuildOptions, Language
-from crosswave.gpus.models import find_gpu
+from crosswave.build.options import WARP_VARIABLE, BuildOptions, Language, Side, Warp, parse_warp
 from crosswave.gpus.targets import Target
+
+_SPELLINGS = {"-O": "-O1", "-rdc=true": "-rdc"}
 
 
 def command_parser(name: str, doc: str | None, usage: str | None = None) -> argparse.ArgumentParser:
@@ -17,6 +19,22 @@ def command_parser(name: str, doc: str | None, usage: str | None = None) -> argp
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
+
+
+def add_destination_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--gpu", metavar="NAME",
+        help="emulate this GPU: a name from 'crosswave gpus' or a target ID "
+        "(default: the machine's AMD GPU if it has one)",
+    )  # fmt: skip
+    parser.add_argument("--count", metavar="N", type=int, help="emulate N of them (default: 1)")
+
+
+def add_warp_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--warp", choices=[warp.value for warp in Warp], default=os.environ.get(WARP_VARIABLE),
+        help="the lanes in a CUDA warp: 32 (the default), or as many as the GPU's wave has",
+    )  # fmt: skip
 
 
 def add_compiler_flags(parser: argparse.ArgumentParser) -> None:
@@ -40,9 +58,14 @@ def add_compiler_flags(parser: argparse.ArgumentParser) -> None:
         "-std", "--std", dest="standard", default="", help="language standard, such as c++20"
     )
     group.add_argument(
-        "-x", dest="language", choices=[language.value for language in Language],
+        "-x", dest="language", choices=["cu", "hip", "c++", "c"],
         help="the language of every source (default: by its suffix)",
     )  # fmt: skip
+    group.add_argument(
+        "-rdc", "--rdc", dest="relocatable", action="store_true",
+        help="let device code call functions and use variables of other files",
+    )  # fmt: skip
+    add_warp_option(parser)
     repeated("-L", "library_folders", "DIR", "look for libraries in DIR")
     repeated("-l", "libraries", "NAME", "link with a library")
 
@@ -51,22 +74,19 @@ def parse_compiler_words(
     parser: argparse.ArgumentParser, words: Sequence[str]
 ) -> argparse.Namespace:
     """Flags and files may come in any order, and a bare -O means -O1, as with any compiler."""
-    return parser.parse_intermixed_args(["-O1" if word == "-O" else word for word in words])
-
-
-def parse_targets(lists: Sequence[str]) -> tuple[Target, ...]:
-    names = [name for text in lists for name in text.split(",")]
-    return tuple(dict.fromkeys(find_gpu(name).target for name in names))
+    return parser.parse_intermixed_args([_SPELLINGS.get(word, word) for word in words])
 
 
 def build_options(arguments: argparse.Namespace, targets: tuple[Target, ...]) -> BuildOptions:
+    side = Side(arguments.optimization, arguments.debug)
     return BuildOptions(
         targets=targets,
         language=Language(arguments.language) if arguments.language else None,
         include_folders=tuple(map(Path, arguments.include_folders)),
-        preprocessor_flags=tuple(arguments.macros),
-        optimization=arguments.optimization,
-        debug=arguments.debug,
+        preprocessor_flags=(*parse_warp(arguments.warp).flags, *arguments.macros),
+        host=side,
+        device=side,
+        relocatable=arguments.relocatable,
         standard=arguments.standard,
         library_folders=tuple(map(Path, arguments.library_folders)),
         libraries=tuple(arguments.libraries),

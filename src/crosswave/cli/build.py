@@ -7,7 +7,9 @@ on such a GPU, and anywhere else through 'crosswave run'.
 from collections.abc import Sequence
 from pathlib import Path
 
-from crosswave.build.program import build_program, check_output, deliver
+from crosswave.build.options import parse_targets
+from crosswave.build.outputs import check_output, deliver
+from crosswave.build.program import build_program
 from crosswave.cli import arguments
 from crosswave.cli.terminal import Terminal
 
@@ -30,7 +32,7 @@ def main(words: Sequence[str]) -> int:
     arguments.add_compiler_flags(parser)
     parsed = arguments.parse_compiler_words(parser, words)
 
-    options = arguments.build_options(parsed, arguments.parse_targets(parsed.target))
+    options = arguments.build_options(parsed, parse_targets(parsed.target))
     check_output(parsed.output, parsed.files)
     deliver(build_program(parsed.files, options, Terminal()), parsed.output)
     return 0

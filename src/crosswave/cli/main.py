@@ -5,14 +5,22 @@ import sys
 from collections.abc import Sequence
 
 from crosswave import __version__
-from crosswave.cli import build, doctor, gpus, run
+from crosswave.cli import build, doctor, exec, gpus, run, toolkit
 from crosswave.cli.terminal import guarded
 
-_COMMANDS = {"run": run, "build": build, "gpus": gpus, "doctor": doctor}
+_COMMANDS = {
+    "run": run,
+    "build": build,
+    "exec": exec,
+    "toolkit": toolkit,
+    "gpus": gpus,
+    "doctor": doctor,
+}
 _EXAMPLES = """\
 examples:
   crosswave run --gpu rx580 -I Common matrixMul.cu -- -wA=320
   crosswave build app.cu --target gfx90a,gfx1100 -o app
+  crosswave exec --gpu mi210 make test
 
 'crosswave COMMAND --help' describes a command."""
 

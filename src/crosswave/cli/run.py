@@ -16,17 +16,13 @@ from crosswave.run.launch import become, program_environment
 
 
 def main(words: Sequence[str]) -> int:
-    usage = "%(prog)s [--gpu NAME] [flags] FILE... [-- ARGS]"
+    usage = "%(prog)s [--gpu NAME] [--count N] [flags] FILE... [-- ARGS]"
     parser = arguments.command_parser("run", __doc__, usage)
     parser.add_argument(
         "files", metavar="FILE", nargs="+", type=Path,
         help="sources (.cu, .hip, .cpp, .c), objects and libraries; or one built program",
     )  # fmt: skip
-    parser.add_argument(
-        "--gpu", metavar="NAME",
-        help="emulate this GPU: a name from 'crosswave gpus' or a target ID "
-        "(default: the machine's AMD GPU if it has one)",
-    )  # fmt: skip
+    arguments.add_destination_options(parser)
     arguments.add_compiler_flags(parser)
     split = words.index("--") if "--" in words else len(words)
     parsed = arguments.parse_compiler_words(parser, words[:split])
@@ -38,7 +34,7 @@ def main(words: Sequence[str]) -> int:
     built = is_binary(first) and not is_linker_input(first)
     if built and len(parsed.files) > 1:
         parser.error(f"{first} is a built program; its arguments go after '--'")
-    destination = choose_destination(parsed.gpu, terminal)
+    destination = choose_destination(parsed.gpu, terminal, count=parsed.count)
     if built:
         program, name = first.absolute(), first
     else:

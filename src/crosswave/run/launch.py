@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from crosswave.build.libraries import library_folder
 from crosswave.diagnostics import CrosswaveError, Place
 from crosswave.emulator.environment import emulator_settings
 from crosswave.emulator.runtime_library import runtime_folder
@@ -31,7 +32,12 @@ def program_environment(destination: Destination, reporter: Reporter) -> dict[st
             f"Linux cannot load libraries from {libraries}, as the path has a colon or semicolon",
             hint="set CROSSWAVE_CACHE_DIR to a folder without one",
         )
-    search = [str(libraries), environment.get("LD_LIBRARY_PATH", "")]
+    # The last has LLVM's OpenMP runtime, for programs that the user's own compiler linked.
+    search = [
+        str(libraries),
+        environment.get("LD_LIBRARY_PATH", ""),
+        str(library_folder(toolchain)),
+    ]
     return environment | {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, search))}
 
 

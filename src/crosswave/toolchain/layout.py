@@ -8,14 +8,19 @@ from pathlib import Path
 
 from crosswave.gpus.processors import Processor
 from crosswave.toolchain.cache import digest
+from crosswave.toolchain.host import HostCompiler
 
 TOOLS = ("clang", "clang++", "ld.lld", "opt", "llc", "llvm-link", "llvm-dis", "llvm-objcopy")
+_MACHINE_HEADERS = ("/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include")
 
 
 @dataclass(frozen=True)
 class Toolchain:
+    """With a `host` compiler, programs are built on its C and C++ libraries."""
+
     root: Path
     private: bool
+    host: HostCompiler | None = None
 
     def _first(self, *candidates: str) -> Path:
         paths = [self.root / candidate for candidate in candidates]
@@ -38,6 +43,10 @@ class Toolchain:
     def hip_runtime(self) -> Path:
         """AMD's own libamdhip64."""
         return self._first("lib/libamdhip64.so", "lib64/libamdhip64.so")
+
+    @property
+    def openmp_runtime(self) -> Path:
+        return self._first("lib/libomp.so", "llvm/lib/libomp.so", "lib/llvm/lib/libomp.so")
 
     @cached_property
     def hip_version(self) -> tuple[int, int]:
@@ -67,6 +76,26 @@ class Toolchain:
         if self.private:
             command += ["--no-default-config", f"--sysroot={self.sysroot}"]
         return command
+
+    @property
+    def has_own_libc(self) -> bool:
+        return self.private and not self.host
+
+    def header_flags(self) -> list[str]:
+        """Where users' code finds HIP, the standard libraries and the machine's other libraries."""
+        flags, later = [], [self.include]
+        if self.host:
+            flags.append("-nostdlibinc")
+            flags += [w for f in self.host.cxx_folders for w in ("-stdlib++-isystem", str(f))]
+            later += self.host.c_folders
+        elif self.private:
+            later += map(Path, _MACHINE_HEADERS)
+        return [*flags, *(word for folder in later for word in ("-idirafter", str(folder)))]
+
+    def is_system_header(self, path: Path) -> bool:
+        folders = [self.root, self.root.resolve(), Path("/usr/include")]
+        folders += [*self.host.cxx_folders, *self.host.c_folders] if self.host else []
+        return any(map(path.is_relative_to, folders))
 
     def linker(self) -> list[str]:
         return [*self.compiler(), f"--ld-path={self.tool('ld.lld')}"]

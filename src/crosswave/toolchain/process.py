@@ -9,6 +9,9 @@ from typing import TypeVar
 
 from crosswave.diagnostics import CrosswaveError
 
+# The builder passes these on as flags. Left set, they would reach into our own compilations too.
+_SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
+
 Command = Sequence[str | Path]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -24,9 +27,14 @@ class Output:
         return os.fsdecode(self.data)
 
 
-def run_tool(command: Command, failure: str, *, stdin: bytes = b"") -> Output:
+def run_tool(
+    command: Command, failure: str, *, stdin: bytes = b"", cwd: Path | None = None
+) -> Output:
     """Runs a program. If it fails, the error says `failure` and carries what it printed."""
-    done = subprocess.run(command, input=stdin, capture_output=True, check=False)
+    environment = {k: v for k, v in os.environ.items() if k not in _SEARCH_VARIABLES}
+    done = subprocess.run(
+        command, input=stdin, capture_output=True, check=False, cwd=cwd, env=environment
+    )
     log = done.stderr.decode(errors="replace")
     if done.returncode < 0:
         failure += f": {Path(command[0]).name} was killed by signal {-done.returncode}"

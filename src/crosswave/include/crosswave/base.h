@@ -9,8 +9,12 @@
 #ifdef __HIP__
 #include <hip/hip_runtime.h>
 #else
+/* CUDA lets a program ignore a status. HIP's attribute would stop a build under -Werror. */
+#pragma push_macro("nodiscard")
+#define nodiscard
 #include <hip/hip_runtime_api.h>
 #include <hip/library_types.h>
+#pragma pop_macro("nodiscard")
 #endif
 
 #include "level.h"

@@ -1,0 +1,57 @@
+"""The record in which a host object carries relocatable device code, until a device link.
+
+A record delimits itself, so it is found alike in objects, partly linked objects and archives.
+"""
+
+import hashlib
+import mmap
+import struct
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import msgpack
+
+from crosswave.diagnostics import CrosswaveError, Place
+
+SECTION = ".crosswave.rdc"
+_VERSION = 1
+_MAGIC = b"\x89CWAVE-RDC\r\n"
+_HEADER = struct.Struct("<12sIQ32s")  # Magic, version, size and SHA-256 of the MessagePack body.
+
+
+@dataclass(frozen=True)
+class DeviceUnit:
+    """One source's device code: unoptimised IR by target ID, or none once it has been linked.
+
+    The host code expects the link to define `symbols`: the bundle, and a place for its handle.
+    """
+
+    identity: str
+    symbols: list[str]
+    bitcode: dict[str, bytes]
+    optimization: str
+    debug: bool
+
+
+def pack_unit(unit: DeviceUnit) -> bytes:
+    body: bytes = msgpack.packb(asdict(unit))
+    return _HEADER.pack(_MAGIC, _VERSION, len(body), hashlib.sha256(body).digest()) + body
+
+
+def find_units(path: Path) -> Iterator[DeviceUnit]:
+    if not path.stat().st_size:
+        return
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        end = 0
+        while (start := data.find(_MAGIC, end)) >= 0:
+            end = start + _HEADER.size
+            _, version, size, sha256 = _HEADER.unpack(data[start:end].ljust(_HEADER.size))
+            body, end = data[end : end + size], end + size
+            if version != _VERSION or hashlib.sha256(body).digest() != sha256:
+                raise CrosswaveError(
+                    "its device code is damaged, or comes from another version of Crosswave",
+                    hint="compile it again",
+                    place=Place(str(path)),
+                )
+            yield DeviceUnit(**msgpack.unpackb(body))

@@ -1,0 +1,90 @@
+"""Turns a failed step's errors into a list of what blocks it, each with a way forward."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from crosswave.build.messages import headline, split_log
+from crosswave.diagnostics import CrosswaveError, Diagnostic, Place
+from crosswave.gpus.tables import read_table
+from crosswave.toolchain.cache import cache_root
+
+_MOST_OTHER_ERRORS = 20
+_MOST_PLACES = 6
+_PLACE = re.compile(r"^(?:In file included from )?([^\s>].*?):(\d+):", re.MULTILINE)
+
+
+class _Blocker(NamedTuple):
+    what: str
+    hint: str
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Adds the blockers to the failure of a tool."""
+    try:
+        yield
+    except CrosswaveError as error:
+        found = error.diagnostic
+        blockers, log = _sort_out(found.log)
+        if not blockers and not log:
+            raise
+        lines = [line for blocker in blockers for line in str(blocker).splitlines()]
+        message = "\n  ".join([found.message, *lines])
+        raise CrosswaveError(message, hint=found.hint, place=found.place, log=log) from error
+
+
+def _sort_out(log: str) -> tuple[list[Diagnostic], str]:
+    """The blockers, and the log without their repeats."""
+    messages = split_log(log)
+    errors = [m for m in messages if not re.search(r"\b(warning|remark): ", headline(m))]
+    places: dict[_Blocker, list[Place | None]] = defaultdict(list)
+    kept, others = [], 0
+    for message in errors:
+        if blocker := _recognise(message):
+            places[blocker].append(_users_place(message))
+        else:
+            others += 1
+        if len(places[blocker]) == 1 if blocker else others <= _MOST_OTHER_ERRORS:
+            kept.append(message)
+    if others > _MOST_OTHER_ERRORS:
+        kept.append(f"({others - _MOST_OTHER_ERRORS} more errors are not shown)\n")
+    return [_diagnostic(*entry) for entry in places.items()], "".join(kept)
+
+
+@cache
+def _rules() -> list[dict[str, str]]:
+    return read_table(Path(__file__).with_name("tables") / "blockers.tsv")
+
+
+def _recognise(message: str) -> _Blocker | None:
+    text = "\n".join([headline(message), *re.findall(r": note: .*", message)])
+    for rule in _rules():
+        if match := re.search(rule["pattern"], text):
+            return _Blocker(*(rule[key].format(*match.groups()) for key in ("what", "hint")))
+    return None
+
+
+def _users_place(message: str) -> Place | None:
+    """An error inside one of our headers is put down to the user's line that led there."""
+    own = _PLACE.findall(headline(message))
+    chain, _, notes = message.partition(headline(message))
+    for path, line in [*own, *_PLACE.findall(notes), *reversed(_PLACE.findall(chain))]:
+        if not Path(path).is_relative_to(cache_root()) and Path(path).is_file():
+            return Place(path, int(line))
+    return None
+
+
+def _diagnostic(blocker: _Blocker, places: list[Place | None]) -> Diagnostic:
+    known = list(dict.fromkeys(filter(None, places)))
+    if len(known) < 2:
+        return Diagnostic(blocker.what, blocker.hint, known[0] if known else None)
+    first, *rest = known
+    others = [str(place.line) if place.path == first.path else str(place) for place in rest]
+    more = f" and {len(others) - _MOST_PLACES} more" if len(others) > _MOST_PLACES else ""
+    also = f"(also at {', '.join(others[:_MOST_PLACES])}{more})"
+    return Diagnostic(f"{blocker.what} {also}", blocker.hint, first)

@@ -1,0 +1,140 @@
+"""Links relocatable device code, as `nvcc -dlink` does.
+
+The host code of each such file registers its kernels with a bundle and a handle that it leaves
+undefined, under names of its own. The object made here defines all those names as one bundle and
+one handle, so the first file to start registers the code and the others join it.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from crosswave.binary.bundle import write_bundle
+from crosswave.binary.relocatable import SECTION, DeviceUnit, find_units, pack_unit
+from crosswave.build.blockers import explained
+from crosswave.build.device_code import finish_code_object
+from crosswave.build.options import Side
+from crosswave.build.steps import Product, cached_step
+from crosswave.diagnostics import CrosswaveError
+from crosswave.gpus.targets import Target, parse_target
+from crosswave.toolchain.layout import Toolchain
+from crosswave.toolchain.process import Output, in_parallel, run_tool
+
+_FAILURE = "cannot link the device code"
+_UNDEFINED = re.compile(rb"(__hip_(?:fatbin|gpubin_handle)(?:_[0-9a-f]+)?)\0")
+_THIN_ARCHIVE = b"!<thin>\n"
+
+_NAME = rb'[-\w$.]+|"[^"]*"'
+_VARIABLE = re.compile(rb"^@(%s) = .*" % _NAME, re.MULTILINE)
+_MENTION = re.compile(rb'@(%s)|"[^"]*"' % _NAME)
+_RENAMED_STATIC = re.compile(rb"^@(\S+)(\.static\.[0-9a-f]+)(\S*) = ", re.MULTILINE)
+
+
+def attach_device_code(
+    host_object: Path,
+    identity: str,
+    bitcode: Mapping[Target, bytes],
+    side: Side,
+    toolchain: Toolchain,
+) -> None:
+    symbols = sorted({name.decode() for name in _UNDEFINED.findall(host_object.read_bytes())})
+    by_name = {str(t): _with_statics_joined(code, toolchain) for t, code in bitcode.items()}
+    unit = DeviceUnit(identity, symbols, by_name, side.optimization, side.debug)
+    _add_records(host_object, [unit], toolchain)
+
+
+def unlinked_units(files: Iterable[Path], toolchain: Toolchain) -> list[DeviceUnit]:
+    """The device code in these objects and archives that none of them has linked already."""
+    members = [member for path in files for member in _members(path, toolchain)]
+    units = [unit for member in members for unit in find_units(member)]
+    linked = {unit.identity for unit in units if not unit.bitcode}
+    return list({unit.identity: unit for unit in units if unit.identity not in linked}.values())
+
+
+def link_device_code(units: Sequence[DeviceUnit], toolchain: Toolchain) -> Product:
+    """The object that completes the units' host code."""
+
+    def make(scratch: Path) -> Product:
+        targets = _common_targets(units)
+        outputs = in_parallel(lambda t: _code_object(units, t, toolchain, scratch), targets)
+        bundle = scratch / "bundle"
+        bundle.write_bytes(write_bundle({t: o.data for t, o in zip(targets, outputs, strict=True)}))
+        output = scratch / "device_link.o"
+        command = [*toolchain.compiler("clang"), "-c", "-x", "assembler", "-"]
+        text = _assembly([name for unit in units for name in unit.symbols], bundle.name)
+        run_tool([*command, "-o", output], _FAILURE, stdin=text.encode(), cwd=scratch)
+        _add_records(output, [replace(unit, bitcode={}) for unit in units], toolchain)
+        return Product(output, [], "".join(dict.fromkeys(o.log for o in outputs)))
+
+    with explained():
+        return cached_step([toolchain.identity, *map(pack_unit, units)], make)
+
+
+def _with_statics_joined(bitcode: bytes, toolchain: Toolchain) -> bytes:
+    """Clang renames a static variable when it meets host code that uses it, but the kernels
+    before that point keep the old name."""
+    if b".static." not in bitcode:
+        return bitcode
+    text = run_tool([toolchain.tool("llvm-dis"), "-o", "-"], _FAILURE, stdin=bitcode).data
+    names = {old + tail: old + mark + tail for old, mark, tail in _RENAMED_STATIC.findall(text)}
+    text = _VARIABLE.sub(lambda line: b"" if line[1] in names else line[0], text)
+    text = _MENTION.sub(lambda m: b"@" + names[m[1]] if m[1] in names else m[0], text)
+    return run_tool([toolchain.tool("opt"), "-o", "-"], _FAILURE, stdin=text).data
+
+
+def _members(path: Path, toolchain: Toolchain) -> list[Path]:
+    """A thin archive only names its members."""
+    with path.open("rb") as file:
+        if file.read(len(_THIN_ARCHIVE)) != _THIN_ARCHIVE:
+            return [path]
+    listing = run_tool([toolchain.tool("llvm-ar"), "t", path.absolute()], f"cannot read {path}")
+    return [Path(os.fsdecode(line)) for line in listing.data.splitlines()]
+
+
+def _common_targets(units: Sequence[DeviceUnit]) -> list[Target]:
+    lists = dict.fromkeys(",".join(sorted(unit.bitcode)) for unit in units)
+    if len(lists) > 1:
+        raise CrosswaveError(
+            f"{_FAILURE}: its files were compiled for different GPUs ({' and '.join(lists)})",
+            hint="compile them all again, for the same GPUs",
+        )
+    return [target for unit in units[:1] for n in unit.bitcode if (target := parse_target(n))]
+
+
+def _code_object(
+    units: Sequence[DeviceUnit], target: Target, toolchain: Toolchain, scratch: Path
+) -> Output:
+    failure = f"{_FAILURE} for {target}"
+    parts = [scratch / f"{target}-{index}.bc" for index in range(len(units))]
+    for part, unit in zip(parts, units, strict=True):
+        part.write_bytes(unit.bitcode[str(target)])
+    linked = scratch / f"{target}.bc"
+    run_tool([toolchain.tool("llvm-link"), *parts, "-o", linked], failure)
+    # Functions compiled without optimisation carry that wish themselves.
+    levels = [unit.optimization for unit in units if unit.optimization != "0"]
+    side = Side(levels[0] if levels else "0", any(unit.debug for unit in units))
+    return finish_code_object(linked, target, side, toolchain, failure)
+
+
+def _assembly(symbols: Sequence[str], bundle: str) -> str:
+    def labels(prefix: str) -> list[str]:
+        names = dict.fromkeys(name for name in symbols if name.startswith(prefix))
+        return [f".globl {name}\n.hidden {name}\n.type {name},@object\n{name}:" for name in names]
+
+    lines = ['.section .note.GNU-stack,"",@progbits']
+    if handles := labels("__hip_gpubin_handle"):
+        lines += [".bss", ".p2align 3", *handles, ".zero 8"]
+    if bundles := labels("__hip_fatbin"):
+        lines += ['.section .hip_fatbin,"a",@progbits', ".p2align 12", *bundles]
+        lines.append(f'.incbin "{bundle}"')
+    return "\n".join([*lines, ""])
+
+
+def _add_records(host_object: Path, units: Sequence[DeviceUnit], toolchain: Toolchain) -> None:
+    records = host_object.with_suffix(".records")
+    records.write_bytes(b"".join(map(pack_unit, units)))
+    # The linker leaves an excluded section out of programs and libraries.
+    flags = [f"--add-section={SECTION}={records}", f"--set-section-flags={SECTION}=exclude"]
+    run_tool([toolchain.tool("llvm-objcopy"), *flags, host_object], _FAILURE)

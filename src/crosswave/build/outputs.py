@@ -1,0 +1,45 @@
+"""Puts results where the user asked for them, whole or not at all."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from crosswave.build.sources import is_source_name
+from crosswave.diagnostics import CrosswaveError, Place
+from crosswave.toolchain.cache import replacing
+
+
+def check_output(output: Path, inputs: Sequence[Path]) -> None:
+    """A slip such as `-o main.cu` must not cost the user a file."""
+    place = Place(str(output))
+    if not output.parent.is_dir():
+        raise CrosswaveError(f"there is no folder {output.parent}", place=place)
+    if output.is_dir():
+        raise CrosswaveError("this is a folder", hint="give -o a file's name", place=place)
+    if output.is_file() and output.stat().st_size:
+        is_input = any(path.exists() and output.samefile(path) for path in inputs)
+        if is_input or is_source_name(output):
+            raise CrosswaveError(
+                f"refusing to overwrite this {'input' if is_input else 'source file'}",
+                hint="give -o another name, or delete the file",
+                place=place,
+            )
+
+
+@contextmanager
+def writing(output: Path) -> Iterator[Path]:
+    """Yields a name to write to, in place of `output`."""
+    if not output.exists() or output.is_file():
+        with replacing(output) as draft:
+            yield draft
+        return
+    with tempfile.TemporaryDirectory(prefix="crosswave-") as scratch:  # A device or a pipe.
+        yield Path(scratch, "output")
+        output.write_bytes(Path(scratch, "output").read_bytes())
+
+
+def deliver(product: Path, output: Path) -> None:
+    with writing(output) as draft:
+        shutil.copy(product, draft)

@@ -1,0 +1,95 @@
+"""usage: crosswave-nvcc [options] FILE...
+
+Compile and link as NVIDIA's nvcc does, with its options, but for AMD GPUs.
+-arch and -gencode are ignored. These are Crosswave's own:
+
+  --offload-arch=ID[,ID...]  the GPUs to build for, by target ID or name
+                             (default: CROSSWAVE_TARGETS, which 'crosswave exec' sets;
+                             else this machine's AMD GPUs; else the one that 'run' emulates)
+  --warp {32,native}         the lanes in a warp (default: CROSSWAVE_WARP, else 32)
+"""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from crosswave import __version__
+from crosswave.build.compiler_flags import read_invocation
+from crosswave.build.driver import final_output
+from crosswave.build.invocation import Invocation, Phase
+from crosswave.build.libraries import library_folder
+from crosswave.build.nvcc_options import translate
+from crosswave.build.options import Warp
+from crosswave.build.toolkit import compute_capability, cuda_version, toolkit_folder
+from crosswave.cli.compiler import quoted, run_compiler, with_targets
+from crosswave.cli.terminal import Terminal, guarded
+from crosswave.run.destination import choose_destination
+from crosswave.run.launch import become, program_environment
+from crosswave.toolchain.locate import ready_toolchain
+from crosswave.toolchain.reporter import Reporter
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return guarded(lambda: _run(sys.argv[1:] if argv is None else argv))
+
+
+def _run(words: Sequence[str]) -> int:
+    flags = translate(words)
+    if "--verbose" in flags or "-###" in flags:
+        # Before any mistake is reported: CMake asks with a file that does not exist.
+        Terminal().log(_settings(Warp.NATIVE if "native" in flags else Warp.CUDA))
+    call = read_invocation(flags, cuda=True)
+    if answers := [text for flag, text in _answers().items() if flag in call.switches]:
+        print(answers[0].rstrip())
+        return 0
+    call = with_targets(call)
+    run_compiler(call)
+    if call.phase == Phase.RUN and "-###" not in call.switches:
+        _start(call)
+    return 0
+
+
+def _answers() -> dict[str, str]:
+    """Build systems match the first and the fourth line of the version by their words."""
+    version = cuda_version()
+    release = version.rpartition(".")[0]
+    return {
+        "--help": __doc__,
+        "--version": "nvcc: NVIDIA (R) Cuda compiler driver\n"
+        f"This is Crosswave {__version__} standing in for it. It builds for AMD GPUs.\n"
+        "It is not NVIDIA's software.\n"
+        f"Cuda compilation tools, release {release}, V{version}\n"
+        f"Build crosswave_{__version__}",
+        "--list-gpu-code": f"sm_{compute_capability()}",
+        "--list-gpu-arch": f"compute_{compute_capability()}",
+    }
+
+
+def _settings(warp: Warp) -> str:
+    """The lines of nvcc's verbose output from which CMake learns about the toolkit."""
+    toolchain = ready_toolchain(Terminal())
+    toolkit = toolkit_folder(toolchain, warp)
+    lines = [
+        f"TOP={toolkit}",
+        f"NVVMIR_LIBRARY_DIR={toolkit}/nvvm/libdevice",
+        f"PATH={os.environ.get('PATH', '')}",
+        f"INCLUDES={quoted(f'-I{toolkit}/include')}",
+        f"LIBRARIES={quoted(f'-L{library_folder(toolchain)}')}",
+        f"sources see -arch compute_{compute_capability()}",
+    ]
+    return "".join(f"#$ {line}\n" for line in lines)
+
+
+def _start(call: Invocation) -> None:
+    program, terminal = final_output(call).absolute(), Terminal()
+    environment = dict(os.environ)
+    if "CROSSWAVE_EMULATED_DEVICE" not in environment:
+        destination = choose_destination(None, Reporter())
+        if destination.emulated:
+            destination = choose_destination(str(call.options.targets[0]), terminal)
+        environment = program_environment(destination, terminal)
+    become(program, [str(program), *call.run_arguments], environment)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,35 @@
+"""The environment in which a project's own build system takes our toolkit for CUDA."""
+
+import os
+from collections.abc import Sequence
+
+from crosswave.build.options import TARGETS_VARIABLE, WARP_VARIABLE, Warp
+from crosswave.build.toolkit import toolkit_folder
+from crosswave.gpus.targets import Target, check_bundle
+from crosswave.run.destination import Destination
+from crosswave.run.launch import program_environment
+from crosswave.toolchain.locate import ready_toolchain
+from crosswave.toolchain.reporter import Reporter
+
+# Where Makefiles, CMake's old and new modules, and Python's builders look for the toolkit.
+_ROOT_VARIABLES = ("CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDA_BIN_PATH", "CUDAToolkit_ROOT")
+_SEARCH_VARIABLES = {"PATH": "bin", "CPATH": "include", "LIBRARY_PATH": "lib64"}
+
+
+def project_environment(
+    destination: Destination, more_targets: Sequence[Target], warp: Warp, reporter: Reporter
+) -> dict[str, str]:
+    targets = dict.fromkeys([*destination.targets, *more_targets])
+    check_bundle(targets)
+    environment = program_environment(destination, reporter)
+    toolkit = toolkit_folder(ready_toolchain(reporter), warp)
+    environment |= dict.fromkeys(_ROOT_VARIABLES, str(toolkit))
+    environment.setdefault("PATH", os.defpath)
+    for name, folder in _SEARCH_VARIABLES.items():
+        search = [str(toolkit / folder), environment.get(name, "")]
+        environment[name] = os.pathsep.join(filter(None, search))
+    return environment | {
+        "CUDACXX": str(toolkit / "bin/nvcc"),
+        TARGETS_VARIABLE: ",".join(map(str, targets)),
+        WARP_VARIABLE: warp,
+    }

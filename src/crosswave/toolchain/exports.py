@@ -1,0 +1,28 @@
+"""What AMD's runtime library exports."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+
+def hip_exports(library: Path) -> tuple[str, dict[str, list[str]]]:
+    """The library's soname, and its HIP functions by symbol version."""
+    from elftools.elf.elffile import ELFFile  # Slow to import, and needed once.
+
+    versions = defaultdict(list)
+    with library.open("rb") as file:
+        sections: dict[str, Any] = {
+            section["sh_type"]: section for section in ELFFile(file).iter_sections()
+        }
+        soname = next(sections["SHT_DYNAMIC"].iter_tags("DT_SONAME")).soname
+        definitions = sections["SHT_GNU_verdef"].iter_versions()
+        version_names = {entry["vd_ndx"]: next(names).name for entry, names in definitions}
+        for index, symbol in enumerate(sections["SHT_DYNSYM"].iter_symbols()):
+            version = version_names.get(sections["SHT_GNU_versym"].get_symbol(index)["ndx"])
+            is_function = (
+                symbol["st_info"]["type"] == "STT_FUNC" and symbol["st_shndx"] != "SHN_UNDEF"
+            )
+            if version and is_function and re.search("hip|amd_dbgapi", symbol.name):
+                versions[version].append(symbol.name)
+    return soname, versions
