@@ -24,16 +24,33 @@ def _write_headers(folder: Path) -> None:
         path = folder / header.name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(_header_text(header))
+    _write_name_switches(folder / "crosswave")
+
+
+def _write_name_switches(folder: Path) -> None:
+    """Two headers that bracket AMD's libraries, which must see HIP's own `float4` and `__shfl`."""
+    tables = {table for header in names.headers() for table in header.tables}
+    macros = sorted({name.partition("(")[0] for table in tables for name in names.names(table)})
+    suspend = [f'#pragma push_macro("{name}")\n#undef {name}' for name in macros]
+    resume = [f'#pragma pop_macro("{name}")' for name in macros]
+    (folder / "suspend_names.h").write_text("\n".join([_NOTICE, *suspend, ""]))
+    (folder / "resume_names.h").write_text("\n".join([_NOTICE, *resume, ""]))
 
 
 def _header_text(header: names.Header) -> str:
     lines = [_NOTICE, "#pragma once"]
     lines += [f"#define {guard}" for guard in header.guards]
-    # Quotes look beside this file first, where a user's header of the same name cannot be.
-    up = "../" * header.name.count("/")
-    for include in header.includes:
-        theirs = include.startswith("hip/")
-        lines.append(f"#include <{include}>" if theirs else f'#include "{up}{include}"')
+    lines += [_include_line(header, include) for include in header.includes]
     for table in header.tables:
         lines += [f"#define {cuda} {hip}" for cuda, hip in names.names(table).items()]
     return "\n".join(lines) + "\n"
+
+
+def _include_line(header: names.Header, include: str) -> str:
+    """Others' headers are those of HIP and those that the table writes in angle brackets."""
+    if include == f"<{header.name}>":
+        return f"#include_next {include}"
+    if include.startswith(("<", "hip/")):
+        return f"#include <{include.strip('<>')}>"
+    # Quotes look beside this file first, where a user's header of the same name cannot be.
+    return f'#include "{"../" * header.name.count("/")}{include}"'
