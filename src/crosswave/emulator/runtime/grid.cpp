@@ -19,6 +19,7 @@ Grid::Grid(const Launch& launch, const KernelCode& code, char* module_data)
     packet.grid_size[axis] = blocks[axis] * threads[axis];
   }
   implicit.grid_dimensions = packet.dimensions = 3;
+  implicit.grid_sync = launch.is_cooperative;
   implicit.dynamic_shared_bytes = launch.shared_bytes;
   packet.private_bytes = launch.kernel->private_bytes;
   packet.shared_bytes = launch.kernel->shared_bytes + launch.shared_bytes;

@@ -45,7 +45,9 @@ struct ImplicitArguments {
   uint8_t reserved[16];
   uint64_t global_offset[3];
   uint16_t grid_dimensions;
-  uint8_t host_services[54];
+  uint8_t host_services[22];
+  uint64_t grid_sync;  // Not zero in a cooperative launch.
+  uint8_t queue_services[24];
   uint32_t dynamic_shared_bytes;
   uint8_t rest[132];
 };

@@ -1,0 +1,199 @@
+"""`crosswave run`: what a program's user sees when it works, and when it does not."""
+
+import codecs
+import signal
+from pathlib import Path
+
+import pytest
+
+SAXPY = Path(__file__).parent.parent / "examples/saxpy.cu"
+HELLO = """\
+#include <cstdio>
+// A comment.
+__global__ void hello() { printf("hello %d\\n", int(threadIdx.x)); }
+int main() { hello<<<1, 2>>>(); return cudaDeviceSynchronize(); }
+"""
+
+
+def launching(body, launch="<<<4, 64>>>"):
+    """A program that never checks for errors. The kernel's body is on line 5."""
+    return f"""\
+#include <cassert>
+#include <cstdio>
+template <class T>
+__global__ void culprit(T* data, T* null) {{
+  {body}
+}}
+int main() {{
+  int* data;
+  cudaMalloc(&data, 1 << 20);
+  cudaMemset(data, 0, 1 << 20);
+  puts("before");
+  culprit{launch}(data, (int*)nullptr);
+  cudaDeviceSynchronize();
+}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("gpu", "title"),
+    [("rx580", "RX 580"), ("vega7", "Vega 7"), ("RX 7900 XTX", "7900"), ("gfx1102", "gfx1102")],
+)
+def test_the_example_runs_as_a_named_gpu_or_a_target(crosswave, gpu, title):
+    printed = crosswave("run", "--gpu", gpu, SAXPY).stdout
+
+    assert title in printed
+    assert "1000000 of 1000000 results are right" in printed
+
+
+@pytest.mark.skipif(Path("/dev/kfd").exists(), reason="this machine has an AMD GPU")
+def test_without_a_gpu_the_default_is_emulated_and_named_on_stderr(crosswave):
+    done = crosswave("run", SAXPY)
+
+    assert "emulating rx7900xtx on the CPU" in done.stderr
+    assert done.stdout.startswith("saxpy on AMD Radeon RX 7900 XTX")
+
+
+def test_arguments_output_and_status_are_the_programs_own(run_source):
+    source = """#include <cstdio>
+    int main(int count, char** words) { while (*++words) puts(*words); return 40 + count; }"""
+
+    done = run_source(source, "--", "-wA=320", "two words", "--", "--gpu", status=45)
+
+    assert done.stdout.splitlines() == ["-wA=320", "two words", "--", "--gpu"]
+
+
+def test_a_crash_on_the_host_is_not_blamed_on_a_kernel(run_source):
+    source = "__global__ void k() {}\nint main() { k<<<1, 1>>>(); return *(volatile int*)8; }"
+
+    assert "kernel" not in run_source(source, status=-signal.SIGSEGV).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("crlf.cu", HELLO.replace("\n", "\r\n").encode()),
+        ("bom.cu", codecs.BOM_UTF8 + HELLO.encode()),
+        ("my kernel (2).CU", HELLO.replace("comment", "café").encode("latin-1")),
+        ("$(x) 'é'.cu", HELLO.encode()),
+    ],
+    ids=["crlf", "bom", "latin-1", "shell"],
+)
+def test_files_as_people_save_them(run_source, name, content):
+    assert run_source(content, name=name).stdout == "hello 0\nhello 1\n"
+
+
+def test_printf_formats_as_the_c_library_does(run_source):
+    call = r"""printf("%d|%5.2f|%-6s|%c|%#llx|%hhd|%*d|%.*s|%e|%%|%zu|%s\n", -3, 2.5f, "ab", 'z',
+                      1ull << 40, 300, 4, 7, 2, "xyz", 1e-300, sizeof(int), text)"""
+    source = f"""#include <cstdio>
+    __host__ __device__ void show() {{ char text[] = "local"; {call}; }}
+    __global__ void kernel() {{ show(); }}
+    int main() {{ show(); kernel<<<1, 1>>>(); return cudaDeviceSynchronize(); }}"""
+
+    on_host, on_device = run_source(source).stdout.splitlines()
+
+    assert on_device == on_host
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("null[threadIdx.x] = 1;", ["memory fault", "null"]),
+        ("if (blockIdx.x == 2) data[1 << 22] = 1;", ["block (2, 0, 0)", "byte 16777216"]),
+        ("__shared__ T s[4]; s[data[0] - 9] = 1; __syncthreads(); *data = s[*data];", ["shared"]),
+        ("if (threadIdx.x == 40) __trap();", ["main.cu:5", "trapped"]),
+        ("while (atomicCAS(data, 0, 1)) {} data[1]++; atomicExch(data, 0);", ["main.cu:5", "loop"]),
+        ("__shared__ volatile T s; s = 0; while (!s) {}", ["main.cu:5", "loop"]),
+        ("*data = __builtin_amdgcn_s_getreg(4);", ["main.cu:5", "llvm.amdgcn.s.getreg"]),
+    ],
+)
+def test_a_kernel_that_fails_is_named(run_source, body, expected):
+    done = run_source(launching(body), gpu="mi210", status=1)
+
+    assert done.stdout == "before\n"
+    for text in ["culprit<int>", *expected]:
+        assert text in done.stderr
+
+
+def test_a_failed_assertion_names_its_thread_and_fails_the_program(run_source):
+    done = run_source(
+        launching("assert(blockIdx.x + threadIdx.y < 5);", "<<<4, dim3(1, 3)>>>"), status=1
+    )
+
+    assert "main.cu:5" in done.stderr
+    assert "block: [3,0,0], thread: [0,2,0] Assertion `blockIdx.x + threadIdx.y < 5`" in done.stderr
+
+
+def test_a_program_may_handle_a_failed_assertion_itself(run_source):
+    source = """#include <cassert>
+    __global__ void k() { assert(0); }
+    int main() {
+      k<<<1, 1>>>();
+      cudaDeviceSynchronize();
+      return cudaGetLastError() != cudaErrorAssert || cudaDeviceSynchronize() != cudaErrorAssert;
+    }"""
+
+    assert "Assertion `0` failed" in run_source(source).stderr
+
+
+def test_a_call_that_the_emulator_lacks_is_named(run_source):
+    source = """#include <hip/hip_runtime.h>
+    int main() { return hipGraphicsUnregisterResource(nullptr); }"""
+
+    done = run_source(source, name="main.hip", status=1)
+
+    assert "does not support hipGraphicsUnregisterResource" in done.stderr
+
+
+def test_a_built_program_runs_only_on_gpus_that_can_load_it(crosswave, tmp_path):
+    (tmp_path / "hello.cu").write_text(HELLO)
+    crosswave("build", "hello.cu", "--target", "gfx90a:xnack-,gfx10-3-generic", cwd=tmp_path)
+
+    for gpu in ("mi210", "rx6700xt"):
+        assert crosswave("run", "--gpu", gpu, "a.out", cwd=tmp_path).stdout == "hello 0\nhello 1\n"
+    for gpu in ("gfx90a:xnack+", "rx580"):
+        done = crosswave("run", "--gpu", gpu, "a.out", cwd=tmp_path, status=None)
+        assert done.returncode != 0
+        assert "hipErrorNoBinaryForGpu" in done.stderr
+
+
+def test_memory_does_not_grow_with_the_grid(run_source):
+    source = """#include <cstdio>
+    #include <sys/resource.h>
+    __global__ void k(int* out) {
+      __shared__ int s[1024];
+      s[threadIdx.x] = blockIdx.x;
+      __syncthreads();
+      if (threadIdx.x == 0) atomicMax(out, s[127]);
+    }
+    int main() {
+      int* out;
+      cudaMallocManaged(&out, 4);
+      for (int blocks : {1 << 12, 1 << 21}) {
+        k<<<blocks, 128>>>(out);
+        cudaDeviceSynchronize();
+        long pages;
+        fscanf(fopen("/proc/self/statm", "r"), "%*d %ld", &pages);
+        printf("%d %ld ", *out + 1 == blocks, pages);
+      }
+    }"""
+
+    ran_small, small, ran_large, large = map(int, run_source(source).stdout.split())
+
+    assert ran_small and ran_large
+    assert large - small < 256
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        (["--gpu", "rx58O", SAXPY], "did you mean rx580"),
+        (["--gpu", "gfx1100:xnack+", SAXPY], "gfx1100 takes no features"),
+        (["absent.cu"], "absent.cu: cannot read it"),
+        (["."], "this is a folder"),
+        ([__file__], "cannot tell the language"),
+    ],
+)
+def test_a_mistaken_command_is_explained(crosswave, words, expected):
+    assert expected in crosswave("run", *words, status=1).stderr
