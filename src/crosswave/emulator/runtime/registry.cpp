@@ -114,6 +114,15 @@ extern "C" void __hipRegisterVar(void* module, const void* host_variable, char*,
   register_name(module, host_variable, name);
 }
 
+// Textures and surfaces are read in software, so a reference to one is a plain variable.
+extern "C" void __hipRegisterTexture(void* module, const void* variable, char*, const char* name) {
+  register_name(module, variable, name);
+}
+
+extern "C" void __hipRegisterSurface(void* module, const void* variable, char*, const char* name) {
+  register_name(module, variable, name);
+}
+
 extern "C" void __hipRegisterManagedVar(Module* module, void** pointer, const void* initial,
                                         const char* name, size_t size, unsigned) {
   if (!*pointer) {

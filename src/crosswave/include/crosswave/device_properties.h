@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base.h"
+#include "arrays.h"
+
+enum { CW_LARGEST_POLICY_WINDOW = 128 << 20 };
 
 /* The fields that HIP has under the same names. */
 #define CW_SHARED_PROPERTIES(X)                      \
@@ -119,6 +121,30 @@ CW_HOST int cw_units_per_multiprocessor(int gfx_major) {
   return gfx_major >= 10 && !(pairing && atoi(pairing) == 0) ? 2 : 1;
 }
 
+/* Textures are read in software, so these are the same on every GPU. */
+CW_HOST void cw_set_texture_limits(cwDeviceProp* p) {
+  const int plane[] = {CW_LONGEST_ROW, CW_LONGEST_COLUMN, INT_MAX};
+  const int volume[] = {CW_LONGEST_3D_SIDE, CW_LONGEST_3D_SIDE, CW_LONGEST_3D_SIDE};
+  const int rows[] = {CW_LONGEST_ROW, CW_MOST_LAYERS};
+  const int planes[] = {CW_LONGEST_ROW, CW_LONGEST_COLUMN, CW_MOST_LAYERS};
+  const int cubes[] = {CW_LONGEST_COLUMN, CW_MOST_LAYERS};
+#define CW_SET(field, values) memcpy(p->field, values, sizeof p->field);
+  /* clang-format off */
+  CW_SET(maxTexture2D, plane) CW_SET(maxSurface2D, plane) CW_SET(maxTexture2DLinear, plane)
+  CW_SET(maxTexture2DMipmap, plane) CW_SET(maxTexture2DGather, plane)
+  CW_SET(maxTexture3D, volume) CW_SET(maxSurface3D, volume) CW_SET(maxTexture3DAlt, volume)
+  CW_SET(maxTexture1DLayered, rows) CW_SET(maxSurface1DLayered, rows)
+  CW_SET(maxTexture2DLayered, planes) CW_SET(maxSurface2DLayered, planes)
+  CW_SET(maxTextureCubemapLayered, cubes) CW_SET(maxSurfaceCubemapLayered, cubes)
+#undef CW_SET
+  p->maxTexture1D = p->maxTexture1DMipmap = p->maxSurface1D = CW_LONGEST_ROW;
+  /* clang-format on */
+  p->maxTextureCubemap = p->maxSurfaceCubemap = CW_LONGEST_COLUMN;
+  p->maxTexture1DLinear = CW_MOST_LINEAR_TEXELS;
+  p->textureAlignment = p->surfaceAlignment = 256;
+  p->texturePitchAlignment = 32;
+}
+
 CW_HOST hipError_t cwGetDeviceProperties(cwDeviceProp* properties, int device) {
   hipDeviceProp_t hip;
   int units;
@@ -142,31 +168,14 @@ CW_HOST hipError_t cwGetDeviceProperties(cwDeviceProp* properties, int device) {
   properties->sharedMemPerMultiprocessor = hip.maxSharedMemoryPerMultiProcessor;
   /* HIP reports whether the host can read all device memory; the address space is always one. */
   properties->unifiedAddressing = 1;
+  /* Capability 8.0 promises these. hints.h takes the requests, which change nothing. */
+  properties->persistingL2CacheMaxSize = hip.l2CacheSize / 4 * 3;
+  properties->accessPolicyMaxWindowSize = CW_LARGEST_POLICY_WINDOW;
+  cw_set_texture_limits(properties);
   return hipSuccess;
 }
 
 #undef CW_SHARED_PROPERTIES
-
-CW_HOST hipError_t cwDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
-  cwDeviceProp properties;
-  const int* field;
-  hipError_t status;
-  switch (attribute) {
-      /* clang-format off */
-    case hipDeviceAttributeComputeCapabilityMajor: field = &properties.major; break;
-    case hipDeviceAttributeComputeCapabilityMinor: field = &properties.minor; break;
-    case hipDeviceAttributeWarpSize: field = &properties.cwWarpSize; break;
-    case hipDeviceAttributeMultiprocessorCount: field = &properties.multiProcessorCount; break;
-    case hipDeviceAttributeMaxThreadsPerMultiProcessor: field = &properties.maxThreadsPerMultiProcessor; break;
-    case hipDeviceAttributeMaxBlocksPerMultiProcessor: field = &properties.maxBlocksPerMultiProcessor; break;
-    case hipDeviceAttributeUnifiedAddressing: field = &properties.unifiedAddressing; break;
-    default: return hipDeviceGetAttribute(value, attribute, device);
-      /* clang-format on */
-  }
-  status = cwGetDeviceProperties(value ? &properties : NULL, device);
-  if (status == hipSuccess) *value = *field;
-  return status;
-}
 
 /* Every device claims the same capability, so the one that meets most wishes has most memory. */
 CW_HOST hipError_t cwChooseDevice(int* device, const cwDeviceProp* wanted) {

@@ -51,6 +51,14 @@
 #define cwErrorSystemDriverMismatch ((hipError_t)803)
 #define cwErrorCompatNotSupportedOnDevice ((hipError_t)804)
 #define cwErrorTimeout ((hipError_t)909)
+#define cwErrorMpsConnectionFailed ((hipError_t)805)
+#define cwErrorMpsRpcFailure ((hipError_t)806)
+#define cwErrorMpsServerNotReady ((hipError_t)807)
+#define cwErrorMpsMaxClientsReached ((hipError_t)808)
+#define cwErrorMpsMaxConnectionsReached ((hipError_t)809)
+#define cwErrorMpsClientTerminated ((hipError_t)810)
+#define cwErrorExternalDevice ((hipError_t)911)
+#define cwErrorInvalidClusterSize ((hipError_t)912)
 
 CW_HOST_DEVICE const char* cwGetErrorName(hipError_t error) {
   switch ((int)error) {
@@ -159,6 +167,12 @@ CW_HOST_DEVICE const char* cwGetErrorName(hipError_t error) {
     case 802: return "cudaErrorSystemNotReady";
     case 803: return "cudaErrorSystemDriverMismatch";
     case 804: return "cudaErrorCompatNotSupportedOnDevice";
+    case 805: return "cudaErrorMpsConnectionFailed";
+    case 806: return "cudaErrorMpsRpcFailure";
+    case 807: return "cudaErrorMpsServerNotReady";
+    case 808: return "cudaErrorMpsMaxClientsReached";
+    case 809: return "cudaErrorMpsMaxConnectionsReached";
+    case 810: return "cudaErrorMpsClientTerminated";
     case 900: return "cudaErrorStreamCaptureUnsupported";
     case 901: return "cudaErrorStreamCaptureInvalidated";
     case 902: return "cudaErrorStreamCaptureMerge";
@@ -176,6 +190,17 @@ CW_HOST_DEVICE const char* cwGetErrorName(hipError_t error) {
     default: return "unrecognized error code";
       /* clang-format on */
   }
+}
+
+/* HIP has no text for the errors that only these headers return. */
+CW_HOST const char* cwGetErrorString(hipError_t error) {
+  if (error == cwErrorInvalidTexture) return "invalid texture reference";
+  if (error == cwErrorInvalidTextureBinding) return "the texture is not bound";
+  if (error == cwErrorInvalidChannelDescriptor) return "invalid channel descriptor";
+  if (error == cwErrorInvalidFilterSetting) return "only a texture read as floats can be filtered";
+  if (error == cwErrorInvalidNormSetting) return "32-bit integers cannot be read as normalized";
+  if (error == cwErrorInvalidSurface) return "invalid surface reference";
+  return hipGetErrorString(error);
 }
 
 #endif

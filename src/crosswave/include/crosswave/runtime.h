@@ -18,6 +18,8 @@
 
 #include "kernel.h"
 #include "min_max.h"
+#include "surfaces.h"
+#include "texture_fetch.h"
 #include "warp.h"
 #endif
 

@@ -3,15 +3,22 @@
 #define CROSSWAVE_RUNTIME_API_H
 
 #include "base.h"
-#include "device_properties.h"
+#include "device_attributes.h"
 #include "errors.h"
+#include "graphs.h"
+#include "launch.h"
+#include "texture_references.h"
 #include "vector_types.h"
 
-enum {
+typedef enum cwSharedCarveout {
   cwSharedmemCarveoutDefault = -1,
   cwSharedmemCarveoutMaxL1,
   cwSharedmemCarveoutMaxShared = 100
-};
+} cwSharedCarveout;
+
+typedef enum cwRoundMode { cwRoundNearest, cwRoundZero, cwRoundPosInf, cwRoundMinInf } cwRoundMode;
+
+enum { cwPeerAccessDefault = 0, cwDeviceMask = 0x1f };
 
 CW_HOST hipError_t cwRuntimeGetVersion(int* version) {
   if (!version) return hipErrorInvalidValue;
@@ -39,11 +46,6 @@ CW_HOST hipError_t cwHostGetDevicePointer(void** on_device, void* on_host, unsig
 
 CW_HOST hipError_t cwEventCreate(hipEvent_t* event) { return hipEventCreate(event); }
 
-CW_HOST hipError_t cwStreamWaitEvent(hipStream_t stream, hipEvent_t event,
-                                     unsigned flags CW_DEFAULT(0)) {
-  return hipStreamWaitEvent(stream, event, flags);
-}
-
 CW_HOST hipError_t cwFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, int value) {
   return hipFuncSetAttribute(kernel, attribute, value);
 }
@@ -63,12 +65,6 @@ CW_HOST hipError_t cwFuncGetAttributes(hipFuncAttributes* attributes, const void
     attributes->ptxVersion = attributes->binaryVersion;
   }
   return status;
-}
-
-CW_HOST hipError_t cwLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                                  size_t shared_bytes CW_DEFAULT(0),
-                                  hipStream_t stream CW_DEFAULT(0)) {
-  return hipLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
 }
 
 /* Per compute unit, to agree with multiProcessorCount. */
@@ -91,5 +87,26 @@ CW_HOST hipError_t cwOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, cons
   return cwOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, block_size,
                                                               shared_bytes, 0);
 }
+
+/* The most that each block may have while `blocks` of them still fit on a compute unit. */
+CW_HOST hipError_t cwOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* kernel,
+                                                           int blocks, int block_size) {
+  hipFuncAttributes needs;
+  int fitting = 0;
+  size_t too_many;
+  hipError_t status = bytes && blocks > 0 ? hipFuncGetAttributes(&needs, kernel) : cw_invalid();
+  if (status != hipSuccess) return status;
+  *bytes = 0;
+  for (too_many = (size_t)needs.maxDynamicSharedSizeBytes + 1; too_many - *bytes > 1;) {
+    const size_t middle = (*bytes + too_many) / 2;
+    status = cwOccupancyMaxActiveBlocksPerMultiprocessor(&fitting, kernel, block_size, middle);
+    if (status != hipSuccess) return status;
+    *(fitting >= blocks ? bytes : &too_many) = middle;
+  }
+  return hipSuccess;
+}
+
+/* These converted for GPUs without double precision. */
+CW_HOST hipError_t cwSetDouble(double* value) { return value ? hipSuccess : cw_invalid(); }
 
 #endif

@@ -2,7 +2,10 @@
 #ifndef CROSSWAVE_RUNTIME_OVERLOADS_H
 #define CROSSWAVE_RUNTIME_OVERLOADS_H
 
+#include "graph_overloads.h"
+#include "occupancy.h"
 #include "runtime_api.h"
+#include "texture_variables.h"
 
 template <class T>
 CW_HOST hipError_t cwHostAlloc(T** pointer, size_t bytes, unsigned flags) {
@@ -64,6 +67,39 @@ CW_HOST hipError_t cwOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kern
                                                                size_t shared_bytes) {
   return cwOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void*)kernel, block_size,
                                                      shared_bytes);
+}
+
+template <class Kernel>
+CW_HOST hipError_t cwOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, Kernel* kernel,
+                                                           int blocks, int block_size) {
+  return cwOccupancyAvailableDynamicSMemPerBlock(bytes, (const void*)kernel, blocks, block_size);
+}
+
+template <class Kernel>
+CW_HOST hipError_t cwLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block,
+                                             void** arguments, size_t shared_bytes = 0,
+                                             hipStream_t stream = 0) {
+  return cwLaunchCooperativeKernel((const void*)kernel, grid, block, arguments, shared_bytes,
+                                   stream);
+}
+
+namespace crosswave {
+// The call converts the arguments to the types of the kernel's parameters.
+template <class... Parameters>
+struct Launcher {
+  static hipError_t launch(const cwLaunchConfig_t* config, const void* kernel,
+                           Parameters... values) {
+    void* addresses[] = {(void*)__builtin_addressof(values)..., nullptr};
+    return cwLaunchKernelExC(config, kernel, addresses);
+  }
+};
+}  // namespace crosswave
+
+template <class... Parameters, class... Arguments>
+CW_HOST hipError_t cwLaunchKernelEx(const cwLaunchConfig_t* config, void (*kernel)(Parameters...),
+                                    Arguments&&... arguments) {
+  return crosswave::Launcher<Parameters...>::launch(config, (const void*)kernel,
+                                                    static_cast<Arguments&&>(arguments)...);
 }
 
 #endif

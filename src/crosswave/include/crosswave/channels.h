@@ -1,0 +1,88 @@
+/* Channel descriptors: the number, width and kind of a texel's components. */
+#ifndef CROSSWAVE_CHANNELS_H
+#define CROSSWAVE_CHANNELS_H
+
+#include "vector_types.h"
+
+CW_HOST hipChannelFormatDesc cwCreateChannelDesc(int x, int y, int z, int w,
+                                                 hipChannelFormatKind kind) {
+  const hipChannelFormatDesc format = {x, y, z, w, kind};
+  return format;
+}
+
+CW_HOST hipChannelFormatDesc cw_uniform_format(int channels, int bits, hipChannelFormatKind kind) {
+  const int upper = channels == 4 ? bits : 0;
+  return cwCreateChannelDesc(bits, channels > 1 ? bits : 0, upper, upper, kind);
+}
+
+#define CW_HALVES(channels)                                              \
+  CW_HOST hipChannelFormatDesc cwCreateChannelDescHalf##channels(void) { \
+    return cw_uniform_format(channels, 16, hipChannelFormatKindFloat);   \
+  }
+CW_HALVES(1)
+CW_HALVES(2)
+CW_HALVES(4)
+#undef CW_HALVES
+
+/* Zero for a format that no texture can have. */
+CW_HOST int cw_channel_count(const hipChannelFormatDesc* format) {
+  const int bits = format->x, is_float = format->f == hipChannelFormatKindFloat;
+  if ((unsigned)format->f > hipChannelFormatKindFloat) return 0;
+  if (bits != 32 && bits != 16 && (bits != 8 || is_float)) return 0;
+  if (format->z || format->w) {
+    return format->y == bits && format->z == bits && format->w == bits ? 4 : 0;
+  }
+  return !format->y ? 1 : format->y == bits ? 2 : 0;
+}
+
+CW_HOST size_t cw_texel_bytes(const hipChannelFormatDesc* format) {
+  return (size_t)(format->x + format->y + format->z + format->w) / 8;
+}
+
+#ifdef __cplusplus
+extern "C++" {
+namespace crosswave {
+
+// The types that a texel can be read as. Any other has no channels.
+template <class T>
+struct Texel {
+  enum { channels = 0, bits = 0, kind = hipChannelFormatKindNone };
+};
+
+#define CW_TEXEL(T, name, S, count, Kind, AsFloat)                                      \
+  template <>                                                                           \
+  struct Texel<T> {                                                                     \
+    enum { channels = count, bits = 8 * sizeof(S), kind = hipChannelFormatKind##Kind }; \
+    typedef S Scalar;                                                                   \
+    typedef AsFloat Normalized;                                                         \
+    typedef cw_##name##4 Gathered;                                                      \
+  };
+#define CW_TEXELS(name, S, Kind)                      \
+  CW_TEXEL(S, name, S, 1, Kind, float)                \
+  CW_TEXEL(cw_##name##1, name, S, 1, Kind, cw_float1) \
+  CW_TEXEL(cw_##name##2, name, S, 2, Kind, cw_float2) \
+  CW_TEXEL(cw_##name##4, name, S, 4, Kind, cw_float4)
+
+CW_TEXEL(char, char, char, 1, Signed, float)
+CW_TEXELS(char, signed char, Signed)
+CW_TEXELS(uchar, unsigned char, Unsigned)
+CW_TEXELS(short, short, Signed)
+CW_TEXELS(ushort, unsigned short, Unsigned)
+CW_TEXELS(int, int, Signed)
+CW_TEXELS(uint, unsigned, Unsigned)
+CW_TEXELS(float, float, Float)
+
+#undef CW_TEXELS
+#undef CW_TEXEL
+
+}  // namespace crosswave
+
+template <class T>
+CW_HOST hipChannelFormatDesc cwCreateChannelDesc() {
+  typedef crosswave::Texel<T> Texel;
+  return cw_uniform_format(Texel::channels, Texel::bits, hipChannelFormatKind(Texel::kind));
+}
+}
+#endif
+
+#endif
