@@ -7,14 +7,18 @@
 
 namespace crosswave {
 
-// No stream captures until hipStreamBeginCapture is defined.
-inline bool is_capturing(hipStream_t) { return false; }
-inline bool is_captured(Stream&, const Operation&) { return false; }
-inline hipError_t capture(Stream&, const Operation&) { unsupported("stream capture"); }
+bool is_capturing(hipStream_t stream);
+// True also for a wait that makes the stream join a capture.
+bool is_captured(Stream& stream, const Operation& operation);
+hipError_t capture(Stream& stream, const Operation& operation);
+// For an event that is recorded again outside any capture.
+void forget_captured(Event& event);
 
-// Each fails for a use that a capture forbids.
-inline hipError_t check_legacy_use(Stream&) { return hipSuccess; }
-inline hipError_t check_not_capturing(Stream&) { return hipSuccess; }
-inline hipError_t check_not_captured(Event&) { return hipSuccess; }
+// Each fails for a use that a capture forbids, and then spoils that capture.
+hipError_t check_legacy_use(Stream& stream);
+hipError_t check_not_capturing(Stream& stream);
+hipError_t check_not_captured(Event& event);
+// For calls such as hipMalloc, which a graph would not repeat. The capture's mode decides.
+hipError_t check_unsafe_call();
 
 }  // namespace crosswave

@@ -1,8 +1,10 @@
 // Choosing, configuring and resetting devices.
 #include "device.h"
 
+#include "capture.h"
 #include "heap.h"
 #include "module.h"
+#include "pool.h"
 #include "settings.h"
 #include "stream.h"
 
@@ -52,6 +54,7 @@ hipError_t hipSetValidDevices(int* devices, int count) {
 }
 
 hipError_t hipDeviceSynchronize() {
+  if (hipError_t error = check_unsafe_call()) return error;
   wait_for_device(chosen_device);
   return device_status();
 }
@@ -59,6 +62,7 @@ hipError_t hipDeviceSynchronize() {
 hipError_t hipDeviceReset() {
   wait_for_device(chosen_device);
   reset_modules(chosen_device);
+  forget_pooled_memory(chosen_device);
   heap().release_all(chosen_device);
   this_device().peers = 0;
   set_kernel_error(hipSuccess);

@@ -1,11 +1,13 @@
 #include "heap.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
 
 #include "errors.h"
+#include "ipc.h"
 #include "settings.h"
 
 namespace crosswave {
@@ -99,6 +101,7 @@ void Heap::release(const void* address) {
   if (size <= kLargestPiece) {
     free_pieces_[room_for(size)].push_back(start);
   } else {
+    if (const auto file = files_.extract(start - range_)) close(file.mapped());
     mmap(start, regions_.extract(start - range_).mapped(), PROT_NONE, kAnonymous | MAP_FIXED, -1,
          0);
   }
@@ -143,6 +146,23 @@ bool Heap::is_accessible(const void* address, size_t bytes) {
   if (!in_range(address)) return reinterpret_cast<size_t>(address) >= kPage;
   const Allocation* allocation = holder(address);
   return allocation && allocation->holds(address, bytes);
+}
+
+std::pair<size_t, size_t> Heap::region_of(const void* address) const {
+  return *std::prev(regions_.upper_bound(static_cast<const char*>(address) - range_));
+}
+
+bool Heap::is_shared(const void* address) {
+  std::lock_guard lock(mutex_);
+  return files_.contains(region_of(address).first);
+}
+
+std::pair<int, size_t> Heap::share(const void* address) {
+  std::lock_guard lock(mutex_);
+  const auto [start, size] = region_of(address);
+  const int file = is_shared(address) ? files_[start] : move_to_file(range_ + start, size);
+  if (file >= 0) files_[start] = file;
+  return {file, static_cast<const char*>(address) - (range_ + start)};
 }
 
 size_t Heap::free_bytes(int device) {

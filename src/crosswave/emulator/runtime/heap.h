@@ -45,9 +45,14 @@ class Heap {
   bool is_accessible(const void* address, size_t bytes);
   size_t free_bytes(int device);
 
+  // Puts the region around an address in a file. Gives the file, and the address's offset in it.
+  std::pair<int, size_t> share(const void* address);
+  bool is_shared(const void* address);
+
  private:
   bool in_range(const void* address) const;
   const Allocation* holder(const void* address) const;
+  std::pair<size_t, size_t> region_of(const void* address) const;
   char* map_region(size_t size);
   char* take_piece(size_t size);
 
@@ -56,6 +61,7 @@ class Heap {
   size_t cursor_ = 0;
   std::map<size_t, size_t> regions_;  // From each one's offset in the range to its size.
   std::map<size_t, std::vector<char*>> free_pieces_;  // By size.
+  std::map<size_t, int> files_;                       // By the offset of the region in each.
   std::map<const char*, Allocation> allocations_;
   std::vector<size_t> used_;
 };

@@ -1,10 +1,16 @@
 // Memory and events that other processes can open.
+//
+// Both live in anonymous files. A handle names the file as /proc does, by process and descriptor.
 #pragma once
 
 #include "event.h"
 
 namespace crosswave {
 
-inline SharedEvent* make_shared_event() { unsupported("hipEventInterprocess"); }
+// Null when there is no room.
+SharedEvent* make_shared_event();
+
+// Moves these pages into a file, where they keep their address and contents. Negative on failure.
+int move_to_file(char* start, size_t size);
 
 }  // namespace crosswave

@@ -1,6 +1,8 @@
 // Allocating and freeing device, pinned and managed memory, and asking what a pointer is.
+#include "capture.h"
 #include "device.h"
 #include "heap.h"
+#include "pool.h"
 #include "settings.h"
 #include "stream.h"
 
@@ -12,6 +14,7 @@ constexpr size_t kPitchAlignment = 256;
 hipError_t allocate_for_user(void** pointer, size_t size, Memory kind, unsigned flags = 0) {
   if (!pointer) return fail(hipErrorInvalidValue);
   *pointer = nullptr;
+  if (hipError_t error = check_unsafe_call()) return error;
   if (kernel_error() || size == 0) return device_status();
   *pointer = heap().allocate(size, kind, current_device(), flags);
   return fail(*pointer ? hipSuccess : hipErrorOutOfMemory);
@@ -23,8 +26,10 @@ hipError_t free_for_user(void* pointer, Memory kind, Memory other_kind) {
   if (!found || found->start != pointer || (found->kind != kind && found->kind != other_kind)) {
     return fail(hipErrorInvalidValue);
   }
+  if (hipError_t error = check_unsafe_call()) return error;
   // Queued work may still use it.
   wait_for_device(is_device(found->device) ? found->device : current_device());
+  if (is_stream_ordered(pointer)) return free_in_order(nullptr, pointer);
   heap().release(pointer);
   return device_status();
 }

@@ -7,6 +7,7 @@
 #include "graph.h"
 #include "graph_memory.h"
 #include "launch.h"
+#include "pool.h"
 #include "stream.h"
 
 namespace crosswave {
@@ -21,10 +22,10 @@ struct Enqueue {
     return quick([fill] { perform(fill); });
   }
   hipError_t operator()(const Nothing&) const { return hipSuccess; }
-  hipError_t operator()(const UseMemory& use) const { return use_graph_memory(use.pointer); }
+  hipError_t operator()(const UseMemory& use) const { return use_graph_memory(use.memory); }
 
   hipError_t operator()(const FreeMemory& free) const {
-    return free_in_order(stream, free.pointer);
+    return free_in_order(&stream, free.pointer);
   }
 
   hipError_t operator()(const HostCall& call) const {
@@ -33,6 +34,7 @@ struct Enqueue {
   }
 
   hipError_t operator()(const RecordEvent& record) const {
+    forget_captured(*record.event);
     record.event->record(stream);
     return hipSuccess;
   }

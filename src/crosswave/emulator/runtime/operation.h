@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -13,6 +14,7 @@ namespace crosswave {
 struct Kernel;
 struct Event;
 struct Graph;
+struct GraphMemory;
 
 struct Launch {
   std::shared_ptr<Kernel> kernel;
@@ -21,6 +23,7 @@ struct Launch {
   size_t shared_bytes;
   std::vector<char> arguments;
   bool is_cooperative = false;
+  std::optional<int> device = {};  // A graph's kernel keeps its own, whatever the stream's is.
 };
 
 using Copy = hipMemcpy3DParms;
@@ -41,7 +44,7 @@ struct RunGraph {
 
 // A graph's memory keeps its address from one launch to the next. These mark when it is in use.
 struct UseMemory {
-  void* pointer;
+  std::shared_ptr<GraphMemory> memory;
 };
 
 struct FreeMemory {

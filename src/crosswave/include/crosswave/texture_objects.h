@@ -184,6 +184,25 @@ CW_HOST hipError_t cwDestroyTextureObject(cwTextureObject_t object) {
   return hipFree((void*)object);
 }
 
+/* CUDA makes a texture without waiting for other work, and even during a capture. */
+CW_HOST hipError_t cw_upload(void** on_device, const cw_descriptor* descriptor) {
+  hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
+  hipStream_t stream = NULL;
+  hipError_t status = hipThreadExchangeStreamCaptureMode(&mode), undone = hipSuccess;
+  if (status != hipSuccess) return status;
+  status = hipStreamCreateWithFlags(&stream, hipStreamNonBlocking);
+  if (status == hipSuccess) status = hipMalloc(on_device, sizeof *descriptor);
+  if (status == hipSuccess) {
+    status =
+        hipMemcpyAsync(*on_device, descriptor, sizeof *descriptor, hipMemcpyHostToDevice, stream);
+  }
+  if (status == hipSuccess) status = hipStreamSynchronize(stream);
+  if (stream) undone = hipStreamDestroy(stream);
+  if (status == hipSuccess) status = undone;
+  undone = hipThreadExchangeStreamCaptureMode(&mode);
+  return status == hipSuccess ? undone : status;
+}
+
 CW_HOST hipError_t cwCreateTextureObject(cwTextureObject_t* object, const hipResourceDesc* resource,
                                          const cwTextureDesc* sampling,
                                          const struct hipResourceViewDesc* view) {
@@ -192,10 +211,9 @@ CW_HOST hipError_t cwCreateTextureObject(cwTextureObject_t* object, const hipRes
   hipError_t status;
   if (!object || !resource || !sampling) return cw_invalid();
   status = cw_describe(&descriptor, resource, sampling, view);
-  if (status == hipSuccess) status = hipMalloc(&on_device, sizeof descriptor);
-  if (status != hipSuccess) return status;
-  *object = (cwTextureObject_t)on_device;
-  return hipMemcpy(on_device, &descriptor, sizeof descriptor, hipMemcpyHostToDevice);
+  if (status == hipSuccess) status = cw_upload(&on_device, &descriptor);
+  if (status == hipSuccess) *object = (cwTextureObject_t)on_device;
+  return status;
 }
 
 CW_HOST hipError_t cwCreateSurfaceObject(cwSurfaceObject_t* object,

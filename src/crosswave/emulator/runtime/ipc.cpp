@@ -1,0 +1,165 @@
+#include "ipc.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "device.h"
+#include "heap.h"
+#include "pool.h"
+#include "settings.h"
+
+namespace crosswave {
+namespace {
+
+constexpr size_t kMostSharedEvents = 1 << 22;
+constexpr uint64_t kMemoryMark = 0x63772d6d656d31, kEventMark = 0x63772d65767431;
+
+struct IpcHandle {
+  uint64_t mark;
+  int process, file;
+  ino_t inode;  // Tells the file from a later one with the same descriptor.
+  size_t offset, size;
+};
+static_assert(sizeof(IpcHandle) <= HIP_IPC_HANDLE_SIZE);
+
+int make_file(size_t size) {
+  const int file = memfd_create("crosswave", MFD_CLOEXEC);
+  if (file < 0 || ftruncate(file, size) == 0) return file;
+  close(file);
+  return -1;
+}
+
+char* map_file(int file, size_t offset, size_t size, char* address = nullptr) {
+  const int flags = MAP_SHARED | (address ? MAP_FIXED : 0);
+  void* start = mmap(address, size, PROT_READ | PROT_WRITE, flags, file, offset);
+  return start == MAP_FAILED ? nullptr : static_cast<char*>(start);
+}
+
+// A place is never used twice, as another process may still watch it.
+struct EventFile {
+  const int file = make_file(kMostSharedEvents * sizeof(SharedEvent));
+  SharedEvent* const events =
+      reinterpret_cast<SharedEvent*>(map_file(file, 0, kMostSharedEvents * sizeof(SharedEvent)));
+  std::atomic<size_t> count = 0;
+};
+
+hipError_t write_handle(char* bytes, uint64_t mark, int file, size_t offset, size_t size) {
+  struct stat status;
+  if (fstat(file, &status) != 0) return fail(hipErrorOperatingSystem);
+  const IpcHandle handle = {mark, getpid(), file, status.st_ino, offset, size};
+  std::memset(bytes, 0, HIP_IPC_HANDLE_SIZE);
+  std::memcpy(bytes, &handle, sizeof handle);
+  return hipSuccess;
+}
+
+hipError_t open_handle(char** start, size_t* size, const char* bytes, uint64_t mark) {
+  IpcHandle handle;
+  std::memcpy(&handle, bytes, sizeof handle);
+  if (handle.mark != mark) return fail(hipErrorInvalidValue);
+  if (handle.process == getpid()) return fail(hipErrorInvalidContext);
+  const std::string path = format("/proc/%d/fd/%d", handle.process, handle.file);
+  struct stat status;
+  const bool is_there = stat(path.c_str(), &status) == 0 && status.st_ino == handle.inode &&
+                        handle.size <= size_t(status.st_size) &&
+                        handle.offset <= status.st_size - handle.size;
+  const int file = is_there ? open(path.c_str(), O_RDWR | O_CLOEXEC) : -1;
+  if (file < 0) {
+    return refuse(hipErrorInvalidHandle,
+                  format("cannot open an IPC handle of process %d\n  hint: that process must still "
+                         "run, as the same user, and hold what it shared",
+                         handle.process));
+  }
+  const size_t lead = handle.offset % kPage;
+  char* pages = map_file(file, handle.offset - lead, lead + handle.size);
+  close(file);
+  if (!pages) return fail(hipErrorMapFailed);
+  *start = pages + lead;
+  return answer(size, handle.size);
+}
+
+}  // namespace
+
+SharedEvent* make_shared_event() {
+  EventFile& shared = lasting<EventFile>();
+  const size_t index = shared.count++;
+  return shared.events && index < kMostSharedEvents ? shared.events + index : nullptr;
+}
+
+int move_to_file(char* start, size_t size) {
+  const int file = make_file(size);
+  bool is_written = file >= 0;
+  for (size_t offset = 0; is_written && offset < size; offset += kPage) {
+    // Pages of zeros stay holes, so that sharing a large buffer does not commit it.
+    const char* page = start + offset;
+    if (page[0] == 0 && std::memcmp(page, page + 1, kPage - 1) == 0) continue;
+    is_written = pwrite(file, page, kPage, offset) == kPage;
+  }
+  if (is_written && map_file(file, 0, size, start)) return file;
+  if (file >= 0) close(file);
+  return -1;
+}
+
+}  // namespace crosswave
+
+using namespace crosswave;
+
+hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t* handle, void* pointer) {
+  const auto found = heap().find(pointer);
+  if (!handle || !found || found->kind != Memory::kDevice || is_stream_ordered(found->start)) {
+    return fail(hipErrorInvalidValue);
+  }
+  // A write made while the pages move would be lost.
+  if (!heap().is_shared(pointer)) {
+    for (int device = 0; device < gpu().count; device++) wait_for_device(device);
+  }
+  const auto [file, offset] = heap().share(found->start);
+  return write_handle(handle->reserved, kMemoryMark, file, offset, found->size);
+}
+
+hipError_t hipIpcOpenMemHandle(void** pointer, hipIpcMemHandle_t handle, unsigned flags) {
+  if (!pointer || flags > hipIpcMemLazyEnablePeerAccess) return fail(hipErrorInvalidValue);
+  char* start;
+  size_t size;
+  if (hipError_t error = open_handle(&start, &size, handle.reserved, kMemoryMark)) return error;
+  if (!heap().adopt({start, size, Memory::kImported, current_device()})) {
+    return fail(hipErrorMapFailed);
+  }
+  return answer(pointer, start);
+}
+
+hipError_t hipIpcCloseMemHandle(void* pointer) {
+  const auto found = heap().find(pointer);
+  if (!found || found->start != pointer || found->kind != Memory::kImported) {
+    return fail(hipErrorInvalidValue);
+  }
+  wait_for_device(found->device);
+  heap().release(pointer);
+  const size_t lead = reinterpret_cast<size_t>(pointer) % kPage;
+  munmap(found->start - lead, lead + found->size);
+  return hipSuccess;
+}
+
+hipError_t hipIpcGetEventHandle(hipIpcEventHandle_t* handle, hipEvent_t event_handle) {
+  const auto event = handles<Event>().find(event_handle);
+  if (!handle || !event || !event->shared) return fail(hipErrorInvalidValue);
+  const EventFile& own = lasting<EventFile>();
+  const size_t offset =
+      reinterpret_cast<size_t>(event->shared) - reinterpret_cast<size_t>(own.events);
+  if (offset / sizeof(SharedEvent) >= own.count) return fail(hipErrorInvalidValue);
+  return write_handle(handle->reserved, kEventMark, own.file, offset, sizeof(SharedEvent));
+}
+
+hipError_t hipIpcOpenEventHandle(hipEvent_t* event, hipIpcEventHandle_t handle) {
+  if (!event) return fail(hipErrorInvalidValue);
+  char* start;
+  size_t size;
+  if (hipError_t error = open_handle(&start, &size, handle.reserved, kEventMark)) return error;
+  auto made = std::make_shared<Event>(hipEventInterprocess | hipEventDisableTiming);
+  made->shared = reinterpret_cast<SharedEvent*>(start);
+  return answer(event, reinterpret_cast<hipEvent_t>(handles<Event>().add(made)));
+}
