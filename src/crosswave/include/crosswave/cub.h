@@ -5,6 +5,7 @@
 #include "cub/hipcub.h"
 #include "cub/lanes.h"
 #include "cub/memory.h"
+#include "cub/narrow.h"
 #include "cub/warp.h"
 
 #endif

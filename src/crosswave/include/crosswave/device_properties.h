@@ -106,7 +106,7 @@ typedef struct cwDeviceProp {
 #define CW_DECLARE(type, name, extent) type name extent;
   CW_SHARED_PROPERTIES(CW_DECLARE)
 #undef CW_DECLARE
-  /* The macro that renames the variable warpSize also renames this field. */
+  /* Renaming the variable warpSize in a source file also renames this field. */
   __extension__ union {
     int warpSize;
     int cwWarpSize;

@@ -4,6 +4,7 @@
 
 #include "base.h"
 
+/* A macro that pastes make_ to an argument, once that is renamed, spells the second function. */
 #define CW_VECTOR(name, align, members, parameters, ...) \
   typedef struct __align__(align) cw_##name {            \
     members                                              \
@@ -11,7 +12,8 @@
   CW_HOST_DEVICE cw_##name cw_make_##name parameters {   \
     cw_##name vector = {__VA_ARGS__};                    \
     return vector;                                       \
-  }
+  }                                                      \
+  CW_HOST_DEVICE cw_##name make_cw_##name parameters { return cw_make_##name(__VA_ARGS__); }
 
 #define CW_VECTORS(name, T, extra3)                                              \
   CW_VECTOR(name##1, sizeof(T), T x;, (T x), x)                                  \

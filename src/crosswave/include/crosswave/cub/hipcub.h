@@ -10,6 +10,14 @@
 #error "a file cannot use both hipCUB and CUB; include <cub/cub.cuh> alone, or include it first"
 #endif
 
+// hipCUB starts a minimum from the limits of its type. Those of halves go here, because programs
+// may give std::numeric_limits their own.
+namespace std {
+template <class T>
+struct cw_limits : numeric_limits<T> {};
+}  // namespace std
+
+#define numeric_limits cw_limits
 #define hipcub cub
 #define BlockExchange WaveBlockExchange
 #define LaneId WaveLaneId
@@ -39,6 +47,7 @@
 #include <hipcub/device/device_for.hpp>
 #include <hipcub/hipcub.hpp>
 
+#undef numeric_limits
 #undef hipcub
 #undef BlockExchange
 #undef LaneId

@@ -15,7 +15,7 @@ struct Held {
   CW_HOST_DEVICE constexpr Held(T first) : value(first) {}
   CW_HOST_DEVICE T* address() const volatile { return const_cast<T*>(&value); }
 
-  alignas(sizeof(T)) mutable T value;
+  alignas(sizeof(Unsigned<sizeof(T)>)) alignas(T) mutable T value;
 };
 
 template <class T>

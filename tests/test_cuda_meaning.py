@@ -1,0 +1,95 @@
+"""CUDA's meaning where one plain program cannot show it: other modes, compilers and refusals."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = Path(__file__).with_name("programs")
+
+needs_gcc = pytest.mark.skipif(not shutil.which("g++"), reason="needs the machine's own g++")
+
+
+def test_a_native_warp_has_the_width_of_each_gpu(crosswave, tmp_path):
+    program = tmp_path / "warps"
+    options = ["--warp", "native", "--target", "gfx90a,gfx1100", "-o", program]
+    crosswave("build", PROGRAMS / "warps.cu", *options)
+
+    for gpu, lanes in {"mi210": 64, "rx7900xtx": 32}.items():
+        assert crosswave("run", "--gpu", gpu, program).stdout == f"a warp has {lanes} lanes\nPASS\n"
+
+
+def test_groups_follow_a_native_warp(crosswave):
+    done = crosswave("run", "--gpu", "mi210", "--warp", "native", PROGRAMS / "groups.cu")
+
+    assert done.stdout == "PASS\n"
+
+
+def test_a_header_of_the_users_hides_only_itself(run_source, tmp_path):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/cuda.h").write_text("constexpr int kMine = 7;\n")
+    (tmp_path / "own/cuda_runtime_api.h").write_text("#error not the toolkit's\n")
+    source = """
+        #include <cuda.h>
+        #include <cooperative_groups.h>
+        #ifdef CUDA_VERSION
+        #error the toolkit's cuda.h was read
+        #endif
+        int main() { return cudaDeviceSynchronize() + kMine; }
+    """
+
+    run_source(source, "-Iown", status=7)
+
+
+@needs_gcc
+def test_gcc_and_kernels_share_types_and_the_users_own_names(crosswave, tmp_path):
+    (tmp_path / "shared.h").write_text("""
+        struct Gpu { int blockIdx; int warpSize() const; };
+        #include <cuda_runtime.h>
+        #include <cuda/atomic>
+        void add(cuda::atomic<int>& total, float4 vector);
+    """)
+    (tmp_path / "host.cpp").write_text("""
+        #include "shared.h"
+        #include <cooperative_groups.h>
+        #include <nvtx3/nvtx3.hpp>
+        #include <thrust/host_vector.h>
+        int Gpu::warpSize() const { return thrust::host_vector<int>(blockIdx, 1).size(); }
+        void add(cuda::atomic<int>& total, float4 vector) {
+          nvtx3::scoped_range range{"add"};
+          total += vector.w;
+        }
+    """)
+    (tmp_path / "main.cu").write_text("""
+        #include "shared.h"
+        int main() {
+          cuda::atomic<int> total(Gpu{5}.warpSize());
+          add(total, make_float4(0, 0, 0, 30));
+          return total;
+        }
+    """)
+    commands = 'g++ -Wall -Wextra -Werror -I"$CUDA_PATH/include" -c host.cpp'
+    commands += " && nvcc main.cu host.o && ./a.out"
+
+    crosswave("exec", "--gpu", "mi210", "sh", "-c", commands, cwd=tmp_path, status=35)
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("tiled_partition<24>(this_thread_block());", "must be a power of two"),
+        ("tiled_partition<64>(this_thread_block()).shfl_down(1, 1);", "larger than a warp"),
+        ("struct Wide { int words[3]; }; cuda::atomic<Wide>().load();", "1, 2, 4 or 8 bytes"),
+    ],
+)
+def test_what_cuda_forbids_is_refused_at_its_line(run_source, statement, message):
+    source = f"""#include <cooperative_groups.h>
+        #include <cuda/atomic>
+        using namespace cooperative_groups;
+        __global__ void kernel() {{ {statement} }}
+    """
+
+    done = run_source(source, status=1)
+
+    assert message in done.stderr
+    assert "main.cu:4" in done.stderr
