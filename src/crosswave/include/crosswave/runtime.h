@@ -17,6 +17,7 @@
 #include <time.h>
 
 #include "kernel.h"
+#include "maths.h"
 #include "min_max.h"
 #include "surfaces.h"
 #include "texture_fetch.h"

@@ -1,0 +1,107 @@
+// Loads and stores with cache hints, and the address spaces behind a pointer.
+#ifndef CROSSWAVE_MATHS_MEMORY_H
+#define CROSSWAVE_MATHS_MEMORY_H
+
+#include "convert.h"
+
+namespace crosswave {
+
+// `coherent` passes by the compute unit's own cache, which other blocks' stores do not update.
+enum class Caching { normal, streaming, coherent };
+
+typedef const __attribute__((address_space(0))) void* Flat;
+
+// A value as the widest pieces that its alignment lets one instruction move.
+template <class T>
+struct Pieces {
+  static constexpr unsigned bytes = alignof(T) < 16 ? alignof(T) : 16, count = sizeof(T) / bytes;
+  typedef unsigned Quad __attribute__((ext_vector_type(4)));
+  typedef typename std::conditional<bytes == 16, Quad, typename Word<bytes>::type>::type Plain;
+  typedef Plain __attribute__((may_alias)) Piece;
+  Piece pieces[count];
+};
+
+template <Caching caching, class T>
+CW_DEVICE T load(const T* address) {
+  typedef typename Pieces<T>::Piece Piece;
+  Pieces<T> value;
+#pragma unroll
+  for (unsigned i = 0; i < Pieces<T>::count; i++) {
+    const Piece* piece = (const Piece*)address + i;
+    value.pieces[i] = caching == Caching::coherent    ? *(const volatile Piece*)piece
+                      : caching == Caching::streaming ? __builtin_nontemporal_load(piece)
+                                                      : *piece;
+  }
+  return __builtin_bit_cast(T, value);
+}
+
+template <Caching caching, class T>
+CW_DEVICE void store(T* address, const T& value) {
+  typedef typename Pieces<T>::Piece Piece;
+  const Pieces<T> split = __builtin_bit_cast(Pieces<T>, value);
+#pragma unroll
+  for (unsigned i = 0; i < Pieces<T>::count; i++) {
+    Piece* piece = (Piece*)address + i;
+    if (caching == Caching::normal) *piece = split.pieces[i];
+    if (caching == Caching::streaming) __builtin_nontemporal_store(split.pieces[i], piece);
+    if (caching == Caching::coherent) *(volatile Piece*)piece = split.pieces[i];
+  }
+}
+
+}  // namespace crosswave
+
+#define CW_LOAD(name, caching)                                    \
+  template <class T>                                              \
+  CW_DEVICE T name(const T* address) {                            \
+    return crosswave::load<crosswave::Caching::caching>(address); \
+  }
+
+#define CW_STORE(name, caching)                                             \
+  template <class T>                                                        \
+  CW_DEVICE void name(T* address, typename std::remove_cv<T>::type value) { \
+    crosswave::store<crosswave::Caching::caching>(address, value);          \
+  }
+
+template <class T>
+CW_DEVICE T cw_ldg(const T* address) {
+  return *address;
+}
+
+CW_LOAD(cw_ldca, normal)
+CW_LOAD(cw_ldcg, coherent)
+CW_LOAD(cw_ldcv, coherent)
+CW_LOAD(cw_ldcs, streaming)
+CW_LOAD(cw_ldlu, streaming)
+CW_STORE(cw_stwb, normal)
+CW_STORE(cw_stcg, normal)
+CW_STORE(cw_stcs, streaming)
+CW_STORE(cw_stwt, coherent)
+
+#undef CW_STORE
+#undef CW_LOAD
+
+// Constant memory and kernel parameters are global memory on AMD GPUs.
+CW_DEVICE unsigned cw_isShared(const void* p) {
+  return __builtin_amdgcn_is_shared((crosswave::Flat)p);
+}
+CW_DEVICE unsigned cw_isLocal(const void* p) {
+  return __builtin_amdgcn_is_private((crosswave::Flat)p);
+}
+CW_DEVICE unsigned cw_isGlobal(const void* p) { return !cw_isShared(p) && !cw_isLocal(p); }
+CW_DEVICE unsigned cw_isConstant(const void*) { return 0; }
+
+#define CW_ADDRESS_SPACE(name, number)                                          \
+  CW_DEVICE size_t cw_cvta_generic_to_##name(const void* pointer) {             \
+    return (size_t)(const __attribute__((address_space(number))) char*)pointer; \
+  }                                                                             \
+  CW_DEVICE void* cw_cvta_##name##_to_generic(size_t address) {                 \
+    return (void*)(__attribute__((address_space(number))) char*)address;        \
+  }
+
+CW_ADDRESS_SPACE(global, 1)
+CW_ADDRESS_SPACE(shared, 3)
+CW_ADDRESS_SPACE(local, 5)
+
+#undef CW_ADDRESS_SPACE
+
+#endif
