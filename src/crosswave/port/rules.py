@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from crosswave.port.lexer import Token
 from crosswave.port.names import names
+from crosswave.port.ptx import rewrite as ptx
 
 
 class Edit(NamedTuple):
@@ -47,13 +48,20 @@ def join_launch_brackets(source: bytes, tokens: list[Token]) -> Iterator[Edit]:
             yield Edit(first.start, third.end, text * 3 + gaps)
 
 
-RULES: tuple[Rule, ...] = (rename_compiler_macros, join_launch_brackets)
+def translate_inline_ptx(source: bytes, tokens: list[Token]) -> Iterator[Edit]:
+    """No AMD GPU runs PTX, so each statement becomes the C++ that means the same."""
+    return map(Edit._make, ptx.replacements(source, tokens))
+
+
+RULES: tuple[Rule, ...] = (rename_compiler_macros, join_launch_brackets, translate_inline_ptx)
 
 
 def rewrite(source: bytes, tokens: list[Token]) -> bytes:
     """The source as clang can take it. Every line keeps its number."""
     pieces, position = [], 0
     for edit in sorted(edit for rule in RULES for edit in rule(source, tokens)):
+        if edit.start < position:  # A larger edit has replaced this text.
+            continue
         pieces += [source[position : edit.start], edit.text]
         position = edit.end
     return b"".join([*pieces, source[position:]])

@@ -19,6 +19,7 @@
 #include "kernel.h"
 #include "maths.h"
 #include "min_max.h"
+#include "ptx.h"
 #include "surfaces.h"
 #include "texture_fetch.h"
 #include "warp.h"

@@ -1,0 +1,160 @@
+// PTX's special registers, and its instructions on warps and blocks.
+#ifndef CROSSWAVE_PTX_THREADS_H
+#define CROSSWAVE_PTX_THREADS_H
+
+#include "../kernel.h"
+#include "../maths/block.h"
+#include "../warp.h"
+#include "registers.h"
+
+namespace crosswave {
+namespace ptx {
+
+#define CW_AXES(name, variable)                                          \
+  CW_DEVICE unsigned reg_##name(int axis) {                              \
+    return axis == 0 ? variable.x : axis == 1 ? variable.y : variable.z; \
+  }
+
+CW_AXES(tid, threadIdx)
+CW_AXES(ntid, blockDim)
+CW_AXES(ctaid, blockIdx)
+CW_AXES(nctaid, gridDim)
+
+#undef CW_AXES
+
+CW_DEVICE unsigned thread_rank() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
+CW_DEVICE unsigned reg_laneid() { return lane(); }
+CW_DEVICE unsigned reg_warpid() { return thread_rank() / cwWarpSize; }
+CW_DEVICE unsigned reg_nwarpid() { return 1024 / cwWarpSize; }
+CW_DEVICE type_u64 reg_clock64() { return cw_clock64(); }
+CW_DEVICE unsigned reg_clock() { return reg_clock64(); }
+CW_DEVICE unsigned reg_clock_hi() { return reg_clock64() >> 32; }
+
+// Nanoseconds, from the constant clock at its usual 100 MHz.
+CW_DEVICE type_u64 reg_globaltimer() { return wall_clock64() * 10; }
+CW_DEVICE unsigned reg_globaltimer_lo() { return reg_globaltimer(); }
+CW_DEVICE unsigned reg_globaltimer_hi() { return reg_globaltimer() >> 32; }
+
+// The eighth word of an HSA dispatch packet is its group_segment_size.
+CW_DEVICE unsigned reg_total_smem_size() {
+  return ((const unsigned*)__builtin_amdgcn_dispatch_ptr())[7];
+}
+CW_DEVICE unsigned reg_dynamic_smem_size() {
+  return reg_total_smem_size() - __builtin_amdgcn_groupstaticsize();
+}
+
+// The lane, for instructions whose masks and lane numbers have room for 32 lanes only.
+template <class M>
+CW_DEVICE unsigned lane_of_32() {
+  static_assert(sizeof(M) && sizeof(cwLaneMask) == 4,
+                "PTX's lane masks and shuffles assume 32 lanes; with --warp native, use "
+                "__shfl_sync, __ballot_sync and their kin");
+  return lane();
+}
+
+template <class M = With<>>
+CW_DEVICE unsigned reg_lanemask_eq() {
+  return 1u << lane_of_32<M>();
+}
+template <class M = With<>>
+CW_DEVICE unsigned reg_lanemask_lt() {
+  return reg_lanemask_eq<M>() - 1;
+}
+template <class M = With<>>
+CW_DEVICE unsigned reg_lanemask_le() {
+  return 2 * reg_lanemask_eq<M>() - 1;
+}
+template <class M = With<>>
+CW_DEVICE unsigned reg_lanemask_gt() {
+  return ~reg_lanemask_le<M>();
+}
+template <class M = With<>>
+CW_DEVICE unsigned reg_lanemask_ge() {
+  return ~reg_lanemask_lt<M>();
+}
+
+// `control` has the bits of a lane number that name its segment, above the last lane to be read.
+template <class M, class T>
+CW_DEVICE Results<2> op_shuffle(CW_SHUFFLED T value, unsigned b, unsigned control, unsigned = 0) {
+  const int self = lane_of_32<M>(), offset = b % 32, segment = control >> 8 & 31;
+  const int limit = (self & segment) | (control % 32 & ~segment);
+  const int source = M::has(mod_up)     ? self - offset
+                     : M::has(mod_down) ? self + offset
+                     : M::has(mod_bfly) ? self ^ offset
+                                        : (self & segment) | (offset & ~segment);
+  const bool inside = M::has(mod_up) ? source >= limit : source <= limit;
+  return {{read_lane(value, inside ? source : self), inside}};
+}
+
+template <class M, class T>
+CW_DEVICE T op_vote(bool predicate, unsigned members = ~0u) {
+  if (M::has(mod_all)) return cw_all_sync(members, predicate);
+  if (M::has(mod_any)) return cw_any_sync(members, predicate);
+  if constexpr (M::has(mod_ballot)) {
+    lane_of_32<M>();
+    return cw_ballot_sync(members, predicate);
+  }
+  return cw_uni_sync(members, predicate);
+}
+
+template <class M, class T>
+CW_DEVICE T op_activemask() {
+  return op_vote<With<mod_ballot>, T>(true);
+}
+
+template <class M, class T>
+CW_DEVICE Results<2> op_match(T value, unsigned members) {
+  lane_of_32<M>();
+  int same = 0;
+  const unsigned lanes = M::has(mod_any) ? cw_match_any_sync(members, value)
+                                         : cw_match_all_sync(members, value, &same);
+  return {{lanes, same != 0}};
+}
+
+template <class M, class T>
+CW_DEVICE T op_redux(T value, unsigned members) {
+  if (M::has(mod_add)) return cw_reduce_add_sync(members, value);
+  if (M::has(mod_min)) return cw_reduce_min_sync(members, value);
+  if (M::has(mod_max)) return cw_reduce_max_sync(members, value);
+  if (M::has(mod_and)) return cw_reduce_and_sync(members, value);
+  return M::has(mod_or) ? cw_reduce_or_sync(members, value) : cw_reduce_xor_sync(members, value);
+}
+
+template <class M>
+CW_DEVICE void op_sync_warp(unsigned members) {
+  cw_syncwarp(members);
+}
+
+template <class M>
+CW_DEVICE void op_barrier(unsigned number) {
+  cw_barrier_sync(number);
+}
+
+template <class M, class T>
+CW_DEVICE T op_barrier_reduce(unsigned, bool predicate) {
+  if (M::has(mod_popc)) return cw_syncthreads_count(predicate);
+  return M::has(mod_and) ? cw_syncthreads_and(predicate) : cw_syncthreads_or(predicate);
+}
+
+template <class M, class T>
+CW_DEVICE void op_nanosleep(T nanoseconds) {
+  cw_nanosleep(nanoseconds);
+}
+
+template <class M>
+CW_DEVICE void op_trap() {
+  cw_trap();
+}
+
+template <class M>
+CW_DEVICE void op_brkpt() {
+  cw_brkpt();
+}
+
+}  // namespace ptx
+}  // namespace crosswave
+
+#endif

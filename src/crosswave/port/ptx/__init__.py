@@ -1,0 +1,1 @@
+"""Rewrites inline PTX to calls of the C++ functions in include/crosswave/ptx/."""
