@@ -30,6 +30,11 @@ CW_HOST hipError_t cwLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3
   return hipLaunchCooperativeKernel(kernel, grid, block, arguments, (unsigned)shared_bytes, stream);
 }
 
+CW_HOST hipError_t cwLaunchCooperativeKernelMultiDevice(hipLaunchParams* launches, unsigned count,
+                                                        unsigned flags CW_DEFAULT(0)) {
+  return hipLaunchCooperativeKernelMultiDevice(launches, (int)count, flags);
+}
+
 /* A kernel that may overlap the one before it, or signal early, is also right if it does not. */
 CW_HOST hipError_t cwLaunchKernelExC(const cwLaunchConfig_t* c, const void* kernel,
                                      void** arguments) {

@@ -106,6 +106,17 @@ CW_HOST hipError_t cwOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const 
   return hipSuccess;
 }
 
+#define CW_SEMAPHORES(Verb)                                                           \
+  CW_HOST hipError_t cw##Verb##ExternalSemaphoresAsync(                               \
+      const hipExternalSemaphore_t* semaphores,                                       \
+      const hipExternalSemaphore##Verb##Params* parameters, unsigned count,           \
+      hipStream_t stream CW_DEFAULT(0)) {                                             \
+    return hip##Verb##ExternalSemaphoresAsync(semaphores, parameters, count, stream); \
+  }
+CW_SEMAPHORES(Signal)
+CW_SEMAPHORES(Wait)
+#undef CW_SEMAPHORES
+
 /* These converted for GPUs without double precision. */
 CW_HOST hipError_t cwSetDouble(double* value) { return value ? hipSuccess : cw_invalid(); }
 
