@@ -20,6 +20,7 @@ from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.process import run_tool
 
 PAGE = Path(__file__).with_suffix(".md")
+PACKAGE = names.TABLES.parent.parent
 AREAS = Path(__file__).with_name("support_areas.tsv")
 
 INTRODUCTION = """\
@@ -32,6 +33,7 @@ link against AMD's runtime; none of them has been run on a real AMD GPU. A missi
 build at its line. A call that the emulator lacks stops the program, with the call's name.
 """
 
+_ABSENT = " is not supplied"
 # A function's name, and the start of its body if it has one here.
 _FUNCTION = re.compile(r"\b((?:make_)?(?:hip|cw)\w+)\s*\((?:[^(){};]|\([^()]*\))*\)\s*([{;])")
 
@@ -71,6 +73,10 @@ def listed(items: Iterable[str]) -> str:
     return ", ".join(f"`{item}`" for item in items)
 
 
+def sentence(advice: str) -> str:
+    return advice[0].upper() + advice[1:].replace("__", r"\_\_") + "."
+
+
 def table(*rows: Sequence[object]) -> str:
     lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
     return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
@@ -84,28 +90,49 @@ def runtime_sections(words: dict[str, set[str]], runtime: dict[str, bool]) -> li
         absent = [cuda for cuda, ours in own.items() if not is_emulated(ours, words, runtime)]
         counts.append([area["area"], len(own), len(own) - len(absent)])
         if area["missing"]:
-            missing.append([area["area"], listed(split_cell(area["missing"])), area["instead"]])
+            missing.append([area["area"], listed(split_cell(area["missing"])), area["advice"]])
         if absent:
             lacking.append([area["area"], listed(absent)])
     return [
         "## The runtime API\n",
         table(["Area", "On a GPU", "On the emulator"], *counts),
         "### Missing everywhere\n",
-        table(["Area", "Functions", "Instead"], *missing),
+        table(["Area", "Functions", "Way forward"], *missing),
         "### Missing only on the emulator\n",
         table(["Area", "Functions"], *lacking),
     ]
 
 
-def header_sections() -> list[str]:
-    folders = defaultdict(list)
-    for header in sorted(names.headers(), key=lambda header: header.name):
-        folder, slash, rest = header.name.partition("/")
-        folders[f"`{folder}/`" if slash else "Top level"].append(rest or folder)
+def source_sections() -> list[str]:
+    """What is settled when a program is built, and so is the same on a GPU and on the emulator."""
+    headers = {re.sub("/.*", "/*", header.name) for header in names.headers()}
+    instructions = read_table(PACKAGE / "port/ptx/instructions.tsv")
+    opcodes = {opcode for row in instructions for opcode in row["opcodes"].split("|")}
+    refusals = read_table(PACKAGE / "port/ptx/refusals.tsv")
+    blockers = read_table(PACKAGE / "build/tables/blockers.tsv")
     return [
-        "## Headers\n",
-        "These serve real GPUs and the emulator alike.\n",
-        table(["Folder", "Headers"], *([folder, listed(own)] for folder, own in folders.items())),
+        "## Source code\n",
+        "These hold on a GPU and on the emulator alike.\n",
+        table(
+            ["Kind", "Supported"],
+            ["Headers", listed(sorted(headers))],
+            ["Texture and surface functions", listed(names.names("textures"))],
+            ["Inline PTX", listed(sorted(opcodes))],
+        ),
+        "### Inline PTX that is refused, wholly or in some forms\n",
+        table(
+            ["Names", "Way forward"],
+            *([listed(row["name"].split("|")), sentence(row["advice"])] for row in refusals),
+        ),
+        "### Libraries that are not supplied\n",
+        table(
+            ["Library", "Way forward"],
+            *(
+                [row["what"].removesuffix(_ABSENT), sentence(row["hint"])]
+                for row in blockers
+                if row["what"].endswith(_ABSENT) and "{" not in row["what"]
+            ),
+        ),
     ]
 
 
@@ -116,7 +143,7 @@ def main(words: Sequence[str]) -> int:
     terminal = Terminal()
     toolchain = ready_toolchain(terminal)
     runtime = exports(library_in(runtime_folder(toolchain, terminal)))
-    sections = [INTRODUCTION, *runtime_sections(bodies(toolchain), runtime), *header_sections()]
+    sections = [INTRODUCTION, *runtime_sections(bodies(toolchain), runtime), *source_sections()]
     page = "\n".join(sections)
     if not checks:
         PAGE.write_text(page)

@@ -1,10 +1,12 @@
 """CUDA's runtime API: its names against AMD's real runtime, and what only two GPUs can show."""
 
+import io
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from elftools.elf.elffile import ELFFile
 
 from crosswave.build.cuda_headers import cuda_include_folder
 from crosswave.port.names import names
@@ -12,6 +14,7 @@ from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.reporter import Reporter
 
 ROOT = Path(__file__).parent.parent
+AMDGPU_ELF = b"\x7fELF\x02\x01\x01\x40"
 STRICT = ["-Wall", "-Wextra", "-Werror"]
 
 
@@ -80,6 +83,22 @@ int main() {
 """
 
     assert "stray" in run_source(program, status=3).stderr
+
+
+def test_static_references_are_symbols_that_amds_runtime_can_find(crosswave, tmp_path):
+    (tmp_path / "main.cu").write_text("""\
+static texture<float> a;
+namespace { surface<void> b; }
+__global__ void copy() { surf1Dwrite(tex1Dfetch(a, 0), b, 0); }
+int main() { return cudaUnbindTexture(a) + cudaBindSurfaceToArray(b, nullptr); }
+""")
+
+    crosswave("build", "main.cu", "--target", "gfx942", "-o", "main", cwd=tmp_path)
+
+    program = (tmp_path / "main").read_bytes()
+    code_object = ELFFile(io.BytesIO(program[program.index(AMDGPU_ELF) :]))
+    exported = {symbol.name for symbol in code_object.get_section_by_name(".dynsym").iter_symbols()}
+    assert {"_ZL1a", "_ZN12_GLOBAL__N_11bE"} <= exported
 
 
 def test_the_support_page_is_current():

@@ -53,7 +53,28 @@ def translate_inline_ptx(source: bytes, tokens: list[Token]) -> Iterator[Edit]:
     return map(Edit._make, ptx.replacements(source, tokens))
 
 
-RULES: tuple[Rule, ...] = (rename_compiler_macros, join_launch_brackets, translate_inline_ptx)
+def keep_static_references(source: bytes, tokens: list[Token]) -> Iterator[Edit]:
+    """The host cannot bind a texture or surface reference that clang has optimised away."""
+    if not any(token.text in (b"texture", b"surface") for token in tokens):
+        return
+    code = [token for token in tokens if token.kind != "newline"]
+    unnamed = [False]  # For each open brace, whether it is an unnamed namespace's.
+    for before, token, after in zip(code, code[1:], code[2:], strict=False):
+        if token.text == b"{":
+            unnamed.append(before.text == b"namespace")
+        elif token.text == b"}" and len(unnamed) > 1:
+            unnamed.pop()
+        is_static = before.text == b"static" or (unnamed[-1] and before.text in (b"{", b"}", b";"))
+        if is_static and token.text in (b"texture", b"surface") and after.text == b"<":
+            yield Edit(token.start, token.start, b"CW_KEEP_REFERENCE ")
+
+
+RULES: tuple[Rule, ...] = (
+    rename_compiler_macros,
+    join_launch_brackets,
+    translate_inline_ptx,
+    keep_static_references,
+)
 
 
 def rewrite(source: bytes, tokens: list[Token]) -> bytes:

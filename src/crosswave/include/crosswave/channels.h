@@ -78,9 +78,10 @@ CW_TEXELS(float, float, Float)
 }  // namespace crosswave
 
 template <class T>
-CW_HOST hipChannelFormatDesc cwCreateChannelDesc() {
+constexpr hipChannelFormatDesc cwCreateChannelDesc() {
   typedef crosswave::Texel<T> Texel;
-  return cw_uniform_format(Texel::channels, Texel::bits, hipChannelFormatKind(Texel::kind));
+  return {Texel::bits, Texel::bits * (Texel::channels > 1), Texel::bits * (Texel::channels > 2),
+          Texel::bits * (Texel::channels > 3), hipChannelFormatKind(Texel::kind)};
 }
 }
 #endif

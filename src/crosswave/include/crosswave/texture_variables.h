@@ -9,16 +9,23 @@ namespace crosswave {
 // Under CUDA, a change to a bound reference holds from the next launch on. Here its settings are
 // properties, whose setters bind it again.
 struct TextureVariable : textureReference {
-  TextureVariable(int is_normalized, hipTextureFilterMode filter, hipTextureAddressMode address,
-                  hipChannelFormatDesc format, hipTextureReadMode read)
-      : textureReference() {
-    textureReference& plain = *this;
-    plain.normalized = is_normalized;
-    plain.filterMode = filter;
-    plain.addressMode[0] = plain.addressMode[1] = plain.addressMode[2] = address;
-    plain.channelDesc = format;
-    plain.readMode = read;
-  }
+  constexpr TextureVariable(int is_normalized, hipTextureFilterMode filter,
+                            hipTextureAddressMode address, hipChannelFormatDesc format,
+                            hipTextureReadMode read)
+      : textureReference{is_normalized,
+                         read,
+                         filter,
+                         {address, address, address},
+                         format,
+                         0,
+                         0,
+                         hipFilterModePoint,
+                         0,
+                         0,
+                         0,
+                         nullptr,
+                         0,
+                         HIP_AD_FORMAT_FLOAT} {}
 
 #ifdef __HIP__
 #define CW_SETTING(Type, name)                                        \
@@ -71,14 +78,22 @@ struct TextureVariable : textureReference {
 #define CW_BUILTIN(kind)
 #endif
 
+// Put before a static reference, which clang would otherwise leave out of the code object. In the
+// host's pass, __device__ would discard the settings that the constructor makes.
+#ifdef __HIP_DEVICE_COMPILE__
+#define CW_KEEP_REFERENCE __device__
+#else
+#define CW_KEEP_REFERENCE
+#endif
+
 // HIP has taken the name, and renaming so common a word would harm other libraries' headers.
-#define CW_TEXTURE(read)                                                             \
-  template <class T, int shape>                                                      \
-  struct CW_BUILTIN(texture) texture<T, shape, read> : crosswave::TextureVariable {  \
-    texture(int is_normalized = 0, hipTextureFilterMode filter = hipFilterModePoint, \
-            hipTextureAddressMode address = hipAddressModeClamp,                     \
-            hipChannelFormatDesc format = cwCreateChannelDesc<T>())                  \
-        : TextureVariable(is_normalized, filter, address, format, read) {}           \
+#define CW_TEXTURE(read)                                                                       \
+  template <class T, int shape>                                                                \
+  struct CW_BUILTIN(texture) texture<T, shape, read> : crosswave::TextureVariable {            \
+    constexpr texture(int is_normalized = 0, hipTextureFilterMode filter = hipFilterModePoint, \
+                      hipTextureAddressMode address = hipAddressModeClamp,                     \
+                      hipChannelFormatDesc format = cwCreateChannelDesc<T>())                  \
+        : TextureVariable(is_normalized, filter, address, format, read) {}                     \
   };
 CW_TEXTURE(hipReadModeElementType)
 CW_TEXTURE(hipReadModeNormalizedFloat)
