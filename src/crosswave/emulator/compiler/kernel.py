@@ -71,7 +71,8 @@ class KernelCompiler:
 
     def _assemble(self, host_ir: str, output: Path) -> None:
         optimised = self._tool("opt", f"-passes={_HOST_PASSES}", "-o", "-", stdin=host_ir.encode())
-        flags = ["-O2", "-filetype=obj", "-relocation-model=pic"]
+        # The machine scheduler spreads chains out again, and the host runs out of order anyway.
+        flags = ["-O2", "-enable-misched=false", "-filetype=obj", "-relocation-model=pic"]
         if host_ir.count("\n") > _LONGEST_WELL_ALLOCATED:
             flags.append("-optimize-regalloc=false")
         with (

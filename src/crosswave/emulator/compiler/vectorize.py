@@ -1,5 +1,6 @@
 """From a kernel's optimised amdgcn IR to host IR that runs one wave of it."""
 
+from crosswave.emulator.compiler.analysis.chains import gather_chains
 from crosswave.emulator.compiler.analysis.flow import Flow
 from crosswave.emulator.compiler.analysis.liveness import remove_dead_operations
 from crosswave.emulator.compiler.analysis.order import Layout, lay_out
@@ -36,6 +37,7 @@ def vectorize(text: str, request: Request) -> str:
     flows = {}
     for name, function in program.functions.items():
         layout = layouts[name]
+        gather_chains(layout)
         place_private_variables(function, layout, width)
         insert_pauses(layout, calls_may_poll, name_place)
         if 0 < request.block.threads <= width:
