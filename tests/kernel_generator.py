@@ -105,8 +105,13 @@ class _Case:
         # One layout an array, or two threads could meet in a cell.
         self.layouts = {
             bits: generator.choice(
-                ["{} * kRow + s.t", "s.t * 8 + {}", "{} * kRow + kRow - 1 - s.t"]
-                + ["{0} / 2 * 2 * kRow + s.t * 2 + {0} % 2", "{} * kRow + s.t * 5 % kRow"]
+                [
+                    "{} * kRow + s.t",
+                    "s.t * 8 + {}",
+                    "{} * kRow + kRow - 1 - s.t",
+                    "{0} / 2 * 2 * kRow + s.t * 2 + {0} % 2",
+                    "{} * kRow + s.t * 5 % kRow",
+                ]
             )
             for bits in _TYPES
         }
@@ -203,8 +208,8 @@ class _Case:
         ]
         nested = [
             lambda: f"if ({self.condition()}) {{\n{self.block(depth - 1)}\n}}",
-            lambda: "if ({}) {{\n{}\n}} else {{\n{}\n}}".format(
-                self.condition(), self.block(depth - 1), self.block(depth - 1)
+            lambda: (
+                f"if ({self.condition()}) {{\n{self.block(depth - 1)}\n}} else {{\n{self.block(depth - 1)}\n}}"
             ),
             lambda: self.loop(depth),
             lambda: self.loop(depth),

@@ -2,11 +2,12 @@
 
 import io
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import msgpack
 from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import NoteSection
 
 from crosswave.binary import embedded_ir
 from crosswave.diagnostics import CrosswaveError
@@ -53,7 +54,7 @@ def read_code_object(data: bytes) -> CodeObject:
 
 def _metadata(elf: ELFFile) -> dict[str, Any]:
     for section in elf.iter_sections("SHT_NOTE"):
-        for note in section.iter_notes():
+        for note in cast(NoteSection, section).iter_notes():
             if note["n_name"] == "AMDGPU":
                 return dict(msgpack.unpackb(note["n_descdata"]))
     raise ValueError("it has no metadata note")

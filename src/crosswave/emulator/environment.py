@@ -1,4 +1,4 @@
-"""The environment variables that tell the runtime which GPU it is. runtime/settings.cpp reads them."""
+"""The variables that tell the runtime which GPU it is. runtime/settings.cpp reads them."""
 
 import sys
 from pathlib import Path

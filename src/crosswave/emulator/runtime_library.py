@@ -4,6 +4,7 @@ import re
 import tempfile
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 from crosswave.toolchain.cache import cache_root, digest, digest_files, ensure_folder
 from crosswave.toolchain.layout import Toolchain
@@ -63,9 +64,9 @@ def _build(toolchain: Toolchain, scratch: Path, folder: Path) -> None:
     units = [sources[n::_BATCHES] for n in range(_BATCHES)]
     units.append([_STUB_START, *(_STUB.format(name) for name in names if name not in aliases)])
 
-    def compile_unit(index: int) -> Path:
-        output = scratch / f"{index}.o"
-        flags = ["-iquote", str(SOURCES), "-c", "-x", "c++", "-", "-o", str(output)]
+    def compile_unit(index: int) -> str:
+        output = str(scratch / f"{index}.o")
+        flags = ["-iquote", str(SOURCES), "-c", "-x", "c++", "-", "-o", output]
         text = "\n".join(units[index]).encode()
         run_tool([*compile_command(toolchain), *flags], _FAILURE, stdin=text)
         return output
@@ -88,7 +89,7 @@ def _exports(library: Path) -> tuple[str, dict[str, list[str]]]:
 
     versions = defaultdict(list)
     with library.open("rb") as file:
-        sections = {section["sh_type"]: section for section in ELFFile(file).iter_sections()}
+        sections: dict[str, Any] = {part["sh_type"]: part for part in ELFFile(file).iter_sections()}
         soname = next(sections["SHT_DYNAMIC"].iter_tags("DT_SONAME")).soname
         definitions = sections["SHT_GNU_verdef"].iter_versions()
         version_names = {entry["vd_ndx"]: next(names).name for entry, names in definitions}

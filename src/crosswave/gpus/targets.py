@@ -34,9 +34,10 @@ def parse_target(text: str) -> Target | None:
         feature, sign = switch[:-1], switch[-1:]
         if sign not in ("+", "-") or feature not in processor.features or feature in features:
             allowed = " and ".join(f"{name}+ or {name}-" for name in processor.features)
+            allowed = f"{allowed}, once each" if allowed else "no features"
             raise CrosswaveError(
                 f"target '{text}' cannot have '{switch}'",
-                hint=f"{processor.name} takes {allowed + ', once each' if allowed else 'no features'}",
+                hint=f"{processor.name} takes {allowed}",
             )
         features[feature] = sign == "+"
     return Target(processor, tuple(sorted(features.items())))

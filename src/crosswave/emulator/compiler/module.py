@@ -26,7 +26,8 @@ _FAILURE = "the emulator cannot read the program's IR"
 _VARIABLE_ALIGNMENT = 64
 
 _VARIABLE = re.compile(
-    rf"^@({NAME}) = (?:\w+ )*?(addrspace\(\d+\) )?(?:externally_initialized )?(global|constant) (.*)$",
+    rf"^@({NAME}) = (?:\w+ )*?(addrspace\(\d+\) )?"
+    r"(?:externally_initialized )?(global|constant) (.*)$",
     re.MULTILINE,
 )
 _DEFINITION = re.compile(rf"^define (?:internal |private )?(.*?)@({NAME})\(", re.MULTILINE)
@@ -109,13 +110,14 @@ def _without_variables(text: str, variables: dict[str, Variable]) -> str:
         if variable.is_constant and variable.initializer:
             rest = re.sub(rf', comdat(\(\${NAME}\))?(?=[^"]*$)', "", rest)
             return f"@{name} = available_externally {space}constant {rest}"
-        return f"@{name} = external {space}{kind} [{variable.type.size} x i8], align {variable.alignment}"
+        storage = f"[{variable.type.size} x i8], align {variable.alignment}"
+        return f"@{name} = external {space}{kind} {storage}"
 
     return _VARIABLE.sub(outside, text)
 
 
 def _manifest(module: PreparedModule, variables: dict[str, Variable], size: int) -> Iterator[str]:
-    """What runtime/module.cpp reads. A name comes last on its line, as it may hold any character."""
+    """What runtime/module.cpp reads. A name comes last on its line, as it may hold spaces."""
     yield f"data {size}"
     for name, variable in variables.items():
         start = module.data_offsets[name]

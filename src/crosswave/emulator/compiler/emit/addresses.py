@@ -42,7 +42,9 @@ def pointer_parts(w: Wave, space: int, root: Op, distance: int) -> Parts:
 
 
 def _indexed(w: Wave, root: Op, distance: int) -> Parts:
-    bases, others, terms = [], [], [root]
+    bases: list[Op] = []
+    others: list[Op] = []
+    terms = [root]
     while terms and len(bases) + len(others) < _MOST_TERMS:
         term = terms.pop()
         if w.shapes[term].flat_chunk >= w.lanes and not w.shapes[term].guarded:

@@ -78,7 +78,7 @@ class Module:
     metadata: dict[str, str] = field(default_factory=dict)
 
     def place(self, location: str) -> Place | None:
-        """Where the user wrote the code at a debug location, even if a header's was inlined there."""
+        """Where the user wrote the code at a debug location, even if a header's is inlined."""
         places = []
         while location:
             scope = self._field(location, "scope")

@@ -30,7 +30,7 @@ def convert(b: Builder, value: Op, kind: str) -> Op:
 
 
 def _round_to_odd(b: Builder, value: Op) -> Op:
-    """The float whose last bit records any loss, so that rounding it again is not rounding twice."""
+    """The float whose last bit records any loss, so that it can safely be rounded again."""
     nearest = b.cast("fptrunc", value, "float")
     back = b.cast("fpext", nearest, "double")
     grew = b.compare("ogt", b.math("fabs", back), b.math("fabs", value))

@@ -1,6 +1,6 @@
 """What AMD's maths library leaves to the hardware, as branch-free arithmetic.
 
-The polynomials are minimax fits, lowest power first. tests/programs/accuracy.cu measures the errors.
+The polynomials are minimax fits, lowest power first. tests/programs/accuracy.cu checks them.
 """
 
 import math
