@@ -206,11 +206,13 @@ class _Case:
             *["{ Thread c = s; if (called(c, in, out, shared)) s.v1 += digest(c); }"]
             * self.may_call,
         ]
+
+        def braced() -> str:
+            return f"{{\n{self.block(depth - 1)}\n}}"
+
         nested = [
-            lambda: f"if ({self.condition()}) {{\n{self.block(depth - 1)}\n}}",
-            lambda: (
-                f"if ({self.condition()}) {{\n{self.block(depth - 1)}\n}} else {{\n{self.block(depth - 1)}\n}}"
-            ),
+            lambda: f"if ({self.condition()}) {braced()}",
+            lambda: f"if ({self.condition()}) {braced()} else {braced()}",
             lambda: self.loop(depth),
             lambda: self.loop(depth),
             lambda: self.switch(depth),
