@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 PROGRAMS = Path(__file__).with_name("programs")
+INCLUDE = Path(__file__).parent.parent / "src/crosswave/include"
 
 needs_gcc = pytest.mark.skipif(not shutil.which("g++"), reason="needs the machine's own g++")
 
@@ -93,3 +94,12 @@ def test_what_cuda_forbids_is_refused_at_its_line(run_source, statement, message
 
     assert message in done.stderr
     assert "main.cu:4" in done.stderr
+
+
+def test_the_headers_build_as_plain_hip_without_warnings(crosswave, tmp_path):
+    headers = ["groups/collectives", "groups/memcpy_async", "cub", "thrust_pinned", "nvtx_ranges"]
+    headers += [f"libcu/{path.stem}" for path in sorted(INCLUDE.glob("crosswave/libcu/*.h"))]
+    (tmp_path / "all.hip").write_text("".join(f"#include <crosswave/{h}.h>\n" for h in headers))
+    flags = [f"-I{INCLUDE}", "--offload-arch=gfx90a", "-std=c++14", "-Wall", "-Wextra", "-Werror"]
+
+    crosswave(*flags, "-c", "all.hip", command="crosswave-hipcc", cwd=tmp_path)

@@ -213,7 +213,8 @@ void check_pipelines() {
 struct Meeting {
   cuda::latch<cuda::thread_scope_device> all_counted{kBlocks};
   cuda::binary_semaphore<cuda::thread_scope_device> lock{1};
-  cuda::atomic<int> go{0};
+  cuda::counting_semaphore<cuda::thread_scope_device> permits{2};
+  cuda::atomic<int> go{0}, permits_taken{0};
   int counted = 0, seen[kBlocks] = {};
 };
 
@@ -225,6 +226,7 @@ __global__ void meet(Meeting* meeting) {
   meeting->lock.release();
   meeting->all_counted.arrive_and_wait();
   meeting->seen[blockIdx.x] = meeting->counted;
+  meeting->permits_taken += meeting->permits.try_acquire_for(cuda::std::chrono::microseconds(50));
 }
 
 void check_waiting() {
@@ -232,6 +234,7 @@ void check_waiting() {
   meet<<<kBlocks, 1>>>(meeting);
   finish_kernels();
   for (int seen : meeting->seen) CHECK(seen == kBlocks * (kBlocks + 1) / 2);
+  CHECK(meeting->permits_taken == 2);
 }
 
 __global__ void containers(long long* out, cuda::std::array<int, 3> numbers) {

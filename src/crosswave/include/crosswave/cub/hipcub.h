@@ -1,5 +1,5 @@
 // hipCUB, read into the namespace cub, which programs reopen to specialise its traits. The names
-// that we replace get the prefix Wave, so that hipCUB's own uses keep the hardware's width.
+// that we replace or hide get the prefix Wave, so that hipCUB's own uses keep their meaning.
 #ifndef CROSSWAVE_CUB_HIPCUB_H
 #define CROSSWAVE_CUB_HIPCUB_H
 
@@ -26,6 +26,7 @@ struct cw_limits : numeric_limits<T> {};
 #define LaneMaskLe WaveLaneMaskLe
 #define LaneMaskLt WaveLaneMaskLt
 #define LoadDirectWarpStriped WaveLoadDirectWarpStriped
+#define Log WaveLog
 #define ShuffleDown WaveShuffleDown
 #define ShuffleIndex WaveShuffleIndex
 #define ShuffleUp WaveShuffleUp
@@ -56,6 +57,7 @@ struct cw_limits : numeric_limits<T> {};
 #undef LaneMaskLe
 #undef LaneMaskLt
 #undef LoadDirectWarpStriped
+#undef Log
 #undef ShuffleDown
 #undef ShuffleIndex
 #undef ShuffleUp

@@ -6,6 +6,7 @@
 
 #include "../copy.h"
 #include "atomic.h"
+#include "timeout.h"
 
 namespace crosswave {
 
@@ -59,6 +60,16 @@ class barrier {
 
   CW_HOST_DEVICE void wait_parity(bool parity) const {
     while (!try_wait_parity(parity)) crosswave::back_off();
+  }
+
+  template <class Duration>
+  CW_HOST_DEVICE bool try_wait_parity_for(bool parity, const Duration& time) const {
+    return crosswave::succeeds_within(time, [&] { return try_wait_parity(parity); });
+  }
+
+  template <class Duration>
+  CW_HOST_DEVICE bool try_wait_for(arrival_token&& token, const Duration& time) const {
+    return try_wait_parity_for(token, time);
   }
 
   CW_HOST_DEVICE void wait(arrival_token&& token) const { wait_parity(token); }

@@ -5,6 +5,7 @@
 #include <limits.h>
 
 #include "atomic.h"
+#include "timeout.h"
 
 namespace cuda {
 
@@ -52,6 +53,11 @@ class counting_semaphore {
       if (free_.compare_exchange_weak(seen, seen - 1, memory_order_acquire)) return true;
     }
     return false;
+  }
+
+  template <class Duration>
+  CW_HOST_DEVICE bool try_acquire_for(const Duration& time) {
+    return crosswave::succeeds_within(time, [&] { return try_acquire(); });
   }
 
   CW_HOST_DEVICE void acquire() {

@@ -81,7 +81,9 @@ class pipeline {
   }
 
   CW_HOST_DEVICE void producer_acquire() {
-    await(stages_[head_.stage].releases, head_.round * consumers_);
+    crosswave::rejoin_lanes();
+    while (!has_reached(stages_[head_.stage].releases, head_.round * consumers_))
+      crosswave::back_off();
   }
 
   CW_HOST_DEVICE void producer_commit() {
@@ -90,7 +92,13 @@ class pipeline {
   }
 
   CW_HOST_DEVICE void consumer_wait() {
-    await(stages_[tail_.stage].commits, (tail_.round + 1) * producers_);
+    crosswave::rejoin_lanes();
+    while (!is_filled()) crosswave::back_off();
+  }
+
+  template <class Duration>
+  CW_HOST_DEVICE bool consumer_wait_for(const Duration& time) {
+    return crosswave::succeeds_within(time, [&] { return is_filled(); });
   }
 
   CW_HOST_DEVICE void consumer_release() {
@@ -99,9 +107,12 @@ class pipeline {
   }
 
  private:
-  static CW_HOST_DEVICE void await(const atomic<unsigned, Scope>& count, unsigned wanted) {
-    crosswave::rejoin_lanes();
-    while (int(count.load(memory_order_acquire) - wanted) < 0) crosswave::back_off();
+  static CW_HOST_DEVICE bool has_reached(const atomic<unsigned, Scope>& count, unsigned wanted) {
+    return int(count.load(memory_order_acquire) - wanted) >= 0;
+  }
+
+  CW_HOST_DEVICE bool is_filled() const {
+    return has_reached(stages_[tail_.stage].commits, (tail_.round + 1) * producers_);
   }
 
   crosswave::PipelineStage<Scope>* stages_;
@@ -118,6 +129,11 @@ class pipeline<thread_scope_thread> {
   CW_HOST_DEVICE void producer_commit() {}
   CW_HOST_DEVICE void consumer_wait() {}
   CW_HOST_DEVICE void consumer_release() {}
+
+  template <class Duration>
+  CW_HOST_DEVICE bool consumer_wait_for(const Duration&) {
+    return true;
+  }
 };
 
 CW_HOST_DEVICE pipeline<thread_scope_thread> make_pipeline() { return {}; }
