@@ -9,7 +9,9 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from crosswave.build.cuda_headers import cuda_include_folder
+from crosswave.port.lexer import code_tokens
 from crosswave.port.names import names
+from crosswave.port.rules import rewrite
 from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.reporter import Reporter
 
@@ -83,6 +85,35 @@ int main() {
 """
 
     assert "stray" in run_source(program, status=3).stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"texture<float> a;",
+        b"extern texture<unsigned char, 2> a;",
+        b"texture<ns::Pixel, cudaTextureType3D,\n cudaReadModeNormalizedFloat> a;",
+        b"template <class T, int n, cudaTextureReadMode m> T at(texture<T, n, m> a);",
+        b"#define DECLARE(name) surface<void, cudaSurfaceType2D> name",
+    ],
+)
+def test_cudas_reference_types_are_renamed(text):
+    renamed = text.replace(b"texture<", b"cw_texture<").replace(b"surface<", b"cw_surface<")
+
+    assert rewrite(text, code_tokens(text)) == renamed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"for (; texture < count; texture++) f(surface < 2, texture > 1);",
+        b"gl::texture<float> a; auto b = scene.texture<int>();",
+        b"template <class T> struct texture; texture<float> a;",
+        b"texture<Spectrum> a;",
+    ],
+)
+def test_a_programs_own_texture_is_left_alone(text):
+    assert rewrite(text, code_tokens(text)) == text
 
 
 def test_static_references_are_symbols_that_amds_runtime_can_find(crosswave, tmp_path):

@@ -7,6 +7,10 @@
 
 constexpr int kPoints = 256;
 
+// CUDA 12 leaves these two words to programs.
+class texture {};
+int surface;
+
 struct Image {
   int size[3];
   std::vector<float> texels;

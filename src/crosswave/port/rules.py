@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from crosswave.port import references
 from crosswave.port.lexer import Token
 from crosswave.port.names import names
 from crosswave.port.ptx import rewrite as ptx
@@ -53,27 +54,16 @@ def translate_inline_ptx(source: bytes, tokens: list[Token]) -> Iterator[Edit]:
     return map(Edit._make, ptx.replacements(source, tokens))
 
 
-def keep_static_references(source: bytes, tokens: list[Token]) -> Iterator[Edit]:
-    """The host cannot bind a texture or surface reference that clang has optimised away."""
-    if not any(token.text in (b"texture", b"surface") for token in tokens):
-        return
-    code = [token for token in tokens if token.kind != "newline"]
-    unnamed = [False]  # For each open brace, whether it is an unnamed namespace's.
-    for before, token, after in zip(code, code[1:], code[2:], strict=False):
-        if token.text == b"{":
-            unnamed.append(before.text == b"namespace")
-        elif token.text == b"}" and len(unnamed) > 1:
-            unnamed.pop()
-        is_static = before.text == b"static" or (unnamed[-1] and before.text in (b"{", b"}", b";"))
-        if is_static and token.text in (b"texture", b"surface") and after.text == b"<":
-            yield Edit(token.start, token.start, b"CW_KEEP_REFERENCE ")
+def rename_reference_types(source: bytes, tokens: list[Token]) -> Iterator[Edit]:
+    """`texture<...>` and `surface<...>` are CUDA's only where they have its arguments."""
+    return map(Edit._make, references.replacements(tokens))
 
 
 RULES: tuple[Rule, ...] = (
     rename_compiler_macros,
     join_launch_brackets,
     translate_inline_ptx,
-    keep_static_references,
+    rename_reference_types,
 )
 
 

@@ -6,6 +6,10 @@
 #define __HIP_PLATFORM_AMD__
 #endif
 
+/* HIP would take this word, which programs use for their own globals and classes. */
+#pragma push_macro("texture")
+#undef texture
+#define texture cw_hip_texture
 #ifdef __HIP__
 #include <hip/hip_runtime.h>
 #else
@@ -16,6 +20,7 @@
 #include <hip/library_types.h>
 #pragma pop_macro("nodiscard")
 #endif
+#pragma pop_macro("texture")
 
 #include "level.h"
 

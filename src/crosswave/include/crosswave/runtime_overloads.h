@@ -5,7 +5,6 @@
 #include "graph_overloads.h"
 #include "occupancy.h"
 #include "runtime_api.h"
-#include "texture_variables.h"
 
 template <class T>
 CW_HOST hipError_t cwHostAlloc(T** pointer, size_t bytes, unsigned flags) {

@@ -47,7 +47,7 @@ CW_DEVICE Point<3> point(cw_float4 p) { return {{p.x, p.y, p.z}, 0}; }
   }                                                                                    \
   template <class T, int shape, hipTextureReadMode read>                               \
   CW_DEVICE crosswave::sampling::Result<T, read> cw_##name(                            \
-      const texture<T, shape, read>& reference, CW_LIST parameters) {                  \
+      const cw_texture<T, shape, read>& reference, CW_LIST parameters) {               \
     const cwTextureObject_t object = cwTextureObject_t(reference.textureObject);       \
     return cw_##name<crosswave::sampling::Result<T, read>>(object, CW_LIST arguments); \
   }

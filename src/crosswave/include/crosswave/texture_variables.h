@@ -27,7 +27,6 @@ struct TextureVariable : textureReference {
                          0,
                          HIP_AD_FORMAT_FLOAT} {}
 
-#ifdef __HIP__
 #define CW_SETTING(Type, name)                                        \
   __declspec(property(get = get_##name, put = set_##name)) Type name; \
   Type get_##name() const { return textureReference::name; }          \
@@ -67,16 +66,9 @@ struct TextureVariable : textureReference {
     if (cwGetTextureObjectResourceDesc(&resource, object) != hipSuccess) return;
     (void)cw_bind(this, &resource);
   }
-#endif
 };
 
 }  // namespace crosswave
-
-#ifdef __HIP__
-#define CW_BUILTIN(kind) __attribute__((device_builtin_##kind##_type))
-#else
-#define CW_BUILTIN(kind)
-#endif
 
 // Put before a static reference, which clang would otherwise leave out of the code object. In the
 // host's pass, __device__ would discard the settings that the constructor makes.
@@ -86,23 +78,17 @@ struct TextureVariable : textureReference {
 #define CW_KEEP_REFERENCE
 #endif
 
-// HIP has taken the name, and renaming so common a word would harm other libraries' headers.
-#define CW_TEXTURE(read)                                                                       \
-  template <class T, int shape>                                                                \
-  struct CW_BUILTIN(texture) texture<T, shape, read> : crosswave::TextureVariable {            \
-    constexpr texture(int is_normalized = 0, hipTextureFilterMode filter = hipFilterModePoint, \
-                      hipTextureAddressMode address = hipAddressModeClamp,                     \
-                      hipChannelFormatDesc format = cwCreateChannelDesc<T>())                  \
-        : TextureVariable(is_normalized, filter, address, format, read) {}                     \
-  };
-CW_TEXTURE(hipReadModeElementType)
-CW_TEXTURE(hipReadModeNormalizedFloat)
-#undef CW_TEXTURE
+// `texture` and `surface` are too common as words for a macro to rename, so a rewrite rule does.
+template <class T, int shape = hipTextureType1D, hipTextureReadMode read = hipReadModeElementType>
+struct __attribute__((device_builtin_texture_type)) cw_texture : crosswave::TextureVariable {
+  constexpr cw_texture(int is_normalized = 0, hipTextureFilterMode filter = hipFilterModePoint,
+                       hipTextureAddressMode address = hipAddressModeClamp,
+                       hipChannelFormatDesc format = cwCreateChannelDesc<T>())
+      : TextureVariable(is_normalized, filter, address, format, read) {}
+};
 
 template <class T, int shape = hipTextureType1D>
-struct CW_BUILTIN(surface) surface : surfaceReference {};
-
-#undef CW_BUILTIN
+struct __attribute__((device_builtin_surface_type)) cw_surface : surfaceReference {};
 
 CW_HOST hipError_t cwBindTexture(size_t* offset, const textureReference& reference,
                                  const void* memory, const hipChannelFormatDesc& format,

@@ -9,11 +9,16 @@
 #define __HIP_PLATFORM_AMD__
 #endif
 
+/* As in base.h. */
+#pragma push_macro("texture")
+#undef texture
+#define texture cw_hip_texture
 /* The field of the device's properties keeps its name. */
 #include <hip/hip_runtime_api.h>
 #define warpSize cw_hip_warp_size
 #include <hip/hip_runtime.h>
 #undef warpSize
+#pragma pop_macro("texture")
 
 #include "warp.h"
 
