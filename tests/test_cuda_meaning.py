@@ -103,3 +103,12 @@ def test_the_headers_build_as_plain_hip_without_warnings(crosswave, tmp_path):
     flags = [f"-I{INCLUDE}", "--offload-arch=gfx90a", "-std=c++14", "-Wall", "-Wextra", "-Werror"]
 
     crosswave(*flags, "-c", "all.hip", command="crosswave-hipcc", cwd=tmp_path)
+
+
+def test_a_grid_barrier_outside_a_cooperative_launch_stops_at_its_line(run_source):
+    source = """#include <cooperative_groups.h>
+        __global__ void kernel() { cooperative_groups::this_grid().sync(); }
+        int main() { kernel<<<2, 32>>>(); return cudaDeviceSynchronize() != cudaSuccess; }
+    """
+
+    assert "main.cu:2: kernel kernel" in run_source(source, status=1).stderr

@@ -244,7 +244,7 @@ void check_copies(int start, int count) {
 __global__ void rotate(int* values, int rounds) {
   const cg::grid_group grid = cg::this_grid();
   const int rank = grid.thread_rank();
-  values[rank] = rank;
+  values[rank] = grid.is_valid() ? rank : -1;
   for (int round = 0; round < rounds; round++) {
     grid.sync();
     const int value = values[(rank + 101) % grid.size()];

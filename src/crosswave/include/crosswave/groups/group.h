@@ -18,7 +18,11 @@ struct GroupState {
   unsigned* mailboxes;  // For a tile of several waves.
 };
 
-CW_DEVICE void sync_grid() { __ockl_grid_sync(); }
+// Without a cooperative launch there is no barrier to wait at. CUDA stops the kernel too.
+CW_DEVICE void sync_grid() {
+  if (!__ockl_grid_is_valid()) __builtin_trap();
+  __ockl_grid_sync();
+}
 
 }  // namespace crosswave
 
