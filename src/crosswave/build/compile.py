@@ -55,7 +55,8 @@ class _Compilation:
         driver = "clang++" if language.has_device_code or language == Language.CXX else "clang"
         self.start = toolchain.compiler(driver) + flags.language_flags(language, options, toolchain)
         self.rest = [*flags.user_flags(language, options), _as_operand(source)]
-        self.identity = digest(str(Path.cwd()), repr(options), *self.start, *self.rest)
+        contents = (file.content for file in self.files.values())
+        self.identity = digest(str(Path.cwd()), repr(options), *self.start, *self.rest, *contents)
         self.overlay: list[str] = []
 
     def make(self, step: Callable[[Path], tuple[Path, list[str]]], scratch: Path) -> Product:
@@ -103,7 +104,7 @@ class _Compilation:
         return bundle, [out.log for out in outputs.values()]
 
     def preprocessed(self, scratch: Path) -> tuple[Path, list[str]]:
-        outputs = {side: scratch / f"{side}.ii" for side in [*self.targets[:1], None]}
+        outputs = {side: scratch / f"{side or 'host'}.ii" for side in [*self.targets[:1], None]}
         logs = [self._run_pass(side, ["-E"], output).log for side, output in outputs.items()]
         return next(iter(outputs.values())), logs
 

@@ -162,7 +162,7 @@ def _inputs(flags: Sequence[_Flag], cuda: bool) -> Iterator[Source | LinkItem]:
             yield path if is_linker_input(path) else Source(path, chosen or _language(path, cuda))
         elif flag.role in ("library", "library_folder"):
             yield flag.words[0][:2] + flag.value
-        elif flag.role in ("link", "host_and_link", "verbose"):
+        elif flag.role in ("link", "host_and_link", "verbose") or (cuda and flag.role == "pass_on"):
             yield from flag.words
         elif flag.role == "openmp":
             yield "-lomp"

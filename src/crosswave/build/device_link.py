@@ -50,7 +50,8 @@ def unlinked_units(files: Iterable[Path], toolchain: Toolchain) -> list[DeviceUn
     members = [member for path in files for member in _members(path, toolchain)]
     units = [unit for member in members for unit in find_units(member)]
     linked = {unit.identity for unit in units if not unit.bitcode}
-    return list({unit.identity: unit for unit in units if unit.identity not in linked}.values())
+    # An archive may be named twice.
+    return list({pack_unit(unit): unit for unit in units if unit.identity not in linked}.values())
 
 
 def link_device_code(units: Sequence[DeviceUnit], toolchain: Toolchain) -> Product:

@@ -78,6 +78,9 @@ def static_inputs(items: Sequence[LinkItem]) -> list[Path]:
             files.append(item)
         elif item.startswith("-l"):
             files += [path for path in _candidates(item[2:], _folders(items)) if path.is_file()][:1]
+        else:  # Such as -Wl,--whole-archive,libkernels.a
+            named = (Path(word) for word in item.split(",") if word.endswith((".a", ".o")))
+            files += [path for path in named if os.path.isfile(path)]  # noqa: PTH113
     return [path for path in files if ".so" not in path.suffixes or path.suffix in (".o", ".a")]
 
 

@@ -5,6 +5,7 @@ import os
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
@@ -76,17 +77,18 @@ def _look_up(word: str) -> tuple[str, list[Row], str | None]:
     # A single letter may have its value joined, but -march=native is not -m with a wrong one.
     rows = _options().get(word[:2], [])
     if rows and (rows[0]["value"] in _FREE_VALUES or word[2:] in rows[0]["value"].split("|")):
-        joinable = word[1] in "DUILlOmxo" or word[2:].isdigit()
+        joinable = word[1] in "DUILlO" or word[2:].isdigit()
         return word[:2], rows if joinable else [], word[2:]
     return word, [], None
 
 
 def _row_for(name: str, rows: list[Row], value: str | None) -> Row:
     for row in rows:
-        if row["value"] in _FREE_VALUES or (value or "") in row["value"].split("|"):
+        choices = ["*"] if row["value"] in _FREE_VALUES else row["value"].split("|")
+        if any(fnmatchcase(value or "", choice) for choice in choices):
             return row
-    choices = "|".join(row["value"] for row in rows).replace("|", ", ")
-    raise CrosswaveError(f"{name} cannot be '{value}'", hint=f"it takes {choices or 'no value'}")
+    listed = "|".join(row["value"] for row in rows).replace("|", ", ")
+    raise CrosswaveError(f"{name} cannot be '{value}'", hint=f"it takes {listed or 'no value'}")
 
 
 def _values(kind: str, text: str) -> Iterator[str]:

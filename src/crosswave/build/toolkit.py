@@ -25,7 +25,8 @@ _AMD_FOLDERS = ("hip", "hipcub", "rocprim", "thrust")
 
 @cache
 def _level(name: str) -> str:
-    return dict(re.findall(r"#define CW_(\w+) (\d+)", _LEVEL.read_text()))[name] or ""
+    numbers: dict[str, str] = dict(re.findall(r"#define CW_(\w+) (\d+)", _LEVEL.read_text()))
+    return numbers[name]
 
 
 def cuda_version() -> str:
@@ -42,7 +43,6 @@ def toolkit_folder(toolchain: Toolchain, warp: Warp = Warp.CUDA) -> Path:
     name = digest(sys.executable, warp)[:12]
     folder = ensure_folder(cache_root() / "toolkit" / name, lambda draft: _fill(draft, warp))
     libraries = library_folder(toolchain)
-    # gcc looks in `lib` or `lib64` beside a folder of LIBRARY_PATH before it looks in its own.
     links = {"include": _include_folder(toolchain, warp), "lib64": libraries, "lib": libraries}
     for name, target in links.items():
         if (folder / name).resolve() != target.resolve():

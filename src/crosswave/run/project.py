@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 
+from crosswave.build.libraries import interface_folder
 from crosswave.build.options import TARGETS_VARIABLE, WARP_VARIABLE, Warp
 from crosswave.build.toolkit import toolkit_folder
 from crosswave.gpus.targets import Target, check_bundle
@@ -22,7 +23,12 @@ def project_environment(
     targets = dict.fromkeys([*destination.targets, *more_targets])
     check_bundle(targets)
     environment = program_environment(destination, reporter)
-    toolkit = toolkit_folder(ready_toolchain(reporter), warp)
+    toolchain = ready_toolchain(reporter)
+    # GNU ld also searches this path, for what a shared library needs. Only the loader splits it at
+    # a semicolon, so the loader finds the runtime and the linker finds the interface.
+    runtime, _, rest = environment["LD_LIBRARY_PATH"].partition(os.pathsep)
+    environment["LD_LIBRARY_PATH"] = f"{runtime};{runtime}:{interface_folder(toolchain)}:{rest}"
+    toolkit = toolkit_folder(toolchain, warp)
     environment |= dict.fromkeys(_ROOT_VARIABLES, str(toolkit))
     environment.setdefault("PATH", os.defpath)
     for name, folder in _SEARCH_VARIABLES.items():

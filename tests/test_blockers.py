@@ -1,0 +1,51 @@
+"""A failed build lists everything that stands in its way."""
+
+import re
+
+
+def blockers(done):
+    """Each entry of the closing list, by line, with its way forward."""
+    found = re.findall(r"^  main\.cu:(\d+): (.*)\n    hint: (.+)", done.stderr, re.MULTILINE)
+    return {int(line): f"{what}; {hint}" for line, what, hint in found}
+
+
+def test_one_build_lists_every_blocker_in_the_file(run_source):
+    lines = [
+        "#include <cudnn.h>",
+        "#include <cuda_nonesuch.h>",
+        '#include "mine.h"',
+        "__global__ void child() {}",
+        "__global__ void parent() { child<<<1, 1>>>(); }",
+        "__device__ void wait() { cudaDeviceSynchronize(); }",
+        '__global__ void odd(int* p) { asm("frobnicate.b32 %0;" : "=r"(*p)); }',
+        "#ifndef __CUDA_ARCH__",
+        "void host_only() { cudaFrobnicate(); }",
+        "#endif",
+        "cudnnHandle_t handle;",
+    ]
+
+    found = blockers(run_source("\n".join(lines), status=1))
+
+    assert "cuDNN is not supplied (also at 11)" in found[1]
+    assert "cuda_nonesuch.h" in found[2]
+    assert "with -I" in found[3]
+    assert "dynamic parallelism" in found[5]
+    assert "cudaDeviceSynchronize" in found[6]
+    assert "frobnicate" in found[7]
+    assert "cudaFrobnicate" in found[9]
+
+
+def test_a_flood_of_errors_hides_no_blocker(run_source):
+    flood = "".join(f'int wrong{index} = "text";\n' for index in range(50))
+
+    done = run_source(f"{flood}int main() {{ cudaFrobnicate(); }}", status=1)
+
+    assert "30 more errors" in done.stderr
+    assert list(blockers(done)) == [51]
+
+
+def test_a_failed_link_names_each_missing_library(run_source):
+    done = run_source("int main() {}", "-lcudnn", "-lnonesuch", status=1)
+
+    assert "cuDNN is not supplied" in done.stderr
+    assert "libnonesuch is missing" in done.stderr

@@ -1,0 +1,55 @@
+"""The precompiled header saves time, and never changes what a program means."""
+
+import os
+import time
+
+from crosswave.toolchain.cache import cache_root, trim
+
+ASSERTS = """
+#include <cassert>
+__global__ void check() { assert(VALUE == 0); }
+int main() { check<<<1, 1>>>(); return cudaDeviceSynchronize() != cudaSuccess; }
+"""
+
+
+def test_a_macro_that_the_headers_test_reaches_them(run_source):
+    text = (
+        "#if _FILE_OFFSET_BITS == 64 && !defined(__USE_FILE_OFFSET64)\n#error\n#endif\n" + ASSERTS
+    )
+
+    run_source(text, "-DVALUE=1", "-DNDEBUG", "-D_FILE_OFFSET_BITS=64")
+    run_source(text, "-DVALUE=1", "-DNDEBUG", "-UNDEBUG", status=1)
+
+
+def test_other_macros_share_one_header(run_source):
+    def headers():
+        return set((cache_root() / "precompiled").glob("*/header.pch"))
+
+    run_source("int main() { return MY_STATUS; }", "-DMY_STATUS=0")
+    before = headers()
+    run_source("int main() { return MY_STATUS; }", "-DMY_STATUS=3", status=3)
+
+    # Other tests may be adding headers, but no header knows this macro.
+    assert not any(b"MY_STATUS" in path.read_bytes() for path in headers() - before)
+
+
+def test_a_macro_that_would_break_the_headers_comes_after_them(run_source):
+    run_source("int main() { return sizeof(T); }", "-DT=short", status=2)
+
+
+def test_a_users_header_can_stand_in_for_a_standard_one(run_source, tmp_path):
+    (tmp_path / "limits.h").write_text("#include_next <limits.h>\n#define MINE 4\n")
+
+    run_source("int main() { return MINE; }", "-I.", status=4)
+
+
+def test_trimming_drops_the_oldest_and_spares_what_is_in_use(tmp_path):
+    for name, hours in {"oldest": 9, "old": 5, "new": 0, "newer": 0}.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "data").write_bytes(bytes(100))
+        os.utime(tmp_path / name, (time.time() - hours * 3600,) * 2)
+
+    trim(tmp_path, 300)
+    assert {path.name for path in tmp_path.iterdir()} == {"old", "new", "newer"}
+    trim(tmp_path, 0)
+    assert {path.name for path in tmp_path.iterdir()} == {"new", "newer"}
