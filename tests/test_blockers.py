@@ -17,7 +17,7 @@ def test_one_build_lists_every_blocker_in_the_file(run_source):
         "__global__ void child() {}",
         "__global__ void parent() { child<<<1, 1>>>(); }",
         "__device__ void wait() { cudaDeviceSynchronize(); }",
-        '__global__ void odd(int* p) { asm("frobnicate.b32 %0;" : "=r"(*p)); }',
+        '__global__ void odd(int* p) { asm volatile("wgmma.fence.sync.aligned;"); }',
         "#ifndef __CUDA_ARCH__",
         "void host_only() { cudaFrobnicate(); }",
         "#endif",
@@ -31,7 +31,7 @@ def test_one_build_lists_every_blocker_in_the_file(run_source):
     assert "with -I" in found[3]
     assert "dynamic parallelism" in found[5]
     assert "cudaDeviceSynchronize" in found[6]
-    assert "frobnicate" in found[7]
+    assert "wgmma" in found[7]
     assert "cudaFrobnicate" in found[9]
 
 

@@ -1,6 +1,7 @@
 """The record in which a host object carries relocatable device code, until a device link.
 
 A record delimits itself, so it is found alike in objects, partly linked objects and archives.
+docs/formats.md specifies it.
 """
 
 import hashlib
@@ -48,9 +49,9 @@ def find_units(path: Path) -> Iterator[DeviceUnit]:
             end = start + _HEADER.size
             _, version, size, sha256 = _HEADER.unpack(data[start:end].ljust(_HEADER.size))
             body, end = data[end : end + size], end + size
-            if version != _VERSION or hashlib.sha256(body).digest() != sha256:
+            if version > _VERSION or hashlib.sha256(body).digest() != sha256:
                 raise CrosswaveError(
-                    "its device code is damaged, or comes from another version of Crosswave",
+                    "its device code is damaged, or comes from a later Crosswave",
                     hint="compile it again",
                     place=Place(str(path)),
                 )

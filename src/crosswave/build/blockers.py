@@ -63,6 +63,7 @@ def _rules() -> list[dict[str, str]]:
 
 def _recognise(message: str) -> _Blocker | None:
     text = "\n".join([headline(message), *re.findall(r": note: .*", message)])
+    text = message if text.startswith("<inline asm>") else text  # Its only clue is the quotation.
     for rule in _rules():
         if match := re.search(rule["pattern"], text):
             return _Blocker(*(rule[key].format(*match.groups()) for key in ("what", "hint")))

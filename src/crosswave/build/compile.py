@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
 
@@ -12,19 +11,18 @@ from crosswave.build.blockers import explained
 from crosswave.build.cuda_headers import cuda_include_folder
 from crosswave.build.device_code import finish_code_object, frontend_flags
 from crosswave.build.device_link import attach_device_code
-from crosswave.build.messages import merge_logs, missing_header
+from crosswave.build.messages import merge_logs
 from crosswave.build.options import BuildOptions, Language
 from crosswave.build.overlay import overlay_flags
 from crosswave.build.precompiled import precompiled_flags
 from crosswave.build.sources import SourceFile, language_of, reachable_files
 from crosswave.build.steps import Product, cached_step, dependency_flags, read_dependency_file
+from crosswave.build.survey import Pass, survey
 from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.targets import Target
 from crosswave.toolchain.cache import cache_root, digest
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import Output, in_parallel, run_tool
-
-_MOST_MISSING_HEADERS = 20
 
 
 class Goal(Enum):
@@ -136,23 +134,11 @@ class _Compilation:
         return f"cannot compile {self.source}" + (f" for {target}" if target else "")
 
     def _with_every_error(self, first: CrosswaveError, scratch: Path) -> CrosswaveError:
-        """Clang stops at a missing header, so go on with empty ones. Then try the other side."""
-        stand_ins = scratch / "missing"
-        action = ["-fsyntax-only", "-idirafter", str(stand_ins)]
-        logs = [first.diagnostic.log]
-        for side in [*self.targets[:1], None]:
-            for _ in range(_MOST_MISSING_HEADERS):
-                try:
-                    self._run_pass(side, action, scratch / "nothing")
-                    break
-                except CrosswaveError as error:
-                    logs.append(error.diagnostic.log)
-                name = missing_header(logs[-1])
-                if not name or ".." in Path(name).parts or Path(name).is_absolute():
-                    break
-                with suppress(OSError):
-                    (stand_ins / name).parent.mkdir(parents=True, exist_ok=True)
-                    (stand_ins / name).touch()
+        def parser(side: Target | None) -> Pass:
+            return lambda action: self._run_pass(side, action, scratch / "nothing")
+
+        device = parser(self.targets[0]) if self.targets else None
+        logs = [first.diagnostic.log, *survey(device, parser(None), scratch)]
         return CrosswaveError(first.diagnostic.message, log=merge_logs(logs) or logs[0])
 
     def _is_unseen(self, path: Path) -> bool:

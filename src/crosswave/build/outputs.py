@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from crosswave.build.program import is_binary
 from crosswave.build.sources import is_source_name
 from crosswave.diagnostics import CrosswaveError, Place
 from crosswave.toolchain.cache import replacing
 
 
-def check_output(output: Path, inputs: Sequence[Path]) -> None:
-    """A slip such as `-o main.cu` must not cost the user a file."""
+def check_output(output: Path, inputs: Sequence[Path], *, strict: bool = False) -> None:
+    """A slip such as `-o main.cu` must not cost a file. If `strict`, only a binary is replaced."""
     place = Place(str(output))
     if not output.parent.is_dir():
         raise CrosswaveError(f"there is no folder {output.parent}", place=place)
@@ -20,9 +21,9 @@ def check_output(output: Path, inputs: Sequence[Path]) -> None:
         raise CrosswaveError("this is a folder", hint="give -o a file's name", place=place)
     if output.is_file() and output.stat().st_size:
         is_input = any(path.exists() and output.samefile(path) for path in inputs)
-        if is_input or is_source_name(output):
+        if is_input or is_source_name(output) or (strict and not is_binary(output)):
             raise CrosswaveError(
-                f"refusing to overwrite this {'input' if is_input else 'source file'}",
+                f"refusing to overwrite this file: it is {'an input' if is_input else 'not built'}",
                 hint="give -o another name, or delete the file",
                 place=place,
             )

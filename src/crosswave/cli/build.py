@@ -33,6 +33,6 @@ def main(words: Sequence[str]) -> int:
     parsed = arguments.parse_compiler_words(parser, words)
 
     options = arguments.build_options(parsed, parse_targets(parsed.target))
-    check_output(parsed.output, parsed.files)
+    check_output(parsed.output, parsed.files, strict=True)
     deliver(build_program(parsed.files, options, Terminal()), parsed.output)
     return 0
