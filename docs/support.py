@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
 
 from crosswave.build.cuda_headers import cuda_include_folder
 from crosswave.cli.terminal import Terminal, guarded
@@ -56,7 +57,8 @@ def bodies(toolchain: Toolchain) -> dict[str, set[str]]:
 def exports(library: Path) -> dict[str, bool]:
     """Whether each export has a body. The emulator's stand-ins for the others are weak."""
     with library.open("rb") as file:
-        symbols = next(ELFFile(file).iter_sections("SHT_DYNSYM")).iter_symbols()
+        sections = ELFFile(file).iter_sections("SHT_DYNSYM")
+        symbols = next(s for s in sections if isinstance(s, SymbolTableSection)).iter_symbols()
         return {symbol.name: symbol["st_info"]["bind"] != "STB_WEAK" for symbol in symbols}
 
 
