@@ -54,6 +54,7 @@ def test_gcc_and_kernels_share_types_and_the_users_own_names(crosswave, tmp_path
         #include "shared.h"
         #include <cooperative_groups.h>
         #include <nvtx3/nvtx3.hpp>
+        #include <thrust/version.h>
         #include <thrust/host_vector.h>
         int Gpu::warpSize() const { return thrust::host_vector<int>(blockIdx, 1).size(); }
         void add(cuda::atomic<int>& total, float4 vector) {

@@ -5,6 +5,7 @@
 #include <cooperative_groups/scan.h>
 
 #include <algorithm>
+#include <cuda/barrier>
 #include <functional>
 
 #include "log.h"
@@ -164,7 +165,7 @@ __global__ void large_tiles(long long* out) {
   // The tiles pass different numbers of barriers, so the block's barrier cannot stand in.
   if (half.meta_group_rank() == 1) log_group(log, half);
   if (quarter.meta_group_rank() == 0) log_group(log, quarter);
-  log(sum_of_inputs(half));
+  log(cg::reduce(half, input(block.thread_rank()), cg::plus<int>()));
   log(cg::reduce(cg::tiled_partition<kThreads>(block), input(block.thread_rank()),
                  cg::plus<int>()));
 }

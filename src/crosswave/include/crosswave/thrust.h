@@ -4,7 +4,9 @@
 
 #include "thrust_system.h"
 
+// When thrust/version.h comes first, the configuration is still being read at this point.
 #include <thrust/detail/config.h>
+#include <thrust/detail/config/namespace.h>
 
 THRUST_NAMESPACE_BEGIN
 

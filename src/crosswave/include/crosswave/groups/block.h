@@ -11,7 +11,7 @@ class thread_block : public thread_group {
   struct arrival_token {};
 
   CW_DEVICE thread_block()
-      : thread_group({crosswave::GroupKind::block, size(), thread_rank(), 0, nullptr}) {}
+      : thread_group({crosswave::GroupKind::block, size(), thread_rank(), 0}) {}
 
   static CW_DEVICE void sync() { __syncthreads(); }
   static CW_DEVICE unsigned size() { return crosswave::block_size(); }

@@ -11,7 +11,7 @@ class coalesced_group : public thread_group {
   CW_DEVICE explicit coalesced_group(crosswave::Lanes lanes, unsigned meta_rank = 0,
                                      unsigned meta_size = 1)
       : thread_group({crosswave::GroupKind::lanes, crosswave::count_lanes(lanes),
-                      crosswave::count_lanes(lanes & crosswave::lower_lanes()), lanes, nullptr}),
+                      crosswave::count_lanes(lanes & crosswave::lower_lanes()), lanes}),
         meta_rank_(meta_rank),
         meta_size_(meta_size) {}
 

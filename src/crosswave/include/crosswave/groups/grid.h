@@ -10,8 +10,7 @@ class grid_group : public thread_group {
  public:
   struct arrival_token {};
 
-  CW_DEVICE grid_group()
-      : thread_group({crosswave::GroupKind::grid, size(), thread_rank(), 0, nullptr}) {}
+  CW_DEVICE grid_group() : thread_group({crosswave::GroupKind::grid, size(), thread_rank(), 0}) {}
 
   CW_DEVICE bool is_valid() const { return __ockl_grid_is_valid(); }
   CW_DEVICE void sync() const { crosswave::sync_grid(); }

@@ -1,21 +1,26 @@
-// thread_group, which can stand for a group of any kind, and the functions that take any group.
+// thread_group, which can stand for a grid, a block or lanes of a wave,
+// and the functions that take any group.
 #ifndef CROSSWAVE_GROUPS_GROUP_H
 #define CROSSWAVE_GROUPS_GROUP_H
 
 #include <type_traits>
 
 #include "../warp.h"
-#include "rendezvous.h"
 
 namespace crosswave {
 
-enum class GroupKind : unsigned char { lanes, waves, block, grid };
+CW_DEVICE unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
+
+CW_DEVICE unsigned block_rank() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
+enum class GroupKind : unsigned char { lanes, block, grid };
 
 struct GroupState {
   GroupKind kind;
   unsigned long long size, rank;
-  Lanes lanes;          // The members, if they are all in one wave.
-  unsigned* mailboxes;  // For a tile of several waves.
+  Lanes lanes;  // The members, if they are all in one wave.
 };
 
 // Without a cooperative launch there is no barrier to wait at. CUDA stops the kernel too.
@@ -40,8 +45,6 @@ class thread_group {
     switch (state_.kind) {
       case crosswave::GroupKind::lanes:
         return crosswave::sync_wave();
-      case crosswave::GroupKind::waves:
-        return crosswave::sync_waves(state_.size, state_.mailboxes);
       case crosswave::GroupKind::block:
         return __syncthreads();
       case crosswave::GroupKind::grid:

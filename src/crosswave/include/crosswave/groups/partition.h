@@ -3,6 +3,7 @@
 #define CROSSWAVE_GROUPS_PARTITION_H
 
 #include "block.h"
+#include "coalesced.h"
 #include "tile.h"
 
 namespace crosswave {

@@ -9,26 +9,13 @@
 #ifndef CROSSWAVE_GROUPS_RENDEZVOUS_H
 #define CROSSWAVE_GROUPS_RENDEZVOUS_H
 
-#include "../wave.h"
+#include "group.h"
 
 namespace crosswave {
 
 constexpr unsigned most_waves = 1024 / wave_size;
 
-CW_DEVICE unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
-
-CW_DEVICE unsigned block_rank() {
-  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-}
-
 CW_DEVICE unsigned wave_in_block() { return block_rank() / wave_size; }
-
-// One word for each wave. Tiles of different sizes may be at their barriers at once.
-template <unsigned TileSize>
-CW_DEVICE unsigned* mailboxes() {
-  __shared__ unsigned words[most_waves];
-  return words;
-}
 
 class Mailbox {
  public:
@@ -70,9 +57,12 @@ CW_DEVICE void join_rendezvous(Mailbox mailbox) {
   mailbox.send(Mailbox::gone);
 }
 
-CW_DEVICE void sync_waves(unsigned tile_size, unsigned* words) {
-  if (tile_size >= block_size()) return __syncthreads();
-  const unsigned waves = tile_size / wave_size;
+template <unsigned TileSize>
+CW_DEVICE void sync_waves() {
+  // Each size has its own, as tiles of different sizes may be at their barriers at once.
+  __shared__ unsigned words[most_waves];
+  if (TileSize >= block_size()) return __syncthreads();
+  const unsigned waves = TileSize / wave_size;
   const unsigned wave = __builtin_amdgcn_readfirstlane(wave_in_block());
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
   if (wave % waves == 0) {

@@ -3,14 +3,15 @@
 #ifndef CROSSWAVE_GROUPS_TILE_H
 #define CROSSWAVE_GROUPS_TILE_H
 
-#include "coalesced.h"
+#include "group.h"
+#include "rendezvous.h"
 
 namespace crosswave {
 
 template <unsigned Size, bool = (Size <= wave_size)>
 class Tile : public cooperative_groups::thread_group {
  public:
-  CW_DEVICE Tile() : thread_group({GroupKind::lanes, Size, thread_rank(), lanes(), nullptr}) {}
+  CW_DEVICE Tile() : thread_group({GroupKind::lanes, Size, thread_rank(), lanes()}) {}
 
   static CW_DEVICE void sync() { sync_wave(); }
   static CW_DEVICE unsigned thread_rank() { return wave_lane() % Size; }
@@ -42,11 +43,9 @@ class Tile : public cooperative_groups::thread_group {
 };
 
 template <unsigned Size>
-class Tile<Size, false> : public cooperative_groups::thread_group {
+class Tile<Size, false> {
  public:
-  CW_DEVICE Tile() : thread_group({GroupKind::waves, Size, thread_rank(), 0, mailboxes<Size>()}) {}
-
-  static CW_DEVICE void sync() { sync_waves(Size, mailboxes<Size>()); }
+  static CW_DEVICE void sync() { sync_waves<Size>(); }
   static CW_DEVICE unsigned thread_rank() { return block_rank() % Size; }
 
   static CW_DEVICE int any(int predicate) {
