@@ -197,3 +197,25 @@ def test_memory_does_not_grow_with_the_grid(run_source):
 )
 def test_a_mistaken_command_is_explained(crosswave, words, expected):
     assert expected in crosswave("run", *words, status=1).stderr
+
+
+def test_a_per_thread_default_stream_waits_for_no_other(crosswave, tmp_path):
+    source = """#include <atomic>
+    std::atomic<bool> released;
+    __global__ void set(int* out) { *out = 5; }
+    int main() {
+      cudaStream_t held;
+      int *out, got = 0;
+      cudaMalloc(&out, 4);
+      cudaStreamCreate(&held);
+      cudaLaunchHostFunc(held, [](void*) { while (!released) {} }, nullptr);
+      set<<<1, 1>>>(out);
+      cudaMemcpy2D(&got, 4, out, 4, 4, 1, cudaMemcpyDeviceToHost);
+      released = true;
+      return got;
+    }"""
+
+    (tmp_path / "main.cu").write_text(source)
+    script = "nvcc --default-stream per-thread main.cu && timeout 60 ./a.out"
+
+    crosswave("exec", "--gpu", "mi210", "sh", "-c", script, cwd=tmp_path, status=5)

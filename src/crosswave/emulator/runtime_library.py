@@ -1,12 +1,10 @@
 """Builds our libamdhip64, against the HIP headers in use, to export just what AMD's exports."""
 
-import re
 import tempfile
-from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 from crosswave.toolchain.cache import cache_root, digest, digest_files, ensure_folder
+from crosswave.toolchain.exports import hip_exports
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import in_parallel, run_tool
 from crosswave.toolchain.reporter import Reporter
@@ -24,9 +22,6 @@ _LINK_FLAGS = (
     "-ldl",
     "-Wl,-rpath,$ORIGIN,-z,nodelete,--no-undefined,-Bsymbolic",
 )
-# Weak, so that only the calls which the sources do not define are left to these.
-_STUB = 'extern "C" [[gnu::weak]] void {0}() {{ crosswave::unsupported("{0}"); }}'
-_STUB_START = "namespace crosswave { [[noreturn]] void unsupported(const char*); }"
 
 
 def runtime_folder(toolchain: Toolchain, reporter: Reporter) -> Path:
@@ -56,13 +51,13 @@ def compile_command(toolchain: Toolchain) -> list[str]:
 
 
 def _build(toolchain: Toolchain, scratch: Path, folder: Path) -> None:
-    soname, versions = _exports(toolchain.hip_runtime)
+    soname, versions = hip_exports(toolchain.hip_runtime)
     names = [name for own in versions.values() for name in own]
-    # Per-thread default streams are ordered as the legacy one is, which is stricter and so valid.
-    aliases = {name: name.removesuffix("_spt") for name in names if name.endswith("_spt")}
     sources = [f'#include "{source.name}"' for source in sorted(SOURCES.glob("*.cpp"))]
     units = [sources[n::_BATCHES] for n in range(_BATCHES)]
-    units.append([_STUB_START, *(_STUB.format(name) for name in names if name not in aliases)])
+    stubs = [f"UNLESS_DEFINED({name})" for name in names if not name.endswith("_spt")]
+    forms = [f"PER_THREAD_FORM({name[:-4]})" for name in names if name.endswith("_spt")]
+    units.append(['#include "exports.h"', *stubs, *forms])
 
     def compile_unit(index: int) -> str:
         output = str(scratch / f"{index}.o")
@@ -75,29 +70,8 @@ def _build(toolchain: Toolchain, scratch: Path, folder: Path) -> None:
     nodes = [f"{version} {{ global: {'; '.join(own)}; }};" for version, own in versions.items()]
     script.write_text("\n".join([*nodes, "crosswave { global: crosswave_*; local: *; };"]))
     link = [*toolchain.linker(), *in_parallel(compile_unit, range(len(units))), *_LINK_FLAGS]
-    link += [f"-Wl,--defsym={alias}={name}" for alias, name in aliases.items()]
     link += [f"-Wl,-soname,{soname}", "-Xlinker", f"--version-script={script}"]
     run_tool([*link, "-o", folder / soname], _FAILURE)
     (folder / "libamdhip64.so").symlink_to(soname)
     for name in _COMPANIONS if toolchain.private else ():
         (folder / name).symlink_to(toolchain.root / "lib" / name)
-
-
-def _exports(library: Path) -> tuple[str, dict[str, list[str]]]:
-    """The library's soname, and its HIP functions by symbol version."""
-    from elftools.elf.elffile import ELFFile  # Slow to import, and needed once.
-
-    versions = defaultdict(list)
-    with library.open("rb") as file:
-        sections: dict[str, Any] = {part["sh_type"]: part for part in ELFFile(file).iter_sections()}
-        soname = next(sections["SHT_DYNAMIC"].iter_tags("DT_SONAME")).soname
-        definitions = sections["SHT_GNU_verdef"].iter_versions()
-        version_names = {entry["vd_ndx"]: next(names).name for entry, names in definitions}
-        for index, symbol in enumerate(sections["SHT_DYNSYM"].iter_symbols()):
-            version = version_names.get(sections["SHT_GNU_versym"].get_symbol(index)["ndx"])
-            is_function = (
-                symbol["st_info"]["type"] == "STT_FUNC" and symbol["st_shndx"] != "SHN_UNDEF"
-            )
-            if version and is_function and re.search("hip|amd_dbgapi", symbol.name):
-                versions[version].append(symbol.name)
-    return soname, versions
