@@ -53,7 +53,7 @@ def replacements(source: bytes, tokens: list[Token]) -> Iterator[tuple[int, int,
 
 
 def _is_ptx(statement: Statement, texts: list[bytes]) -> bool:
-    """PTX's opcodes have dotted modifiers, which x86's and AMD's do not."""
+    """PTX has dotted opcodes, unlike x86 and AMD's GPUs, and semicolons, unlike Arm."""
     strings = [string_value(t.text) for t in statement.template if t.kind == "string"]
     for text in texts or [b"x".join(strings)]:
         found = words(text.decode("latin-1"))
@@ -62,11 +62,13 @@ def _is_ptx(statement: Statement, texts: list[bytes]) -> bool:
             letters = (operand.constraint for operand in statement.operands)
             if texts and (b"{" in text or b"}" in text or any(map(_is_only_ptx, letters))):
                 return True
+        if texts and b";" not in text:
+            continue
         for word in (word.text for word in found if word.kind == "name"):
             root, dot, _ = word.partition(".")
             if word in _WITHOUT_MODIFIERS or (dot and forms.is_known(root)):
                 return True
-            if word.startswith(_PTX_DIRECTIVES) and b";" in text:
+            if word.startswith(_PTX_DIRECTIVES):
                 return True
     return False
 
