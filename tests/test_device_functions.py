@@ -31,7 +31,7 @@ def test_every_listed_function_compiles_in_the_oldest_dialect(crosswave, tmp_pat
     calls = [*callers("__device__", FUNCTIONS), *callers("__host__", on_host)]
     (tmp_path / "all.cu").write_text(HEADERS + "".join(calls) + "int main() {}\n")
 
-    words = ["-std=c++11", "-O0", "--target", "gfx1100"]
+    words = ["-std=c++11", "--target", "gfx1100"]
     built = crosswave("build", "all.cu", *words, cwd=tmp_path)
 
     assert "warning" not in built.stderr

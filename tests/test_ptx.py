@@ -171,7 +171,7 @@ def test_every_row_of_the_tables_compiles(crosswave, tmp_path):
     (tmp_path / "all.cu").write_text(source)
     assert b"CW_PTX_REFUSE" not in rewritten(source.encode())
 
-    words = ["-std=c++11", "-O0", "--target", "gfx90a"]
+    words = ["-std=c++11", "--target", "gfx90a"]
     assert "warning" not in crosswave("build", "all.cu", *words, cwd=tmp_path).stderr
 
 

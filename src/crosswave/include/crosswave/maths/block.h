@@ -2,20 +2,25 @@
 #ifndef CROSSWAVE_MATHS_BLOCK_H
 #define CROSSWAVE_MATHS_BLOCK_H
 
-#include "../base.h"
+#include "../wave.h"
 
-// HIP's forms only reduce. CUDA's also order the block's memory accesses.
-#define CW_COUNTING_BARRIER(name)                      \
-  CW_DEVICE int cw_syncthreads_##name(int predicate) { \
-    __syncthreads();                                   \
-    return __syncthreads_##name(predicate);            \
+// HIP's form does not order memory accesses, and does not compile for RDNA without optimisation.
+CW_DEVICE int cw_syncthreads_count(int predicate) {
+  __shared__ int total;
+  __syncthreads();  // Threads may still be reading the last total.
+  __hip_atomic_store(&total, 0, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);
+  __syncthreads();
+  const crosswave::Lanes lanes = crosswave::wave_ballot(predicate);
+  if (predicate && crosswave::wave_lane() == unsigned(__builtin_ctzll(lanes))) {
+    __hip_atomic_fetch_add(&total, __builtin_popcountll(lanes), __ATOMIC_RELAXED,
+                           __HIP_MEMORY_SCOPE_WORKGROUP);
   }
+  __syncthreads();
+  return total;
+}
 
-CW_COUNTING_BARRIER(count)
-CW_COUNTING_BARRIER(and)
-CW_COUNTING_BARRIER(or)
-
-#undef CW_COUNTING_BARRIER
+CW_DEVICE int cw_syncthreads_and(int predicate) { return cw_syncthreads_count(!predicate) == 0; }
+CW_DEVICE int cw_syncthreads_or(int predicate) { return cw_syncthreads_count(predicate) != 0; }
 
 // Every thread of the block takes part, so one barrier serves for all sixteen.
 CW_DEVICE void cw_barrier_sync(unsigned) { __syncthreads(); }
