@@ -47,9 +47,12 @@ def test_other_assembly_is_left_alone(source):
     [
         b'#define OP "add"\nasm(OP ".u32 %0, %0, 1;" : "+r"(x));',
         b'#define DO(op, x) asm(#op ".u32 %0, %0, 1;" : "+r"(x))\nDO(add, y);',
-        b'#define DO(op, c) asm(op " %0, %0, 1;" : "+" #c(x))\n#define BOTH(t) DO("add." #t, r)\nBOTH(u32)',
-        b'#define TEXT(x) #x\n#define N 1\n#define OF(x) TEXT(x)\nasm("add.u32 %0, %0, " OF(N) ";" : "+r"(x));',
-        b'asm(\n#ifdef A\n"sub"\n#elif B\n"min"\n#else\n"add"\n#endif\n".u32 %0, %0, 1;" : "+r"(x));',
+        b'#define DO(op, c) asm(op " %0, %0, 1;" : "+" #c(x))\n'
+        b'#define BOTH(t) DO("add." #t, r)\nBOTH(u32)',
+        b"#define TEXT(x) #x\n#define N 1\n#define OF(x) TEXT(x)\n"
+        b'asm("add.u32 %0, %0, " OF(N) ";" : "+r"(x));',
+        b'asm(\n#ifdef A\n"sub"\n#elif B\n"min"\n#else\n"add"\n#endif\n'
+        b'".u32 %0, %0, 1;" : "+r"(x));',
     ],
 )
 def test_text_from_macros_and_conditionals_is_followed(source):
@@ -59,7 +62,9 @@ def test_text_from_macros_and_conditionals_is_followed(source):
 # The parser, on well-formed text.
 
 names = st.sampled_from(["t", "%r1", "p", "$x", "_a1"])
-integers = st.integers(0, 2**64 - 1).flatmap(lambda n: st.sampled_from([str(n), hex(n), f"0{n:o}U"]))
+integers = st.integers(0, 2**64 - 1).flatmap(
+    lambda n: st.sampled_from([str(n), hex(n), f"0{n:o}U"])
+)
 values = names | integers | st.sampled_from(["%0", "%12", "0f3F800000", "1.5e3", "%tid.x"])
 sums = st.lists(values, min_size=1, max_size=3).map(lambda terms: " + ".join(terms))
 arguments = st.one_of(
@@ -104,13 +109,23 @@ def test_integers_read_the_same_in_every_base(number):
 # The whole rule, on anything.
 
 PTX_SCRAPS = [
-    *"add.u32 mov.b64 ld.shared.v2.f32 setp.lt.s32 vadd4.u32.u32.u32 vmad.s32.s32.s32 bra".split(),
-    *"%0 %1 %1.b3 %9 %%tid.x %= p _ 1 0x 09 1e999 0f3F800000 .reg .pred .pragma L: \\n \\\" \\xff".split(),
-    *"; ; ; , , , { } [ ] ( ) | @ ! - + < > /* //".split(),
+    *("add.u32", "mov.b64", "ld.shared.v2.f32", "setp.lt.s32", "vadd4.u32.u32.u32", "bra"),
+    *("vmad.s32.s32.s32", "%0", "%1", "%1.b3", "%9", "%%tid.x", "%=", "p", "_", "1", "0x", "09"),
+    *("1e999", "0f3F800000", ".reg", ".pred", ".pragma", "L:", r"\n", r"\"", r"\xff", "/*", "//"),
+    *";;;,,,{}[]()|@!-+<>",
 ]
 CPP_SCRAPS = [
     *(b"asm(", b"asm volatile (", b'"mov.u32 %0, 1;"', b'"{ .reg .b32 t;"', b'"=r"(x)', b'"0"(y)'),
-    *(b"#define M(x) ", b"#define M ", b"M", b"M(", b"#x", b"\n#if A\n", b"\n#else\n", b"\n#endif\n"),
+    *(
+        b"#define M(x) ",
+        b"#define M ",
+        b"M",
+        b"M(",
+        b"#x",
+        b"\n#if A\n",
+        b"\n#else\n",
+        b"\n#endif\n",
+    ),
     *(b":", b"::", b",", b"(", b")", b");", b"{", b"}", b"\n", b"\r\n", b" \\\n", b"/*\xff\n*/"),
     *(b'R"(trap;\n)"', b"__CUDA_ARCH__", b"<< <"),
 ]
@@ -137,7 +152,9 @@ def test_any_source_keeps_its_lines(source):
 
 
 def test_macros_that_never_stop_growing_are_given_up_on():
-    source = b'#define A A A B B\n#define B(x) B(x x x) A\n#define C(x) asm("trap;" A x) C(x x)\nC(A)'
+    source = (
+        b'#define A A A B B\n#define B(x) B(x x x) A\n#define C(x) asm("trap;" A x) C(x x)\nC(A)'
+    )
 
     assert b"cannot be followed" in rewritten(source)
 

@@ -1,4 +1,5 @@
-// Integer and packed intrinsics, atomics, cache hints, address spaces and the rarer maths functions.
+// Integer and packed intrinsics, atomics, cache hints, address spaces and the rarer maths
+// functions.
 #include <cuComplex.h>
 #include <cuda_bf16.h>
 
@@ -19,28 +20,30 @@ u32 parts(u32 a, u32 b, F f, bool add = false) {
 
 template <class T>
 int limited(int value) {
-  return std::min<int>(std::max<int>(value, std::numeric_limits<T>::min()), std::numeric_limits<T>::max());
+  return std::min<int>(std::max<int>(value, std::numeric_limits<T>::min()),
+                       std::numeric_limits<T>::max());
 }
 
-#define PARTS(T, result, ...) parts<T>(a, b, [](int x, [[maybe_unused]] int y) { return int(result); }, ##__VA_ARGS__)
+#define PARTS(T, result, ...) \
+  parts<T>(a, b, [](int x, [[maybe_unused]] int y) { return int(result); }, ##__VA_ARGS__)
 
-#define SIMD(X, n, S, U)                                          \
-  X(__vabs##n(a), PARTS(S, std::abs(x)))                          \
-  X(__vabsss##n(a), PARTS(S, limited<S>(std::abs(x))))            \
-  X(__vnegss##n(a), PARTS(S, limited<S>(-x)))                     \
-  X(__vadd##n(a, b), PARTS(U, x + y))                             \
-  X(__vaddss##n(a, b), PARTS(S, limited<S>(x + y)))               \
-  X(__vsubus##n(a, b), PARTS(U, limited<U>(x - y)))               \
-  X(__vavgs##n(a, b), PARTS(S, std::round((x + y) / 2.0)))        \
-  X(__vavgu##n(a, b), PARTS(U, std::round((x + y) / 2.0)))        \
-  X(__vhaddu##n(a, b), PARTS(U, (x + y) / 2))                     \
-  X(__vabsdiffs##n(a, b), PARTS(S, std::abs(x - y)))              \
-  X(__vsads##n(a, b), PARTS(S, std::abs(x - y), true))            \
-  X(__vsadu##n(a, b), PARTS(U, std::abs(x - y), true))            \
-  X(__vmins##n(a, b), PARTS(S, std::min(x, y)))                   \
-  X(__vmaxu##n(a, b), PARTS(U, std::max(x, y)))                   \
-  X(__vcmpeq##n(a, b), PARTS(U, x == y ? -1 : 0))                 \
-  X(__vcmplts##n(a, b), PARTS(S, x < y ? -1 : 0))                 \
+#define SIMD(X, n, S, U)                                   \
+  X(__vabs##n(a), PARTS(S, std::abs(x)))                   \
+  X(__vabsss##n(a), PARTS(S, limited<S>(std::abs(x))))     \
+  X(__vnegss##n(a), PARTS(S, limited<S>(-x)))              \
+  X(__vadd##n(a, b), PARTS(U, x + y))                      \
+  X(__vaddss##n(a, b), PARTS(S, limited<S>(x + y)))        \
+  X(__vsubus##n(a, b), PARTS(U, limited<U>(x - y)))        \
+  X(__vavgs##n(a, b), PARTS(S, std::round((x + y) / 2.0))) \
+  X(__vavgu##n(a, b), PARTS(U, std::round((x + y) / 2.0))) \
+  X(__vhaddu##n(a, b), PARTS(U, (x + y) / 2))              \
+  X(__vabsdiffs##n(a, b), PARTS(S, std::abs(x - y)))       \
+  X(__vsads##n(a, b), PARTS(S, std::abs(x - y), true))     \
+  X(__vsadu##n(a, b), PARTS(U, std::abs(x - y), true))     \
+  X(__vmins##n(a, b), PARTS(S, std::min(x, y)))            \
+  X(__vmaxu##n(a, b), PARTS(U, std::max(x, y)))            \
+  X(__vcmpeq##n(a, b), PARTS(U, x == y ? -1 : 0))          \
+  X(__vcmplts##n(a, b), PARTS(S, x < y ? -1 : 0))          \
   X(__vsetgeu##n(a, b), PARTS(U, x >= y))
 
 u32 permuted(u64 bytes, u32 selectors) {
@@ -57,22 +60,23 @@ u32 nth_bit(u32 mask, int base, int offset) {
   return -1;
 }
 
-#define INTEGERS(X)                                                                        \
-  SIMD(X, 2, short, unsigned short)                                                        \
-  SIMD(X, 4, signed char, unsigned char)                                                   \
-  X(__dp4a(int(a), int(b), int(c)), int(c + PARTS(signed char, x * y, true)))              \
-  X(__dp4a(as<uchar4>(a), as<uchar4>(b), c), c + PARTS(unsigned char, x * y, true))        \
-  X(__dp2a_hi(int(a), int(b), 0), short(a) * (signed char)(b >> 16) + (int(a) >> 16) * (int(b) >> 24)) \
-  X(__dp2a_lo(a, b, c), c + a % 65536 * (b % 256) + a / 65536 * (b / 256 % 256))           \
-  X(__viaddmax_s32_relu(a, b, c), std::max({int(a + b), int(c), 0}))                       \
-  X(__vimin3_u16x2(a, b, b), PARTS(unsigned short, std::min(x, y)))                        \
-  X(__byte_perm(a, b, c), permuted(u64(b) << 32 | a, c))                                   \
-  X(__fns(a, b % 32, int(c % 19) - 9), nth_bit(a, b % 32, int(c % 19) - 9))                \
-  X(__popc(a) - __popc(b), __builtin_popcount(a) - __builtin_popcount(b))                  \
-  X(__ffs(a), a ? __builtin_ctz(a) + 1 : 0)                                                \
-  X(__umul24(a, b), u32(u64(a % 0x1000000) * (b % 0x1000000)))                             \
-  X(__sad(a, b, c), u32(std::abs(s64(int(a)) - int(b)) + c))                               \
-  X(__hadd(int(a), int(b)), (s64(int(a)) + int(b)) >> 1)                                   \
+#define INTEGERS(X)                                                                \
+  SIMD(X, 2, short, unsigned short)                                                \
+  SIMD(X, 4, signed char, unsigned char)                                           \
+  X(__dp4a(int(a), int(b), int(c)), int(c + PARTS(signed char, x* y, true)))       \
+  X(__dp4a(as<uchar4>(a), as<uchar4>(b), c), c + PARTS(unsigned char, x* y, true)) \
+  X(__dp2a_hi(int(a), int(b), 0),                                                  \
+    short(a) * (signed char)(b >> 16) + (int(a) >> 16) * (int(b) >> 24))           \
+  X(__dp2a_lo(a, b, c), c + a % 65536 * (b % 256) + a / 65536 * (b / 256 % 256))   \
+  X(__viaddmax_s32_relu(a, b, c), std::max({int(a + b), int(c), 0}))               \
+  X(__vimin3_u16x2(a, b, b), PARTS(unsigned short, std::min(x, y)))                \
+  X(__byte_perm(a, b, c), permuted(u64(b) << 32 | a, c))                           \
+  X(__fns(a, b % 32, int(c % 19) - 9), nth_bit(a, b % 32, int(c % 19) - 9))        \
+  X(__popc(a) - __popc(b), __builtin_popcount(a) - __builtin_popcount(b))          \
+  X(__ffs(a), a ? __builtin_ctz(a) + 1 : 0)                                        \
+  X(__umul24(a, b), u32(u64(a % 0x1000000) * (b % 0x1000000)))                     \
+  X(__sad(a, b, c), u32(std::abs(s64(int(a)) - int(b)) + c))                       \
+  X(__hadd(int(a), int(b)), (s64(int(a)) + int(b)) >> 1)                           \
   X(umin(a, b), a < b ? a : b)
 
 SWEEP(integers, u64, u32, INTEGERS)
@@ -115,7 +119,9 @@ __global__ void atomics(Totals* totals) {
   atomicMax(&totals->most, t);
   atomicAdd(&totals->real, 0.5);
   unsigned short* counter = totals->swapped + t % 2;
-  for (unsigned short old = 0, seen; (seen = atomicCAS(counter, old, (unsigned short)(old + 1))) != old;) old = seen;
+  for (unsigned short old = 0, seen;
+       (seen = atomicCAS(counter, old, (unsigned short)(old + 1))) != old;)
+    old = seen;
   atomicAdd(totals->single + t % 2, 1 + t % 2);
   atomicAdd(&totals->pair, __floats2half2_rn(1, -2));
   atomicAdd(&totals->wide_pair, __floats2bfloat162_rn(0.5, 1));
@@ -129,7 +135,8 @@ void check_atomics() {
   for (int t = 0; t < kAll; t++) bits ^= t * t;
   CHECK(totals.sum == kAll * (kAll - 1) / 2 && totals.in_block == -2 * kThreads);
   CHECK(totals.up == kAll % 17 && totals.down == 17 - kAll % 17 && totals.bits == bits);
-  CHECK(totals.least == -(s64(kAll - 1) << 32) && totals.most == kAll - 1 && totals.real == kAll / 2);
+  CHECK(totals.least == -(s64(kAll - 1) << 32) && totals.most == kAll - 1 &&
+        totals.real == kAll / 2);
   CHECK(totals.swapped[0] == kAll / 2 && totals.swapped[1] == kAll / 2);
   CHECK(float(totals.single[0]) == kAll / 2 && float(totals.single[1]) == kAll);
   CHECK(__low2float(totals.pair) == kAll && __high2float(totals.pair) == -2 * kAll);
@@ -146,7 +153,9 @@ struct Moved {
   bool clock_advances;
 };
 
-__device__ int space_of(const void* p) { return __isGlobal(p) + 2 * __isShared(p) + 4 * __isLocal(p); }
+__device__ int space_of(const void* p) {
+  return __isGlobal(p) + 2 * __isShared(p) + 4 * __isLocal(p);
+}
 
 __global__ void move(Moved* m, int index) {
   __stcs(m->quad + 1, __ldcg(m->quad));
@@ -155,7 +164,8 @@ __global__ void move(Moved* m, int index) {
   __stwb(m->halves + 1, __ldcv(m->halves));
   __shared__ int shared[4];
   int local[4];
-  m->spaces[0] = space_of(m), m->spaces[1] = space_of(shared), m->spaces[2] = space_of(local + index);
+  m->spaces[0] = space_of(m), m->spaces[1] = space_of(shared),
+  m->spaces[2] = space_of(local + index);
   *(int*)__cvta_shared_to_generic(u32(__cvta_generic_to_shared(shared)) + 4 * index) = 7;
   m->through_shared = shared[2];
   const s64 start = clock64();
@@ -175,7 +185,9 @@ void check_memory() {
 }
 
 // A program's own operator for a CUDA type.
-__host__ __device__ cuDoubleComplex operator/(cuDoubleComplex a, cuDoubleComplex b) { return cuCdiv(a, b); }
+__host__ __device__ cuDoubleComplex operator/(cuDoubleComplex a, cuDoubleComplex b) {
+  return cuCdiv(a, b);
+}
 
 bool near(long double found, long double wanted, double tolerance) {
   return std::fabs(found - wanted) <= tolerance * std::fabs(wanted);
@@ -191,8 +203,8 @@ bool near(long double found, long double wanted, double tolerance) {
   X(erfc(erfcinv(x * 1e-200)), x * 1e-200, 1e-12)                             \
   X(normcdf(normcdfinv(x)), x, 1e-15)                                         \
   X(erfcx(100 * x), expl(1e4L * x * x) * erfcl(100.0L * x), 1e-15)            \
-  X(sinpi(x + 1e6), sinl(x * acosl(-1)), 1e-15)                               \
-  X(cospi(float(x)), cosl(x * acosl(-1)), 1e-6)                               \
+  X(sinpi(x + 1e6), sinl(x* acosl(-1)), 1e-15)                                \
+  X(cospi(float(x)), cosl(x* acosl(-1)), 1e-6)                                \
   X(rsqrt(x) * rcbrt(x), powl(x, -5.0L / 6), 1e-15)                           \
   X(cuCabs(make_cuDoubleComplex(3e300, 4e300)), 5e300, 1e-15)                 \
   X(cuCimag(make_cuDoubleComplex(1, x) / make_cuDoubleComplex(3e200, 1e200)), \

@@ -7,7 +7,12 @@ using u16 = unsigned short;
 using u128 = unsigned __int128;
 
 // The value of `d` after a statement.
-#define RESULT(T, ...) [&] { T d; __VA_ARGS__; return d; }()
+#define RESULT(T, ...) \
+  [&] {                \
+    T d;               \
+    __VA_ARGS__;       \
+    return d;          \
+  }()
 
 int bit(u64 value, u32 index) { return value >> index & 1; }
 
@@ -15,7 +20,8 @@ u64 field(u64 a, u32 start, u32 length, u32 msb, bool is_signed) {
   start &= 255, length &= 255;
   const u64 sign = is_signed && length ? bit(a, std::min(start + length - 1, msb)) : 0;
   u64 d = 0;
-  for (u32 i = 0; i <= msb; i++) d |= u64(i < length && start + i <= msb ? bit(a, start + i) : sign) << i;
+  for (u32 i = 0; i <= msb; i++)
+    d |= u64(i < length && start + i <= msb ? bit(a, start + i) : sign) << i;
   return d;
 }
 
@@ -182,11 +188,17 @@ __global__ void together(u32* all, uint4* quads, u32* counters) {
   next++;
 
   const u32 base = __cvta_generic_to_shared(tile);
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(base + 16 * t), "l"(quads + t), "r"(t % 2 ? 16 : 4));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(base + 16 * t), "l"(quads + t),
+               "r"(t % 2 ? 16 : 4));
   asm volatile("cp.async.wait_all;" ::: "memory");
-  asm volatile("{ .reg .pred p; setp.lt.u32 p, %1, 40; bar.red.popc.u32 %0, 0, p; }" : "=r"(*next++) : "r"(t) : "memory");
+  asm volatile("{ .reg .pred p; setp.lt.u32 p, %1, 40; bar.red.popc.u32 %0, 0, p; }"
+               : "=r"(*next++)
+               : "r"(t)
+               : "memory");
   uint2 pair;
-  asm volatile("ld.shared.v2.u32 {%0, %1}, [%2];" : "=r"(pair.x), "=r"(pair.y) : "r"(base + 16 * (kThreads - 1 - t)));
+  asm volatile("ld.shared.v2.u32 {%0, %1}, [%2];"
+               : "=r"(pair.x), "=r"(pair.y)
+               : "r"(base + 16 * (kThreads - 1 - t)));
   *next++ = pair.x + pair.y;
   asm volatile("ld.global" CACHING ".s8 %0, [%1 + %2];" : "=r"(*next++) : "l"(quads + t), "n"(12));
   asm volatile("bar.sync 0;" ::: "memory");
@@ -197,9 +209,13 @@ __global__ void together(u32* all, uint4* quads, u32* counters) {
 #else
       "red.global.add.u32 [%0], 1000;"
 #endif
-      ::"l"(counters) : "memory");
+      ::"l"(counters)
+      : "memory");
   asm volatile("atom.inc.u32 %0, [%1+4], 9; membar.gl;" : "=r"(pair.x) : "l"(counters) : "memory");
-  asm volatile("barrier.sync 0; ld.acquire.gpu.u32 %0, [%1];" : "=r"(*next++) : "l"(counters) : "memory");
+  asm volatile("barrier.sync 0; ld.acquire.gpu.u32 %0, [%1];"
+               : "=r"(*next++)
+               : "l"(counters)
+               : "memory");
 }
 
 void check_together() {
@@ -210,11 +226,23 @@ void check_together() {
   finish_kernels();
   for (u32 t = 0; t < kThreads; t++) {
     const u32 other = kThreads - 1 - t;
-    const u32 wanted[] = {t / 8 + 80, t % 32 + t / 32 * 100, ~0u << t % 32, kThreads * 16,
-                          t % 8 >= 3 ? t - 3 : t, 0x07070707, t ^ 5, t / 16 * 16 + 2, t | 31,
-                          0x55555555u << t % 2, t % 4 ? 0u : 0x11111111, 40, other + other % 2 * 1000, t - 128,
+    const u32 wanted[] = {t / 8 + 80,
+                          t % 32 + t / 32 * 100,
+                          ~0u << t % 32,
+                          kThreads * 16,
+                          t % 8 >= 3 ? t - 3 : t,
+                          0x07070707,
+                          t ^ 5,
+                          t / 16 * 16 + 2,
+                          t | 31,
+                          0x55555555u << t % 2,
+                          t % 4 ? 0u : 0x11111111,
+                          40,
+                          other + other % 2 * 1000,
+                          t - 128,
                           2 * kThreads};
-    for (size_t i = 0; i < std::size(wanted); i++) expect_outcome(all[t * kSlots + i], wanted[i], "together", t, i, 0);
+    for (size_t i = 0; i < std::size(wanted); i++)
+      expect_outcome(all[t * kSlots + i], wanted[i], "together", t, i, 0);
     CHECK(quads[t].z == t && quads[t].w == 7);
   }
   CHECK(counters[1] == kThreads % 10);

@@ -26,7 +26,8 @@ struct Operands {
 template <class To, class From>
 __host__ __device__ To as(From value) {
   To result = {};
-  memcpy((void*)&result, (const void*)&value, sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
+  memcpy((void*)&result, (const void*)&value,
+         sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
   return result;
 }
 
@@ -75,12 +76,14 @@ template <class T>
 std::vector<Operands<T>> real_operands(int count) {
   using Limits = std::numeric_limits<T>;
   std::vector<T> special = {Limits::quiet_NaN()};
-  for (T size : {T(0), T(0.5), T(1), T(2.5), T(65504), T(65520), T(0x1p-25), T(0x1p31), T(0x1p32), T(0x1p63),
-                 T(0x1p64), Limits::min(), Limits::denorm_min(), Limits::max(), Limits::infinity()}) {
+  for (T size :
+       {T(0), T(0.5), T(1), T(2.5), T(65504), T(65520), T(0x1p-25), T(0x1p31), T(0x1p32), T(0x1p63),
+        T(0x1p64), Limits::min(), Limits::denorm_min(), Limits::max(), Limits::infinity()}) {
     special.insert(special.end(), {size, -size});
   }
   const auto any = [] {
-    return random_real<T>(Limits::digits, Limits::min_exponent - Limits::digits, Limits::max_exponent);
+    return random_real<T>(Limits::digits, Limits::min_exponent - Limits::digits,
+                          Limits::max_exponent);
   };
   return operands<T>(special, count, [&] {
     const T a = any(), b = any();
@@ -114,7 +117,8 @@ inline float narrowed(long double value, int digits, int mode = FE_TONEAREST) {
 template <class Integer, class Real>
 Integer saturated(Real value, int mode) {
   using Limits = std::numeric_limits<Integer>;
-  if (value != value) return sizeof(Integer) == 8 || sizeof(Real) == 8 ? 1ull << (8 * sizeof(Integer) - 1) : 0;
+  if (value != value)
+    return sizeof(Integer) == 8 || sizeof(Real) == 8 ? 1ull << (8 * sizeof(Integer) - 1) : 0;
   const volatile long double exact = value;
   const long double whole = IN(mode, std::rint(exact));
   if (whole >= std::ldexp(1.0L, Limits::digits)) return Limits::max();
@@ -133,23 +137,23 @@ inline void expect_outcome(u64 found, u64 wanted, const char* text, u64 a, u64 b
   expect_outcome(*next++, outcome(__VA_ARGS__), #device, as<u64>(a), as<u64>(b), as<u64>(c));
 
 // Defines `name(operands)`. The device sees the operands as `Seen`.
-#define SWEEP(name, T, Seen, LIST)                                                   \
-  __global__ void name##_kernel(const Operands<T>* all, size_t count, u64* next) {   \
-    const size_t index = blockIdx.x * blockDim.x + threadIdx.x;                      \
-    if (index >= count) return;                                                      \
+#define SWEEP(name, T, Seen, LIST)                                                    \
+  __global__ void name##_kernel(const Operands<T>* all, size_t count, u64* next) {    \
+    const size_t index = blockIdx.x * blockDim.x + threadIdx.x;                       \
+    if (index >= count) return;                                                       \
     [[maybe_unused]] const Seen a = all[index].a, b = all[index].b, c = all[index].c; \
-    next += index * (0 LIST(SWEEP_COUNT));                                           \
-    LIST(SWEEP_DEVICE)                                                               \
-  }                                                                                  \
-  void name(const std::vector<Operands<T>>& all) {                                   \
-    Operands<T>* copy = managed<Operands<T>>(all.size());                            \
-    std::copy(all.begin(), all.end(), copy);                                         \
-    u64* next = managed<u64>(all.size() * (0 LIST(SWEEP_COUNT)));                    \
-    name##_kernel<<<all.size() / 128 + 1, 128>>>(copy, all.size(), next);            \
-    finish_kernels();                                                                \
-    for (const Operands<T>& one : all) {                                             \
-      using Held = std::conditional_t<std::is_integral_v<T>, Seen, T>;               \
-      const volatile Held a = one.a, b = one.b, c = one.c;                           \
-      LIST(SWEEP_HOST)                                                               \
-    }                                                                                \
+    next += index * (0 LIST(SWEEP_COUNT));                                            \
+    LIST(SWEEP_DEVICE)                                                                \
+  }                                                                                   \
+  void name(const std::vector<Operands<T>>& all) {                                    \
+    Operands<T>* copy = managed<Operands<T>>(all.size());                             \
+    std::copy(all.begin(), all.end(), copy);                                          \
+    u64* next = managed<u64>(all.size() * (0 LIST(SWEEP_COUNT)));                     \
+    name##_kernel<<<all.size() / 128 + 1, 128>>>(copy, all.size(), next);             \
+    finish_kernels();                                                                 \
+    for (const Operands<T>& one : all) {                                              \
+      using Held = std::conditional_t<std::is_integral_v<T>, Seen, T>;                \
+      const volatile Held a = one.a, b = one.b, c = one.c;                            \
+      LIST(SWEEP_HOST)                                                                \
+    }                                                                                 \
   }
