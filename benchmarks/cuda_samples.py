@@ -79,7 +79,7 @@ def execute(
     with (folder / log_name).open("wb") as log:
         process = subprocess.Popen(
             command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-            start_new_session=True, env=os.environ | {"LC_ALL": "C"},
+            process_group=0, env=os.environ | {"LC_ALL": "C"},
         )  # fmt: skip
         try:
             status = process.wait(limit)

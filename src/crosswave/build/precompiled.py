@@ -46,7 +46,10 @@ def precompiled_flags(
     seen: list[str] = []
     only_tested = False
     while True:
-        folder, summary = _ensure([*command, *seen], header)
+        try:
+            folder, summary = _ensure([*command, *seen], header)
+        except CrosswaveError:
+            return []  # Such as a bad flag, which the real pass reports better.
         if summary is None:
             if only_tested or not seen:
                 return []
