@@ -29,7 +29,7 @@ RUN_SECONDS = 300
 BUILD_SECONDS = 900
 
 # Some samples exit with 0 after saying one of these.
-WAIVED = re.compile(r"waiv|skipping|exiting\b|^\[@\]", re.IGNORECASE)
+WAIVED = re.compile(r"waiv|skipping|\b(no|not|requires?)\b.*exiting|^\[@\]", re.IGNORECASE)
 FAILED = re.compile(r"\bFAIL|[Tt]est failed|ERROR!|MISMATCH")
 # What best explains a miss, first to last.
 REASONS = (
@@ -161,4 +161,5 @@ def main(words: Sequence[str]) -> int:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the sample is stopped too.
     sys.exit(guarded(lambda: main(sys.argv[1:])))
