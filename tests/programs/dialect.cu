@@ -1,6 +1,8 @@
 // What nvcc gives a program without being asked, and what it leaves alone.
+#include <device_double_functions.h>
 #include <nvToolsExt.h>
 #include <nvtx3/nvToolsExtCudaRt.h>
+#include <sm_60_atomic_functions.h>
 
 #include <nv/target>
 #include <nvtx3/nvtx3.hpp>
