@@ -136,6 +136,8 @@ def main(words: Sequence[str]) -> int:
     gpus = list(dict.fromkeys(find_gpu(name).name for name in arguments.gpu.split(",")))
     terminal, work = Terminal(), arguments.work
     tree = install(ROOT / "tests/samples.toml", cache_root() / "samples", "the samples", terminal)
+    boost = ROOT / "benchmarks/cuda_samples_boost.toml"
+    os.environ["CPLUS_INCLUDE_PATH"] = str(install(boost, tree.parent, "Boost", terminal))
     shutil.copytree(tree / "Common", work / "Common", dirs_exist_ok=True)
 
     table, passes = [["SAMPLE", *gpus, "REASON"]], dict.fromkeys(gpus, 0)
