@@ -27,6 +27,16 @@ static_assert(has_layout<short2>(4, 4) && has_layout<short3>(6, 2) && has_layout
 static_assert(has_layout<int2>(8, 8) && has_layout<float3>(12, 4) && has_layout<uint4>(16, 16));
 static_assert(has_layout<long2>(16, 16) && has_layout<double3>(24, 8));
 
+// clang-format off
+#define UNROLLED #pragma unroll
+// clang-format on
+__device__ int sum_of_four(const int* values) {
+  int sum = 0;
+  UNROLLED
+  for (int i = 0; i < 4; i++) sum += values[i];
+  return sum;
+}
+
 #define TEXT_NOW(word) #word
 #define TEXT(word) TEXT_NOW(word)
 #define PASTE_NOW(a, b) a##b

@@ -13,7 +13,8 @@ class Include(NamedTuple):
     conditional: bool
 
 
-def _directives(tokens: list[Token]) -> Iterator[list[Token]]:
+def directives(tokens: list[Token]) -> Iterator[list[Token]]:
+    """The tokens of each preprocessor line, after its `#`."""
     line: list[Token] = []
     for token in [*tokens, Token("newline", b"", 0)]:
         if token.kind != "newline":
@@ -27,7 +28,7 @@ def _directives(tokens: list[Token]) -> Iterator[list[Token]]:
 def find_includes(source: bytes, tokens: list[Token]) -> Iterator[Include]:
     """Names that a macro computes are left out: only the compiler knows them."""
     depth = 0
-    for keyword, *rest in _directives(tokens):
+    for keyword, *rest in directives(tokens):
         depth += (keyword.text in (b"if", b"ifdef", b"ifndef")) - (keyword.text == b"endif")
         if keyword.text != b"include" or not rest:
             continue

@@ -1,9 +1,11 @@
 """Rewrites for what no header can mend. A rule yields edits, so every other byte survives."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from crosswave.port import references
+from crosswave.port.includes import directives
 from crosswave.port.lexer import Token
 from crosswave.port.names import names
 from crosswave.port.ptx import rewrite as ptx
@@ -59,7 +61,20 @@ def rename_reference_types(source: bytes, tokens: list[Token]) -> Iterator[Edit]
     return map(Edit._make, references.replacements(tokens))
 
 
+def quote_pragmas_in_macros(_: bytes, tokens: list[Token]) -> Iterator[Edit]:
+    """nvcc preprocesses twice, so that a macro can stand for `#pragma unroll`."""
+    for words in directives(tokens):
+        texts = [word.text for word in words]
+        if texts[0] == b"define" and texts[2:4] == [b"#", b"pragma"] and len(texts) > 4:
+            yield Edit(words[2].start, words[2].end, b"")
+            yield Edit(words[3].start, words[3].end, b'_Pragma("')
+            for word in (word for word in words if word.kind == "string"):
+                yield Edit(word.start, word.end, re.sub(rb'["\\]', rb"\\\g<0>", word.text))
+            yield Edit(words[-1].end, words[-1].end, b'")')
+
+
 RULES: tuple[Rule, ...] = (
+    quote_pragmas_in_macros,
     rename_compiler_macros,
     join_launch_brackets,
     translate_inline_ptx,
