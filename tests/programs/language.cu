@@ -180,6 +180,27 @@ struct Conversions {
   }
 };
 
+struct Row {
+  int cells[40];
+};
+
+CALLED Row make_row(int t) {
+  Row row;
+  const auto set = [&](int i) { row.cells[i] = i * t; };
+  for (int i = 0; i < 40; i++) set(i);
+  return row;
+}
+
+// Clang 21 takes such results to be in private memory, and to have 32-bit addresses.
+struct LargeResults {
+  BOTH static Word of(int t) {
+    Row* on_heap = new Row(make_row(t + 1));
+    const Word sum = make_row(t).cells[t % 40] + on_heap->cells[t % 37];
+    delete on_heap;
+    return sum;
+  }
+};
+
 template <class Case>
 __global__ void evaluate(Word* results, int count) {
   const int t = blockIdx.x * blockDim.x + threadIdx.x;
@@ -205,6 +226,7 @@ int main() {
   compare<Recursion>();
   compare<FunctionPointers>();
   compare<VirtualCalls>();
+  compare<LargeResults>();
   compare<Jumps>();
   compare<Integers>();
   compare<Conversions>();

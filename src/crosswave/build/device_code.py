@@ -24,7 +24,7 @@ def finish_code_object(
     """The code object, and the back end's warnings."""
     machine_code, code_object = bitcode.with_suffix(".o"), bitcode.with_suffix(".co")
     command = [*toolchain.compiler("clang"), "--target=amdgcn-amd-amdhsa", f"-mcpu={target}"]
-    command += [f"-mcode-object-version={toolchain.code_object_version}", "-nogpulib", "-fPIC"]
+    command += [*toolchain.code_object_flags(), "-nogpulib", "-fPIC"]
     command += [f"-O{side.optimization}", "-mllvm", "-amdgpu-internalize-symbols"]
     command += ["-Wno-pass-failed", "-Wno-unused-command-line-argument"]
     for library in toolchain.device_libraries(target.processor):

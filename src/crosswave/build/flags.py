@@ -99,7 +99,7 @@ def language_flags(language: Language, options: BuildOptions, toolchain: Toolcha
     if not language.has_device_code:
         return [*flags, "-x", language.value]
     flags += [f"--rocm-path={toolchain.root}", "-nogpulib"]
-    flags.append(f"-mcode-object-version={toolchain.code_object_version}")
+    flags += toolchain.code_object_flags()
     if options.relocatable:
         flags += ["-fgpu-rdc", *(["-D__CUDACC_RDC__"] if language == Language.CUDA else [])]
     macros = {flag.partition("=")[0] for flag in options.preprocessor_flags}

@@ -28,7 +28,7 @@ class Toolchain:
 
     def tool(self, name: str) -> Path:
         if self.private:
-            return self._first(f"bin/{name}-21", f"bin/{name}")
+            return self._first(f"bin/{name}-20", f"bin/{name}")
         return self._first(f"llvm/bin/{name}", f"lib/llvm/bin/{name}")
 
     @property
@@ -121,3 +121,7 @@ class Toolchain:
     def code_object_version(self) -> int:
         """Version 6 allows generic targets, which HIP loads from 6.4 on."""
         return 6 if self.hip_version >= (6, 4) else 5
+
+    def code_object_flags(self) -> list[str]:
+        # Past the driver, which in clang 20 warns that version 6 is new and cannot be silenced.
+        return ["-Xclang", f"-mcode-object-version={self.code_object_version}"]

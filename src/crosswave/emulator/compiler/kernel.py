@@ -19,7 +19,7 @@ from crosswave.toolchain.process import run_tool
 # LLVM's simplifications without its vectorisers, then the form that the analysis needs.
 _DEVICE_PASSES = (
     "internalize,globaldce,always-inline,thinlto-pre-link<O2>,"
-    "function(infer-address-spaces,sroa,early-cse,lower-switch,unreachableblockelim,"
+    "function(infer-address-spaces,sroa,early-cse,lower-switch,"
     "fix-irreducible,loop-simplify,lcssa),globaldce"
 )
 _DEVICE_OPTIONS = ("-disable-promote-alloca-to-vector", "-amdgpu-unroll-threshold-local=300")
