@@ -13,7 +13,6 @@ namespace crosswave {
 #define CW_PRIMITIVES(T, suffix)                                                              \
   CW_HOST_DEVICE T magnitude(T x) { return __builtin_fabs##suffix(x); }                       \
   CW_HOST_DEVICE T fused(T a, T b, T c) { return __builtin_fma##suffix(a, b, c); }            \
-  CW_HOST_DEVICE T root(T x) { return __builtin_sqrt##suffix(x); }                            \
   CW_HOST_DEVICE T scaled(T x, int exponent) { return __builtin_ldexp##suffix(x, exponent); } \
   CW_HOST_DEVICE T fraction(T x, int* exponent) { return __builtin_frexp##suffix(x, exponent); }
 
@@ -57,11 +56,14 @@ CW_DEVICE T directed_multiply(T a, T b, Rounding mode) {
   return correct(product, fused(x, y, -scaled(product, -a_exponent - b_exponent)), mode);
 }
 
+// Fast-math flags loosen float division and roots. Going through double, which the optimiser
+// takes out again, keeps these two exact.
 template <class T>
 CW_DEVICE T directed_divide(T a, T b, Rounding mode) {
   CW_UNFUSED
   int a_exponent, b_exponent;
-  const T quotient = a / b, x = fraction(a, &a_exponent), y = fraction(b, &b_exponent);
+  const T quotient = T(double(a) / double(b)), x = fraction(a, &a_exponent),
+          y = fraction(b, &b_exponent);
   const T remainder = fused(-scaled(quotient, b_exponent - a_exponent), y, x);
   return correct(quotient, b < 0 ? -remainder : remainder, mode);
 }
@@ -70,7 +72,7 @@ template <class T>
 CW_DEVICE T directed_root(T a, Rounding mode) {
   CW_UNFUSED
   int exponent;
-  const T nearest = root(a), x = fraction(nearest, &exponent);
+  const T nearest = T(__builtin_sqrt(double(a))), x = fraction(nearest, &exponent);
   return correct(nearest, fused(-x, x, scaled(a, -2 * exponent)), mode);
 }
 

@@ -23,6 +23,9 @@ typedef struct __align__(4) cw_half2_raw {
 #define CW_T cw_half
 #define CW_T2 cw_half2
 #define CW_FORMAT crosswave::Half
+#ifdef __HIP_DEVICE_COMPILE__
+#define CW_VECTOR _Float16 __attribute__((ext_vector_type(2)))
+#endif
 #define CW_OTHER cw_bfloat16
 #define CW_NAME(before, after) before##half##after
 #ifndef __CUDA_NO_HALF_CONVERSIONS__

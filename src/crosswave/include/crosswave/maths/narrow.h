@@ -79,11 +79,10 @@ CW_HOST_DEVICE Narrow narrow_fused(Narrow a, Narrow b, Narrow c) {
 // The smaller or larger of two floats. Minus zero is below zero, and a number wins over NaN.
 template <class T>
 CW_HOST_DEVICE T extreme(T a, T b, bool larger) {
-  if (a == b) {
-    const BitsOf<T> x = reinterpret<BitsOf<T>>(a), y = reinterpret<BitsOf<T>>(b);
-    return reinterpret<T>(larger ? x & y : x | y);
-  }
-  return b != b || (larger ? a > b : a < b) ? a : b;
+  const BitsOf<T> x = reinterpret<BitsOf<T>>(a), y = reinterpret<BitsOf<T>>(b);
+  const T tie = reinterpret<T>(larger ? x & y : x | y);
+  const T winner = ((b != b) | (larger ? a > b : a < b)) ? a : b;
+  return a == b ? tie : winner;
 }
 
 }  // namespace crosswave

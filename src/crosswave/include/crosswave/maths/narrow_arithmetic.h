@@ -9,27 +9,41 @@
     return {single(a.x, b.x, c.x), single(a.y, b.y, c.y)}; \
   }
 
+// CW_VECTOR is the compiler's type for a pair, if the hardware computes on both halves at once.
+#ifdef CW_VECTOR
+#define CW_AS_VECTOR(pair) __builtin_bit_cast(CW_VECTOR, pair)
+#define CW_BOTH(pair, single, prologue, op)                                        \
+  CW_HOST_DEVICE CW_T2 pair(CW_T2 a, CW_T2 b) {                                    \
+    prologue return __builtin_bit_cast(CW_T2, CW_AS_VECTOR(a) op CW_AS_VECTOR(b)); \
+  }
+#else
+#define CW_BOTH(pair, single, prologue, op) CW_EACH_OF_2(pair, single)
+#endif
+
 // `result` is a float, computed from the operands as floats, x and y.
-#define CW_BINARY(single, pair, prologue, result)          \
+#define CW_SINGLE(single, prologue, result)                \
   CW_HOST_DEVICE CW_T single(CW_T a, CW_T b) {             \
     prologue const float x = a.cw_wide(), y = b.cw_wide(); \
     return CW_T::cw_nearest(result);                       \
-  }                                                        \
-  CW_EACH_OF_2(pair, single)
+  }
 
-#define CW_BASIC(name, op)                             \
-  CW_BINARY(name, name##2, , x op y)                   \
-  CW_BINARY(name##_rn, name##2_rn, CW_UNFUSED, x op y) \
-  CW_BINARY(name##_sat, name##2_sat, , crosswave::saturate(x op y))
+#define CW_BINARY(single, pair, result) CW_SINGLE(single, , result) CW_EACH_OF_2(pair, single)
+
+#define CW_BASIC(name, op)                       \
+  CW_SINGLE(name, , x op y)                      \
+  CW_BOTH(name##2, name, , op)                   \
+  CW_SINGLE(name##_rn, CW_UNFUSED, x op y)       \
+  CW_BOTH(name##2_rn, name##_rn, CW_UNFUSED, op) \
+  CW_BINARY(name##_sat, name##2_sat, crosswave::saturate(x op y))
 
 CW_BASIC(cw_hadd, +)
 CW_BASIC(cw_hsub, -)
 CW_BASIC(cw_hmul, *)
-CW_BINARY(cw_hdiv, cw_h2div, , x / y)
-CW_BINARY(cw_hmin, cw_hmin2, , crosswave::extreme(x, y, false))
-CW_BINARY(cw_hmax, cw_hmax2, , crosswave::extreme(x, y, true))
-CW_BINARY(cw_hmin_nan, cw_hmin2_nan, , x != x || y != y ? x + y : crosswave::extreme(x, y, false))
-CW_BINARY(cw_hmax_nan, cw_hmax2_nan, , x != x || y != y ? x + y : crosswave::extreme(x, y, true))
+CW_BINARY(cw_hdiv, cw_h2div, x / y)
+CW_BINARY(cw_hmin, cw_hmin2, crosswave::extreme(x, y, false))
+CW_BINARY(cw_hmax, cw_hmax2, crosswave::extreme(x, y, true))
+CW_BINARY(cw_hmin_nan, cw_hmin2_nan, x != x || y != y ? x + y : crosswave::extreme(x, y, false))
+CW_BINARY(cw_hmax_nan, cw_hmax2_nan, x != x || y != y ? x + y : crosswave::extreme(x, y, true))
 
 CW_HOST_DEVICE CW_T cw_hneg(CW_T a) {
   return CW_NAME(cw_ushort_as_, )(a.cw_format().bits ^ 0x8000);
@@ -50,7 +64,14 @@ CW_HOST_DEVICE CW_T cw_hfma_relu(CW_T a, CW_T b, CW_T c) {
 
 CW_EACH_OF_1(cw_hneg2, cw_hneg)
 CW_EACH_OF_1(cw_habs2, cw_habs)
+#ifdef CW_VECTOR
+CW_HOST_DEVICE CW_T2 cw_hfma2(CW_T2 a, CW_T2 b, CW_T2 c) {
+  return __builtin_bit_cast(
+      CW_T2, __builtin_elementwise_fma(CW_AS_VECTOR(a), CW_AS_VECTOR(b), CW_AS_VECTOR(c)));
+}
+#else
 CW_EACH_OF_3(cw_hfma2, cw_hfma)
+#endif
 CW_EACH_OF_3(cw_hfma2_sat, cw_hfma_sat)
 CW_EACH_OF_3(cw_hfma2_relu, cw_hfma_relu)
 
@@ -180,6 +201,9 @@ CW_REPLACEABLE CW_DEVICE CW_T2 cw_atomicAdd(CW_T2* address, CW_T2 value) {
 #undef CW_COMPARISON
 #undef CW_BASIC
 #undef CW_BINARY
+#undef CW_SINGLE
+#undef CW_BOTH
+#undef CW_AS_VECTOR
 #undef CW_EACH_OF_3
 #undef CW_EACH_OF_2
 #undef CW_EACH_OF_1
@@ -187,6 +211,7 @@ CW_REPLACEABLE CW_DEVICE CW_T2 cw_atomicAdd(CW_T2* address, CW_T2 value) {
 #undef CW_T
 #undef CW_T2
 #undef CW_FORMAT
+#undef CW_VECTOR
 #undef CW_OTHER
 #undef CW_NAME
 #undef CW_CONVERSIONS

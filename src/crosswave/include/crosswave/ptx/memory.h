@@ -11,40 +11,40 @@ namespace crosswave {
 namespace ptx {
 
 // An address within an instruction's state space, as a pointer.
-template <class M>
+template <class Mods>
 CW_DEVICE void* pointer(type_u64 address) {
-  if (M::has(mod_shared)) return cw_cvta_shared_to_generic(address);
-  if (M::has(mod_local)) return cw_cvta_local_to_generic(address);
-  return M::has(mod_global, mod_const) ? cw_cvta_global_to_generic(address) : (void*)address;
+  if (Mods::has(mod_shared)) return cw_cvta_shared_to_generic(address);
+  if (Mods::has(mod_local)) return cw_cvta_local_to_generic(address);
+  return Mods::has(mod_global, mod_const) ? cw_cvta_global_to_generic(address) : (void*)address;
 }
 
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE T op_cvta(T address) {
-  if (!M::has(mod_to)) return T(pointer<M>(address));
-  if (M::has(mod_shared)) return cw_cvta_generic_to_shared((void*)address);
-  return M::has(mod_local) ? cw_cvta_generic_to_local((void*)address) : address;
+  if (!Mods::has(mod_to)) return T(pointer<Mods>(address));
+  if (Mods::has(mod_shared)) return cw_cvta_generic_to_shared((void*)address);
+  return Mods::has(mod_local) ? cw_cvta_generic_to_local((void*)address) : address;
 }
 
-template <class M>
+template <class Mods>
 CW_DEVICE bool op_isspacep(const void* address) {
-  if (M::has(mod_shared)) return cw_isShared(address);
-  return M::has(mod_local) ? cw_isLocal(address) : cw_isGlobal(address);
+  if (Mods::has(mod_shared)) return cw_isShared(address);
+  return Mods::has(mod_local) ? cw_isLocal(address) : cw_isGlobal(address);
 }
 
-template <class M>
+template <class Mods>
 constexpr int scope() {
-  return M::has(mod_cta)   ? __HIP_MEMORY_SCOPE_WORKGROUP
-         : M::has(mod_sys) ? __HIP_MEMORY_SCOPE_SYSTEM
-                           : __HIP_MEMORY_SCOPE_AGENT;
+  return Mods::has(mod_cta)   ? __HIP_MEMORY_SCOPE_WORKGROUP
+         : Mods::has(mod_sys) ? __HIP_MEMORY_SCOPE_SYSTEM
+                              : __HIP_MEMORY_SCOPE_AGENT;
 }
 
 // The builtin takes only literals.
-#define CW_FENCE(name, order)                                               \
-  template <class M>                                                        \
-  CW_DEVICE void name() {                                                   \
-    if (M::has(mod_cta)) return __builtin_amdgcn_fence(order, "workgroup"); \
-    if (M::has(mod_sys)) return __builtin_amdgcn_fence(order, "");          \
-    __builtin_amdgcn_fence(order, "agent");                                 \
+#define CW_FENCE(name, order)                                                  \
+  template <class Mods>                                                        \
+  CW_DEVICE void name() {                                                      \
+    if (Mods::has(mod_cta)) return __builtin_amdgcn_fence(order, "workgroup"); \
+    if (Mods::has(mod_sys)) return __builtin_amdgcn_fence(order, "");          \
+    __builtin_amdgcn_fence(order, "agent");                                    \
   }
 
 CW_FENCE(acquire, __ATOMIC_ACQUIRE)
@@ -53,53 +53,53 @@ CW_FENCE(op_fence, __ATOMIC_SEQ_CST)
 
 #undef CW_FENCE
 
-template <class M, class T>
+template <class Mods, class T>
 struct Access {
-  static constexpr unsigned count = M::has(mod_v4) ? 4 : M::has(mod_v2) ? 2 : 1;
-  static constexpr bool is_atomic = M::has(mod_relaxed, mod_acquire, mod_release);
-  static constexpr Caching caching = M::has(mod_volatile, mod_cg, mod_cv, mod_wt) && !M::has(mod_nc)
-                                         ? Caching::coherent
-                                     : M::has(mod_cs, mod_lu) ? Caching::streaming
-                                                              : Caching::normal;
+  static constexpr unsigned count = Mods::has(mod_v4) ? 4 : Mods::has(mod_v2) ? 2 : 1;
+  static constexpr bool is_atomic = Mods::has(mod_relaxed, mod_acquire, mod_release);
+  static constexpr Caching caching =
+      Mods::has(mod_volatile, mod_cg, mod_cv, mod_wt) && !Mods::has(mod_nc) ? Caching::coherent
+      : Mods::has(mod_cs, mod_lu)                                           ? Caching::streaming
+                                                                            : Caching::normal;
   alignas(count * sizeof(T)) T items[count];
 };
 
-template <class M, class T>
-CW_DEVICE Results<Access<M, T>::count> op_load(type_u64 address) {
-  typedef Access<M, T> Vector;
+template <class Mods, class T>
+CW_DEVICE Results<Access<Mods, T>::count> op_load(type_u64 address) {
+  typedef Access<Mods, T> Vector;
   Vector vector = {};
-  if (!Vector::is_atomic) vector = load<Vector::caching>((const Vector*)pointer<M>(address));
+  if (!Vector::is_atomic) vector = load<Vector::caching>((const Vector*)pointer<Mods>(address));
   Results<Vector::count> results;
 #pragma unroll
   for (unsigned i = 0; i < Vector::count; i++) {
     if constexpr (Vector::is_atomic) {
-      const BitsOf<T>* item = (const BitsOf<T>*)pointer<M>(address) + i;
-      vector.items[i] = reinterpret<T>(__hip_atomic_load(item, __ATOMIC_RELAXED, scope<M>()));
+      const BitsOf<T>* item = (const BitsOf<T>*)pointer<Mods>(address) + i;
+      vector.items[i] = reinterpret<T>(__hip_atomic_load(item, __ATOMIC_RELAXED, scope<Mods>()));
     }
     results.values[i] = vector.items[i];
   }
-  if (M::has(mod_acquire)) acquire<M>();
+  if (Mods::has(mod_acquire)) acquire<Mods>();
   return results;
 }
 
-template <class M, class T, class... Sources>
+template <class Mods, class T, class... Sources>
 CW_DEVICE void op_store(type_u64 address, Sources... sources) {
-  typedef Access<M, T> Vector;
+  typedef Access<Mods, T> Vector;
   const Vector vector = {{sources...}};
-  if (M::has(mod_release)) release<M>();
+  if (Mods::has(mod_release)) release<Mods>();
   if constexpr (Vector::is_atomic) {
 #pragma unroll
     for (unsigned i = 0; i < Vector::count; i++) {
-      __hip_atomic_store((BitsOf<T>*)pointer<M>(address) + i,
-                         reinterpret<BitsOf<T>>(vector.items[i]), __ATOMIC_RELAXED, scope<M>());
+      __hip_atomic_store((BitsOf<T>*)pointer<Mods>(address) + i,
+                         reinterpret<BitsOf<T>>(vector.items[i]), __ATOMIC_RELAXED, scope<Mods>());
     }
   } else {
-    store<Vector::caching>((Vector*)pointer<M>(address), vector);
+    store<Vector::caching>((Vector*)pointer<Mods>(address), vector);
   }
 }
 
 // An asynchronous copy may finish at any time before the wait for it, so these finish at once.
-template <class M>
+template <class Mods>
 CW_DEVICE void op_copy(type_u64 target, type_u64 source, unsigned bytes) {
   void* to = cw_cvta_shared_to_generic(target);
   const void* from = cw_cvta_global_to_generic(source);
@@ -112,42 +112,42 @@ CW_DEVICE void op_copy(type_u64 target, type_u64 source, unsigned bytes) {
 }
 
 // Zeros follow the bytes that are read.
-template <class M>
+template <class Mods>
 CW_DEVICE void op_copy_part(type_u64 target, type_u64 source, unsigned bytes, unsigned read) {
-  if (read >= bytes) return op_copy<M>(target, source, bytes);
+  if (read >= bytes) return op_copy<Mods>(target, source, bytes);
   char* to = (char*)cw_cvta_shared_to_generic(target);
   const char* from = (const char*)cw_cvta_global_to_generic(source);
   for (unsigned i = 0; i < bytes; i++) to[i] = i < read ? from[i] : 0;
 }
 
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE T relaxed_atomic(T* p, T b, T c) {
-  constexpr int order = __ATOMIC_RELAXED, within = scope<M>();
+  constexpr int order = __ATOMIC_RELAXED, within = scope<Mods>();
   if constexpr (std::is_class<T>::value) {
     return atomic_update<within>(p, [=](T old) { return op_real<With<mod_add, mod_rn>>(old, b); });
-  } else if constexpr (M::has(mod_add)) {
+  } else if constexpr (Mods::has(mod_add)) {
     return __hip_atomic_fetch_add(p, b, order, within);
-  } else if constexpr (M::has(mod_inc)) {
-    return M::has(mod_sys) ? cw_atomicInc_system(p, b) : cw_atomicInc(p, b);
-  } else if constexpr (M::has(mod_dec)) {
-    return M::has(mod_sys) ? cw_atomicDec_system(p, b) : cw_atomicDec(p, b);
+  } else if constexpr (Mods::has(mod_inc)) {
+    return Mods::has(mod_sys) ? cw_atomicInc_system(p, b) : cw_atomicInc(p, b);
+  } else if constexpr (Mods::has(mod_dec)) {
+    return Mods::has(mod_sys) ? cw_atomicDec_system(p, b) : cw_atomicDec(p, b);
   } else {
-    if (M::has(mod_and)) return __hip_atomic_fetch_and(p, b, order, within);
-    if (M::has(mod_or)) return __hip_atomic_fetch_or(p, b, order, within);
-    if (M::has(mod_xor)) return __hip_atomic_fetch_xor(p, b, order, within);
-    if (M::has(mod_min)) return __hip_atomic_fetch_min(p, b, order, within);
-    if (M::has(mod_max)) return __hip_atomic_fetch_max(p, b, order, within);
-    if (M::has(mod_exch)) return __hip_atomic_exchange(p, b, order, within);
+    if (Mods::has(mod_and)) return __hip_atomic_fetch_and(p, b, order, within);
+    if (Mods::has(mod_or)) return __hip_atomic_fetch_or(p, b, order, within);
+    if (Mods::has(mod_xor)) return __hip_atomic_fetch_xor(p, b, order, within);
+    if (Mods::has(mod_min)) return __hip_atomic_fetch_min(p, b, order, within);
+    if (Mods::has(mod_max)) return __hip_atomic_fetch_max(p, b, order, within);
+    if (Mods::has(mod_exch)) return __hip_atomic_exchange(p, b, order, within);
     __hip_atomic_compare_exchange_strong(p, &b, c, order, order, within);
     return b;
   }
 }
 
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE T op_atomic(type_u64 address, T b, T c = {}) {
-  if (M::has(mod_release, mod_acq_rel)) release<M>();
-  const T old = relaxed_atomic<M>((T*)pointer<M>(address), b, c);
-  if (M::has(mod_acquire, mod_acq_rel)) acquire<M>();
+  if (Mods::has(mod_release, mod_acq_rel)) release<Mods>();
+  const T old = relaxed_atomic<Mods>((T*)pointer<Mods>(address), b, c);
+  if (Mods::has(mod_acquire, mod_acq_rel)) acquire<Mods>();
   return old;
 }
 

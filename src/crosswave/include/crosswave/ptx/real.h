@@ -22,9 +22,9 @@ CW_DEVICE bool is_below_normal(T value) {
   return magnitude(widen(value)) < (sizeof(T) == 8 ? __DBL_MIN__ : __FLT_MIN__);
 }
 
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE T flushed(T value) {
-  if constexpr (M::has(mod_ftz)) {
+  if constexpr (Mods::has(mod_ftz)) {
     constexpr BitsOf<T> sign = BitsOf<T>(1) << (width<T>() - 1);
     if (is_below_normal(value))
       return reinterpret<T>(BitsOf<T>(reinterpret<BitsOf<T>>(value) & sign));
@@ -41,59 +41,67 @@ CW_DEVICE T rounded_to(From value, Rounding mode) {
   }
 }
 
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE T clamped(T value) {
-  if (M::has(mod_sat)) return rounded_to<T>(saturate(widen(value)), Rounding::nearest);
-  return M::has(mod_relu) && widen(value) <= 0 ? T{} : value;
+  if (Mods::has(mod_sat)) return rounded_to<T>(saturate(widen(value)), Rounding::nearest);
+  return Mods::has(mod_relu) && widen(value) <= 0 ? T{} : value;
 }
 
 // T is float or double. Only an operation that names no rounding may be fused with another.
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE T evaluate(T a, T b, T c) {
-  constexpr Rounding mode = M::rounding();
-  constexpr bool alone = M::has(mod_rn, mod_rz, mod_rm, mod_rp);
-  if constexpr (M::has(mod_add)) return alone ? directed_add(a, b, mode) : a + b;
-  if constexpr (M::has(mod_sub)) return alone ? directed_add(a, -b, mode) : a - b;
-  if constexpr (M::has(mod_mul)) return alone ? directed_multiply(a, b, mode) : a * b;
-  if constexpr (M::has(mod_fma, mod_mad)) return directed_fused(a, b, c, mode);
-  if constexpr (M::has(mod_div)) return directed_divide(a, b, mode);
-  if constexpr (M::has(mod_rcp)) return directed_divide(T(1), a, mode);
-  if constexpr (M::has(mod_sqrt)) return directed_root(a, mode);
-  if constexpr (M::has(mod_rsqrt)) return ::rsqrt(a);
-  if constexpr (M::has(mod_sin)) return __sinf(a);
-  if constexpr (M::has(mod_cos)) return __cosf(a);
-  if constexpr (M::has(mod_lg2)) return ::log2f(a);
-  if constexpr (M::has(mod_ex2)) return ::exp2f(a);
-  if constexpr (M::has(mod_tanh)) return ::tanhf(a);
-  if constexpr (M::has(mod_abs)) return magnitude(a);
-  if constexpr (M::has(mod_neg)) return -a;
-  if constexpr (M::has(mod_copysign)) return ::copysign(b, a);
-  return M::has(mod_NaN) && (a != a || b != b) ? a + b : extreme(a, b, M::has(mod_max));
+  constexpr Rounding mode = Mods::rounding();
+  constexpr bool alone = Mods::has(mod_rn, mod_rz, mod_rm, mod_rp);
+  if constexpr (Mods::has(mod_approx) && Mods::has(mod_ftz) && sizeof(T) == 4) {
+    // The hardware's own approximations, which take no subnormal numbers either.
+    if (Mods::has(mod_rcp)) return __builtin_amdgcn_rcpf(a);
+    if (Mods::has(mod_sqrt)) return __builtin_amdgcn_sqrtf(a);
+    if (Mods::has(mod_rsqrt)) return __builtin_amdgcn_rsqf(a);
+    if (Mods::has(mod_lg2)) return __builtin_amdgcn_logf(a);
+    if (Mods::has(mod_ex2)) return __builtin_amdgcn_exp2f(a);
+  }
+  if constexpr (Mods::has(mod_add)) return alone ? directed_add(a, b, mode) : a + b;
+  if constexpr (Mods::has(mod_sub)) return alone ? directed_add(a, -b, mode) : a - b;
+  if constexpr (Mods::has(mod_mul)) return alone ? directed_multiply(a, b, mode) : a * b;
+  if constexpr (Mods::has(mod_fma, mod_mad)) return directed_fused(a, b, c, mode);
+  if constexpr (Mods::has(mod_div)) return directed_divide(a, b, mode);
+  if constexpr (Mods::has(mod_rcp)) return directed_divide(T(1), a, mode);
+  if constexpr (Mods::has(mod_sqrt)) return directed_root(a, mode);
+  if constexpr (Mods::has(mod_rsqrt)) return ::rsqrt(a);
+  if constexpr (Mods::has(mod_sin)) return __sinf(a);
+  if constexpr (Mods::has(mod_cos)) return __cosf(a);
+  if constexpr (Mods::has(mod_lg2)) return ::log2f(a);
+  if constexpr (Mods::has(mod_ex2)) return ::exp2f(a);
+  if constexpr (Mods::has(mod_tanh)) return ::tanhf(a);
+  if constexpr (Mods::has(mod_abs)) return magnitude(a);
+  if constexpr (Mods::has(mod_neg)) return -a;
+  if constexpr (Mods::has(mod_copysign)) return ::copysign(b, a);
+  return Mods::has(mod_NaN) && (a != a || b != b) ? a + b : extreme(a, b, Mods::has(mod_max));
 }
 
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE T op_real(T a, T b = {}, T c = {}) {
   if constexpr (is_pair<T>()) {
-    return {op_real<M>(a.low, b.low, c.low), op_real<M>(a.high, b.high, c.high)};
+    return {op_real<Mods>(a.low, b.low, c.low), op_real<Mods>(a.high, b.high, c.high)};
   } else {
-    a = flushed<M>(a), b = flushed<M>(b), c = flushed<M>(c);
-    if constexpr (sizeof(T) == 2 && M::has(mod_fma)) {
-      return clamped<M>(flushed<M>(narrow_fused(a, b, c)));
+    a = flushed<Mods>(a), b = flushed<Mods>(b), c = flushed<Mods>(c);
+    if constexpr (sizeof(T) == 2 && Mods::has(mod_fma)) {
+      return clamped<Mods>(flushed<Mods>(narrow_fused(a, b, c)));
     } else {
-      const auto result = evaluate<M>(widen(a), widen(b), widen(c));
-      return clamped<M>(flushed<M>(rounded_to<T>(result, Rounding::nearest)));
+      const auto result = evaluate<Mods>(widen(a), widen(b), widen(c));
+      return clamped<Mods>(flushed<Mods>(rounded_to<T>(result, Rounding::nearest)));
     }
   }
 }
 
 // PTX counts zero as normal.
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE bool op_testp(T a) {
   const bool subnormal = a != 0 && is_below_normal(a);
-  if (M::has(mod_finite)) return __builtin_isfinite(a);
-  if (M::has(mod_infinite)) return __builtin_isinf(a);
-  if (M::has(mod_normal)) return __builtin_isfinite(a) && !subnormal;
-  return M::has(mod_subnormal) ? subnormal : (a == a) == M::has(mod_number);
+  if (Mods::has(mod_finite)) return __builtin_isfinite(a);
+  if (Mods::has(mod_infinite)) return __builtin_isinf(a);
+  if (Mods::has(mod_normal)) return __builtin_isfinite(a) && !subnormal;
+  return Mods::has(mod_subnormal) ? subnormal : (a == a) == Mods::has(mod_number);
 }
 
 }  // namespace ptx

@@ -122,18 +122,18 @@ CW_HOST_DEVICE void write_back(T& output, const Register& value) {
   }
 }
 
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE T op_move(T value) {
   return value;
 }
 
-template <class M, class T, class... Sources>
+template <class Mods, class T, class... Sources>
 CW_DEVICE T op_pack(Sources... sources) {
   const typename Word<sizeof(T) / sizeof...(sources)>::type parts[] = {sources...};
   return __builtin_bit_cast(T, parts);
 }
 
-template <class M, class T, unsigned count>
+template <class Mods, class T, unsigned count>
 CW_DEVICE Results<count> op_unpack(T value) {
   Results<count> parts;
 #pragma unroll
@@ -144,7 +144,7 @@ CW_DEVICE Results<count> op_unpack(T value) {
 }
 
 // For hints, and for waiting on copies that were made at once.
-template <class M, class... Ignored>
+template <class Mods, class... Ignored>
 CW_DEVICE void op_nothing(Ignored...) {}
 
 }  // namespace ptx

@@ -47,109 +47,109 @@ CW_DEVICE unsigned reg_dynamic_smem_size() {
 }
 
 // The lane, for instructions whose masks and lane numbers have room for 32 lanes only.
-template <class M>
+template <class Mods>
 CW_DEVICE unsigned lane_of_32() {
-  static_assert(sizeof(M) && sizeof(cwLaneMask) == 4,
+  static_assert(sizeof(Mods) && sizeof(cwLaneMask) == 4,
                 "PTX's lane masks and shuffles assume 32 lanes; with --warp native, use "
                 "__shfl_sync, __ballot_sync and their kin");
   return lane();
 }
 
-template <class M = With<>>
+template <class Mods = With<>>
 CW_DEVICE unsigned reg_lanemask_eq() {
-  return 1u << lane_of_32<M>();
+  return 1u << lane_of_32<Mods>();
 }
-template <class M = With<>>
+template <class Mods = With<>>
 CW_DEVICE unsigned reg_lanemask_lt() {
-  return reg_lanemask_eq<M>() - 1;
+  return reg_lanemask_eq<Mods>() - 1;
 }
-template <class M = With<>>
+template <class Mods = With<>>
 CW_DEVICE unsigned reg_lanemask_le() {
-  return 2 * reg_lanemask_eq<M>() - 1;
+  return 2 * reg_lanemask_eq<Mods>() - 1;
 }
-template <class M = With<>>
+template <class Mods = With<>>
 CW_DEVICE unsigned reg_lanemask_gt() {
-  return ~reg_lanemask_le<M>();
+  return ~reg_lanemask_le<Mods>();
 }
-template <class M = With<>>
+template <class Mods = With<>>
 CW_DEVICE unsigned reg_lanemask_ge() {
-  return ~reg_lanemask_lt<M>();
+  return ~reg_lanemask_lt<Mods>();
 }
 
 // `control` has the bits of a lane number that name its segment, above the last lane to be read.
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE Results<2> op_shuffle(CW_SHUFFLED T value, unsigned b, unsigned control, unsigned = 0) {
-  const int self = lane_of_32<M>(), offset = b % 32, segment = control >> 8 & 31;
+  const int self = lane_of_32<Mods>(), offset = b % 32, segment = control >> 8 & 31;
   const int limit = (self & segment) | (control % 32 & ~segment);
-  const int source = M::has(mod_up)     ? self - offset
-                     : M::has(mod_down) ? self + offset
-                     : M::has(mod_bfly) ? self ^ offset
-                                        : (self & segment) | (offset & ~segment);
-  const bool inside = M::has(mod_up) ? source >= limit : source <= limit;
+  const int source = Mods::has(mod_up)     ? self - offset
+                     : Mods::has(mod_down) ? self + offset
+                     : Mods::has(mod_bfly) ? self ^ offset
+                                           : (self & segment) | (offset & ~segment);
+  const bool inside = Mods::has(mod_up) ? source >= limit : source <= limit;
   return {{read_lane(value, inside ? source : self), inside}};
 }
 
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE T op_vote(bool predicate, unsigned members = ~0u) {
-  if (M::has(mod_all)) return cw_all_sync(members, predicate);
-  if (M::has(mod_any)) return cw_any_sync(members, predicate);
-  if constexpr (M::has(mod_ballot)) {
-    lane_of_32<M>();
+  if (Mods::has(mod_all)) return cw_all_sync(members, predicate);
+  if (Mods::has(mod_any)) return cw_any_sync(members, predicate);
+  if constexpr (Mods::has(mod_ballot)) {
+    lane_of_32<Mods>();
     return cw_ballot_sync(members, predicate);
   }
   return cw_uni_sync(members, predicate);
 }
 
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE T op_activemask() {
   return op_vote<With<mod_ballot>, T>(true);
 }
 
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE Results<2> op_match(T value, unsigned members) {
-  lane_of_32<M>();
+  lane_of_32<Mods>();
   int same = 0;
-  const unsigned lanes = M::has(mod_any) ? cw_match_any_sync(members, value)
-                                         : cw_match_all_sync(members, value, &same);
+  const unsigned lanes = Mods::has(mod_any) ? cw_match_any_sync(members, value)
+                                            : cw_match_all_sync(members, value, &same);
   return {{lanes, same != 0}};
 }
 
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE T op_redux(T value, unsigned members) {
-  if (M::has(mod_add)) return cw_reduce_add_sync(members, value);
-  if (M::has(mod_min)) return cw_reduce_min_sync(members, value);
-  if (M::has(mod_max)) return cw_reduce_max_sync(members, value);
-  if (M::has(mod_and)) return cw_reduce_and_sync(members, value);
-  return M::has(mod_or) ? cw_reduce_or_sync(members, value) : cw_reduce_xor_sync(members, value);
+  if (Mods::has(mod_add)) return cw_reduce_add_sync(members, value);
+  if (Mods::has(mod_min)) return cw_reduce_min_sync(members, value);
+  if (Mods::has(mod_max)) return cw_reduce_max_sync(members, value);
+  if (Mods::has(mod_and)) return cw_reduce_and_sync(members, value);
+  return Mods::has(mod_or) ? cw_reduce_or_sync(members, value) : cw_reduce_xor_sync(members, value);
 }
 
-template <class M>
+template <class Mods>
 CW_DEVICE void op_sync_warp(unsigned members) {
   cw_syncwarp(members);
 }
 
-template <class M>
+template <class Mods>
 CW_DEVICE void op_barrier(unsigned number) {
   cw_barrier_sync(number);
 }
 
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE T op_barrier_reduce(unsigned, bool predicate) {
-  if (M::has(mod_popc)) return cw_syncthreads_count(predicate);
-  return M::has(mod_and) ? cw_syncthreads_and(predicate) : cw_syncthreads_or(predicate);
+  if (Mods::has(mod_popc)) return cw_syncthreads_count(predicate);
+  return Mods::has(mod_and) ? cw_syncthreads_and(predicate) : cw_syncthreads_or(predicate);
 }
 
-template <class M, class T>
+template <class Mods, class T>
 CW_DEVICE void op_nanosleep(T nanoseconds) {
   cw_nanosleep(nanoseconds);
 }
 
-template <class M>
+template <class Mods>
 CW_DEVICE void op_trap() {
   cw_trap();
 }
 
-template <class M>
+template <class Mods>
 CW_DEVICE void op_brkpt() {
   cw_brkpt();
 }
