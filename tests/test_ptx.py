@@ -51,12 +51,22 @@ def test_other_assembly_is_left_alone(source):
         b'#define BOTH(t) DO("add." #t, r)\nBOTH(u32)',
         b"#define TEXT(x) #x\n#define N 1\n#define OF(x) TEXT(x)\n"
         b'asm("add.u32 %0, %0, " OF(N) ";" : "+r"(x));',
+        b'#define DO(op) asm(ELSEWHERE(op) ".u32 %0, %0, 1;" : "+r"(x))\nDO(add);',
         b'asm(\n#ifdef A\n"sub"\n#elif B\n"min"\n#else\n"add"\n#endif\n'
         b'".u32 %0, %0, 1;" : "+r"(x));',
     ],
 )
 def test_text_from_macros_and_conditionals_is_followed(source):
     assert b'(cw_text, "add.u32 %0, %0, 1;") == 0' in rewritten(source)
+
+
+@pytest.mark.parametrize(
+    "operands", [b'"r"(a) "l"(b)', b'"r"(a), POINTER(b)', b'"r"(a),\n"l"\n(b)']
+)
+def test_operands_are_found_in_every_spelling_that_nvcc_takes(operands):
+    result = rewritten(b'asm("st.u8 [%1], %0;" ::' + operands + b");")
+
+    assert re.search(rb"cw_operand0 =\s+\(a\);.*cw_operand1 =\s+\(b\);.*op_store", result, re.S)
 
 
 # The parser, on well-formed text.

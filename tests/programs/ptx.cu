@@ -107,6 +107,7 @@ int sbyte(u32 a, int index) { return (signed char)(a >> 8 * index); }
   X(RESULT(float, asm("mul.rz.ftz.f32 %0, %1, %2;" : "=f"(d) : "f"(a), "f"(b))), flush(IN(FE_TOWARDZERO, flush(a) * flush(b)))) \
   X(RESULT(float, asm("add.sat.f32 %0, %1, 0fBF000000;" : "=f"(d) : "f"(a))), a > 0.5f ? std::fmin(a - 0.5f, 1.0f) : 0.0f) \
   X(RESULT(double, asm("div.rp.f64 %0, -1.5, %1;" : "=d"(d) : "d"(double(a)))), IN(FE_UPWARD, -1.5 / a)) \
+  X(std::round(RESULT(float, asm("{ .reg .f32 t; lg2.approx.ftz.f32 t, %1; ex2.approx.ftz.f32 t, t; rsqrt.approx.ftz.f32 t, t; rcp.approx.f32 %0, t; }" : "=f"(d) : "f"(a > 0 ? 81.0f : 400.0f)))), a > 0 ? 9.0f : 20.0f) \
   X(RESULT(float, asm("copysign.f32 %0, %1, %2;" : "=f"(d) : "f"(a == a ? a : 1), "f"(b))), std::copysign(b, a == a ? a : 1)) \
   X(RESULT(float, asm("max.NaN.f32 %0, %1, 1.0;" : "=f"(d) : "f"(a))), a < 1 ? 1 : a) \
   X(RESULT(u32, asm("{ .reg .pred p, q; testp.subnormal.f32 q, %3; setp.ltu.xor.f32 p|q, %1, %2, !q; selp.u32 %0, 1, 0, p; @q add.u32 %0, %0, 2; }" : "=r"(d) : "f"(a), "f"(b), "f"(c))), (a >= b) == (std::fpclassify(c) != FP_SUBNORMAL) ? 1 : 2) \
@@ -129,7 +130,7 @@ __device__ __forceinline__ u32 add_low(u32 a, u32 b) {
 
 __device__ __forceinline__ u32 add_high(u32 a, u32 b) {
   u32 d;
-  asm volatile("addc.u32 %0, %1, %2;" : "=r"(d) : "0"(a), "r"(b));
+  asm volatile("addc.u32 %0, %1, %2;" : "=r"(d) : "r"(a), "r"(b));
   return d;
 }
 
@@ -171,7 +172,6 @@ __global__ void together(u32* all, uint4* quads, u32* counters) {
   *next++ = SPECIAL(tid.y) + 10 * SPECIAL(ntid.x);
   *next++ = SPECIAL(laneid) + 100 * SPECIAL(warpid);
   *next++ = SPECIAL(lanemask_ge);
-  *next++ = SPECIAL(dynamic_smem_size);
 
   // A register that one statement declares for the next ones.
   asm volatile("{ .reg .pred inside;");
@@ -218,6 +218,8 @@ __global__ void together(u32* all, uint4* quads, u32* counters) {
                : "memory");
 }
 
+__global__ void measure(u32* bytes) { *bytes = SPECIAL(dynamic_smem_size); }
+
 void check_together() {
   u32 *all = managed<u32>(kThreads * kSlots), *counters = managed<u32>(2);
   uint4* quads = managed<uint4>(kThreads);
@@ -229,7 +231,6 @@ void check_together() {
     const u32 wanted[] = {t / 8 + 80,
                           t % 32 + t / 32 * 100,
                           ~0u << t % 32,
-                          kThreads * 16,
                           t % 8 >= 3 ? t - 3 : t,
                           0x07070707,
                           t ^ 5,
@@ -246,6 +247,10 @@ void check_together() {
     CHECK(quads[t].z == t && quads[t].w == 7);
   }
   CHECK(counters[1] == kThreads % 10);
+
+  measure<<<1, 1, 1234>>>(all);
+  finish_kernels();
+  CHECK(all[0] == 1234);
 }
 
 int main() {

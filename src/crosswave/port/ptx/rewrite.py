@@ -19,7 +19,7 @@ _LINE_END = re.compile(rb"\r\n|\r|\n")
 _WITHOUT_MODIFIERS = frozenset({"trap", "exit", "brkpt", "bra"})
 _PTX_DIRECTIVES = (".reg", ".pragma", ".shared", ".local", ".param")
 _ONLY_PTX_CONSTRAINTS = (b"f", b"d", b"l", b"h")
-_ANY_CONSTRAINT = re.compile(rb"[rlhfdnic]?|\d{1,2}")
+_ANY_CONSTRAINT = re.compile(rb"[rlhfdnic]?")
 _UNKNOWN_TEXT = (
     "the text comes from macros that cannot be followed; "
     "define and call them in this file, or write the text out"
@@ -41,6 +41,8 @@ def replacements(source: bytes, tokens: list[Token]) -> Iterator[tuple[int, int,
     templates = Templates(tokens)
     shared: dict[tuple[int, ...], dict[str, str]] = {}  # Registers, by the C++ block they are in.
     for statement in find_statements(tokens):
+        if any(templates.takes_arguments(operand.macro) for operand in statement.operands):
+            continue
         texts = templates.texts(statement.template, statement.in_macro)
         if not _is_ptx(statement, texts):
             continue
@@ -48,7 +50,11 @@ def replacements(source: bytes, tokens: list[Token]) -> Iterator[tuple[int, int,
         for piece in _pieces(statement, texts, shared):
             ends = _LINE_END.findall(source, position, piece.start)
             joint = b" \\" if statement.in_macro else b" "
-            yield position, piece.start, piece.code.encode() + b"".join(joint + e for e in ends)
+            yield (
+                position,
+                piece.start,
+                piece.code.encode("latin-1") + b"".join(joint + e for e in ends),
+            )
             position = piece.end
 
 
@@ -98,7 +104,8 @@ def _pieces(
         pieces.append(_Piece(f"{opening}constexpr const char* cw_text = ", first.start, last.end))
         opening, code = "; ", _choice(statement, texts, visible)
 
-    closing = ""
+    # The clobber keeps the compiler from moving accesses across, or out of a loop that polls.
+    closing = " __atomic_signal_fence(__ATOMIC_SEQ_CST);" if statement.clobbers_memory else ""
     for number, operand in enumerate(statement.operands):
         variable, target = f"cw_operand{number}", f"cw_output{number}"
         if operand.is_output:
@@ -107,8 +114,9 @@ def _pieces(
             closing += f" cw_ptx::write_back({target}, {variable});"
         else:
             before, after = f"__attribute__((unused)) cw_ptx::Register {variable} = ", "; "
-            if operand.constraint.isdigit():
-                after += f"cw_operand{int(operand.constraint)} = {variable}; "
+        if operand.macro:
+            # Compiles only if the macro is a string, and so does not hide or change the operand.
+            before = f'(void)({operand.macro.decode("latin-1")} ""); {before}'
         pieces.append(_Piece(opening + before, operand.start, operand.end))
         opening = after
     return [*pieces, _Piece(f"{opening}{code}{closing} }})", statement.end, statement.end)]
@@ -127,12 +135,6 @@ def _choice(statement: Statement, texts: list[bytes], visible: dict[str, str]) -
 def _body(
     statement: Statement, text: bytes, visible: dict[str, str], *, shares: bool
 ) -> Translation:
-    # A tied input shares its output's register.
-    ties = {
-        f"%{number}": f"cw_operand{int(operand.constraint)}"
-        for number, operand in enumerate(statement.operands)
-        if operand.constraint.isdigit()
-    }
     try:
         for operand in statement.operands:
             if not _ANY_CONSTRAINT.fullmatch(operand.constraint):
@@ -141,7 +143,7 @@ def _body(
                     f"the constraint '{letters}' is not supported; use r, l, h, f, d or n"
                 )
         prefix = f"cw_at{statement.start}"
-        return translate(text.decode("latin-1"), visible | ties, prefix, shares=shares)
+        return translate(text.decode("latin-1"), visible, prefix, shares=shares)
     except Refusal as refusal:
         return Translation(_refusal(statement, str(refusal)), {})
 

@@ -12,9 +12,10 @@ _QUALIFIERS = frozenset({b"volatile", b"__volatile", b"__volatile__", b"inline",
 
 @dataclass(frozen=True)
 class Operand:
-    """`start` and `end` enclose the C++ expression with its parentheses."""
+    """`start` and `end` enclose the C++ expression. `macro` may stand for the constraint."""
 
     constraint: bytes
+    macro: bytes
     is_output: bool
     start: int
     end: int
@@ -28,6 +29,7 @@ class Statement:
     end: int
     template: list[Token]
     operands: list[Operand]
+    clobbers_memory: bool
     in_macro: Macro | None
     blocks: tuple[int, ...]
     follows_statement: bool
@@ -79,18 +81,18 @@ def _read(
         return None
 
     template, *sections = _sections(tokens[opening + 1 : closing])
-    operands = []
+    operands: list[Operand] = []
     for number, section in enumerate(sections):
         if macro is None and any(token.text == b"#" for token in section):
             return None
-        code = [token for token in section if token.kind != "newline"]
-        for words in split_at(code, b",") if code and number < 2 else ():
-            if (operand := _operand(words, number == 0, macro)) is None:
+        if number < 2:
+            if (found := _operands(section, number == 0, macro)) is None:
                 return None
-            operands.append(operand)
+            operands += found
     start, end = tokens[first].start, tokens[closing].end
     follows_statement = previous in (b";", b"{", b"}")
-    return Statement(start, end, template, operands, macro, blocks, follows_statement)
+    clobbers = any(token.text == b'"memory"' for section in sections[2:] for token in section)
+    return Statement(start, end, template, operands, clobbers, macro, blocks, follows_statement)
 
 
 def _sections(tokens: list[Token]) -> list[list[Token]]:
@@ -102,14 +104,22 @@ def _sections(tokens: list[Token]) -> list[list[Token]]:
     return sections
 
 
-def _operand(words: list[Token], is_output: bool, macro: Macro | None) -> Operand | None:
-    opening = next((n for n, word in enumerate(words) if word.text == b"("), 0)
-    if not opening or closing_bracket(words, opening) != len(words) - 1:
-        return None
-    constraint = words[:opening]
-    allowed = (b"#", *((macro.parameters or ()) if macro else ()))
-    # Any other name may be a macro that stands for whole operands.
-    if constraint[0].kind != "string" and constraint[0].text not in allowed:
-        return None
-    letters = b"".join(word.text.strip(b'"=+&') for word in constraint if word.kind == "string")
-    return Operand(letters, is_output, words[opening].start, words[-1].end)
+def _operands(section: list[Token], is_output: bool, macro: Macro | None) -> list[Operand] | None:
+    """nvcc does not insist on the commas between operands."""
+    words = [token for token in section if token.kind != "newline"]
+    parameters = (macro.parameters or ()) if macro else ()
+    operands = []
+    while words:
+        opening = next((n for n, word in enumerate(words) if word.text == b"("), 0)
+        closing = closing_bracket(words, opening)
+        constraint = words[:opening]
+        if not constraint or closing is None or any(word.text == b"," for word in constraint):
+            return None
+        letters = b"".join(word.text.strip(b'"=+&') for word in constraint if word.kind == "string")
+        last = constraint[-1]
+        name = last.text if last.kind == "name" and last.text not in parameters else b""
+        operands.append(Operand(letters, name, is_output, words[opening].start, words[closing].end))
+        words = words[closing + 1 :]
+        if words and words[0].text == b",":
+            del words[0]
+    return operands

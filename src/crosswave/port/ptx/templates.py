@@ -72,6 +72,9 @@ class Templates:
         found = (t for words in self._as_called(template, in_macro, 0) for t in self._expand(words))
         return list(dict.fromkeys(islice(found, MOST_TEXTS)))
 
+    def takes_arguments(self, name: bytes) -> bool:
+        return any(macro.parameters is not None for macro in self._macros.get(name, []))
+
     def _is_spent(self, depth: int) -> bool:
         self._steps += 1
         return self._steps > _MOST_STEPS or depth > _DEEPEST
@@ -143,6 +146,10 @@ class Templates:
                 choices.append([string_value(word.text)])
                 continue
             texts: list[bytes] = []
+            if call and word.text not in self._macros:
+                # Another file's macro. The usual one makes a string of its argument.
+                value = [part for given in call[0][0] for part in self._constant(given)]
+                texts.append(string_value(_stringified(value).text))
             for macro in self._macros.get(word.text, []):
                 if (macro.parameters is None) == (call is None) and not self._is_spent(depth):
                     body = self._substitute(macro.body, macro, call[0] if call else [])
