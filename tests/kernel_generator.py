@@ -111,6 +111,7 @@ class _Case:
                     "{} * kRow + kRow - 1 - s.t",
                     "{0} / 2 * 2 * kRow + s.t * 2 + {0} % 2",
                     "{} * kRow + s.t * 5 % kRow",
+                    "{} * kRow + (s.t + s.n * 70) % kRow",
                 ]
             )
             for bits in _TYPES
@@ -151,6 +152,8 @@ class _Case:
             lambda: f"unsigned(s.n - 1) + {self.small()}",
             lambda: f"(unsigned char)({self.small()} + s.n * 50)",
             lambda: f"{self.variable()} % kIn",
+            lambda: f"(s.t + {self.small()}) % (s.n * 20 + 3)",
+            lambda: f"(s.t < s.n * 30 ? s.t : {self.small()})",
         )
 
     def cell(self, bits: str) -> str:

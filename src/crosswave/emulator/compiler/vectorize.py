@@ -26,29 +26,35 @@ def vectorize(text: str, request: Request) -> str:
     layouts = {name: lay_out(function) for name, function in program.functions.items()}
     for name, function in program.functions.items():
         remove_dead_operations(function, layouts[name])
-    width = choose_width([op for layout in layouts.values() for op in _ops(layout)], request)
+    width = choose_width(_ops(*layouts.values()), request)
 
     def name_place(location: str) -> str:
         place = str(module.place(location) or "")
         program.constants[f"place {place}"] = place.encode(errors="replace") + b"\0"
         return f"place {place}"
 
-    calls_may_poll = any(is_poll(op) for layout in [*layouts.values()][1:] for op in _ops(layout))
-    flows = {}
+    calls_may_poll = any(map(is_poll, _ops(*list(layouts.values())[1:])))
     for name, function in program.functions.items():
-        layout = layouts[name]
-        gather_chains(layout)
-        place_private_variables(function, layout, width)
-        insert_pauses(layout, calls_may_poll, name_place)
-        if 0 < request.block.threads <= width:
-            for op in _ops(layout):
-                op.opcode = "fence" if op.opcode == "barrier" else op.opcode
-        flows[name] = Flow(layout, width, request.block.threads)
+        gather_chains(layouts[name])
+        place_private_variables(function, layouts[name], width)
+        insert_pauses(layouts[name], calls_may_poll, name_place)
+    _choose_barrier(_ops(*layouts.values()), is_one_wave=0 < request.block.threads <= width)
+    flows = {name: Flow(layout, width, request.block.threads) for name, layout in layouts.items()}
     return emit_module(program, flows, request, _traits(program, layouts, width))
 
 
-def _ops(layout: Layout) -> list[Op]:
-    return [op for block in layout.order for op in block.ops]
+def _ops(*layouts: Layout) -> list[Op]:
+    return [op for layout in layouts for block in layout.order for op in block.ops]
+
+
+def _choose_barrier(ops: list[Op], is_one_wave: bool) -> None:
+    """Only a kernel that pauses needs a barrier that counts the waves."""
+    pauses = any(op.opcode == "pause" or op.name == GRID_BARRIER for op in ops)
+    for op in ops:
+        if op.opcode == "barrier" and is_one_wave:
+            op.opcode = "fence"
+        elif op.opcode == "barrier":
+            op.name = "crosswave_barrier" if pauses else "crosswave_next_wave"
 
 
 def _traits(program: Program, layouts: dict[str, Layout], width: int) -> Traits:

@@ -147,3 +147,8 @@ std::string Block::describe() const {
 }  // namespace crosswave
 
 extern "C" void crosswave_barrier(crosswave::Wave* wave) { wave->block->barrier(*wave); }
+
+// The barrier of a kernel that never pauses. Each wave then runs once between two turns of another.
+extern "C" void crosswave_next_wave(crosswave::Wave* wave) {
+  if (wave->next != wave) wave->fiber.switch_to(wave->next->fiber);
+}

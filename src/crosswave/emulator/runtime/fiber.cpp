@@ -7,7 +7,8 @@
 #include "errors.h"
 #include "support.h"
 
-// swapcontext would make a system call at every barrier.
+// swapcontext would make a system call at every barrier. A return would always be mispredicted, as
+// the next wave is at the barrier before this one; a jump is not.
 asm(R"(
   .pushsection .text
   .globl switch_stacks
@@ -19,7 +20,8 @@ switch_stacks:
   mov %rsp, (%rdi)
   mov %rsi, %rsp
   pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp
-  ret
+  pop %rax
+  jmp *%rax
 
   .type enter_fiber, @function
 enter_fiber:

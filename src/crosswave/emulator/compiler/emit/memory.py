@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from crosswave.emulator.compiler.analysis.shapes import VARYING
 from crosswave.emulator.compiler.emit.addresses import host_pointer
+from crosswave.emulator.compiler.emit.consecutive import may_be_consecutive, try_consecutive
 from crosswave.emulator.compiler.emit.patterned import Pattern, or_safe
 from crosswave.emulator.compiler.emit.scattered import load_scattered, store_scattered
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
@@ -108,6 +109,8 @@ def _access_lanes(w: Wave, group: list[Op]) -> Parts:
         return []
 
     root = split_offset(group[0].args[0])[0]
+    if w.shapes[root] is VARYING and may_be_consecutive(w, group[0]):
+        return try_consecutive(w, group[0], scattered)
     if w.shapes[root] is VARYING or not (pattern := Pattern(w, group)).is_usable:
         return scattered()
     condition = w.guards.get(root, "")
@@ -116,7 +119,13 @@ def _access_lanes(w: Wave, group: list[Op]) -> Parts:
         condition = w.both(condition, w.every(w.mask))
 
     def patterned() -> Parts:
-        return pattern.load(masked) if pattern.is_load else pattern.store(masked)
+        if pattern.is_load:
+            return pattern.load(masked)
+        if masked and not w.isa.has_mask_registers:  # AVX2's masked stores are slow on AMD's CPUs.
+            return w.either(
+                w.every(w.mask), lambda: pattern.store(False), lambda: pattern.store(True)
+            )
+        return pattern.store(masked)
 
     if not condition:
         return patterned()
