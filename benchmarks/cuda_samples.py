@@ -139,10 +139,6 @@ def main(words: Sequence[str]) -> int:
     boost = ROOT / "benchmarks/cuda_samples_boost.toml"
     os.environ["CPLUS_INCLUDE_PATH"] = str(install(boost, tree.parent, "Boost", terminal))
     shutil.copytree(tree / "Common", work / "Common", dirs_exist_ok=True)
-    if any(row["sample"].endswith("/interval") for row in samples):
-        boost = install(ROOT / "benchmarks/boost.toml", cache_root() / "boost", "Boost", terminal)
-        (work / "Common/boost").unlink(missing_ok=True)
-        (work / "Common/boost").symlink_to(boost / "boost")
 
     table, passes = [["SAMPLE", *gpus, "REASON"]], dict.fromkeys(gpus, 0)
     for row in samples:

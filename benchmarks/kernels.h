@@ -102,8 +102,8 @@ KERNEL transcendental(GLOBAL float* out, GLOBAL const float* in, int n) {
   const int i = GLOBAL_X;
   if (i >= n) return;
   const float x = in[i];
-  out[i] = FLOAT(exp)(-x) * FLOAT(sin)(20 * x) + FLOAT(log)(1 + x) * FLOAT(cos)(9 * x) +
-           FLOAT(sqrt)(x);
+  out[i] =
+      FLOAT(exp)(-x) * FLOAT(sin)(20 * x) + FLOAT(log)(1 + x) * FLOAT(cos)(9 * x) + FLOAT(sqrt)(x);
 }
 
 // A block computes 128 x 128 results, and each thread keeps 8 x 8 of them in registers.

@@ -14,7 +14,10 @@
 #include "kernels.h"
 
 int main(int count, char** words) {
-#define NAMED(kernel) {#kernel, reinterpret_cast<const void*>(kernel)}
+#define NAMED(kernel)                              \
+  {                                                \
+    #kernel, reinterpret_cast<const void*>(kernel) \
+  }
   const std::map<std::string, const void*> kernels = {
       NAMED(saxpy),   NAMED(matmul), NAMED(mandelbrot),     NAMED(reduction),
       NAMED(stencil), NAMED(nbody),  NAMED(transcendental), NAMED(sgemm)};
@@ -38,7 +41,8 @@ int main(int count, char** words) {
     const auto start = std::chrono::steady_clock::now();
     cudaLaunchKernel(kernels.at(words[1]), grid, block, arguments.data());
     cudaDeviceSynchronize();
-    printf("%.9f\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    printf("%.9f\n",
+           std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
   const size_t size = std::filesystem::file_size(words[kOutput]);
   std::ofstream(words[kOutput], std::ios::binary).write(buffers[0], size);

@@ -218,7 +218,11 @@ __global__ void together(u32* all, uint4* quads, u32* counters) {
                : "memory");
 }
 
-__global__ void measure(u32* bytes) { *bytes = SPECIAL(dynamic_smem_size); }
+__global__ void measure(u32* bytes) {
+  __shared__ volatile u32 beside_it[3];
+  beside_it[*bytes % 3] = SPECIAL(dynamic_smem_size);
+  *bytes = beside_it[*bytes % 3];
+}
 
 void check_together() {
   u32 *all = managed<u32>(kThreads * kSlots), *counters = managed<u32>(2);

@@ -22,7 +22,7 @@ Grid::Grid(const Launch& launch, const KernelCode& code, char* module_data)
   implicit.grid_sync = launch.is_cooperative;
   implicit.dynamic_shared_bytes = launch.shared_bytes;
   packet.private_bytes = launch.kernel->private_bytes;
-  packet.shared_bytes = launch.kernel->shared_bytes + launch.shared_bytes;
+  packet.shared_bytes = code.traits.shared_bytes + launch.shared_bytes;
   context.arguments = launch.arguments.data();
   context.implicit_arguments = &implicit;
   context.dispatch_packet = &packet;

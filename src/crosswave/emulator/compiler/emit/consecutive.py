@@ -23,7 +23,8 @@ def may_be_consecutive(w: Wave, access: Op) -> bool:
     size = bits_of(_element(access)) // 8
     if not w.isa.has_gather or size not in (4, 8):
         return False
-    seen, waiting = set(), [access.args[0]]
+    seen: set[Op] = set()
+    waiting = [access.args[0]]
     while waiting and len(seen) < _MOST_STEPS:
         op = waiting.pop()
         if op in seen or w.shapes.get(op) is not VARYING:
