@@ -36,7 +36,9 @@ def test_a_processor_is_as_clang_knows_it(processor):
     }}"""
 
     assembly = run_tool(
-        [*command, "-nogpulib", "-x", "cl", "-S", "-o", "-", "-"], "clang", stdin=source.encode()
+        [*command, *toolchain.code_object_flags(), "-nogpulib", "-x", "cl", "-S", "-o", "-", "-"],
+        "clang",
+        stdin=source.encode(),
     ).text
 
     assert re.search(r"wavefront_size: +(\d+)", assembly)[1] == str(processor.wave_size)
