@@ -34,7 +34,7 @@ FAILED = re.compile(r"\bFAIL|[Tt]est failed|ERROR!|MISMATCH")
 # What best explains a miss, first to last.
 REASONS = (
     r"^crosswave: .*\n  (?!hint).*",
-    r"\berror: .*",
+    r".*\berror: .*",
     r"^crosswave: .*",
     r"(?i).*(error|fail).*",
 )
