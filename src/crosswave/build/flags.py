@@ -100,6 +100,9 @@ def language_flags(language: Language, options: BuildOptions, toolchain: Toolcha
         return [*flags, "-x", language.value]
     flags += [f"--rocm-path={toolchain.root}", "-nogpulib"]
     flags += toolchain.code_object_flags()
+    # With C++20's modules on, clang 20 takes the host and device forms of a precompiled function
+    # for two definitions of one.
+    flags += ["-Xclang", "-fno-cxx-modules"]
     if options.relocatable:
         flags += ["-fgpu-rdc", *(["-D__CUDACC_RDC__"] if language == Language.CUDA else [])]
     macros = {flag.partition("=")[0] for flag in options.preprocessor_flags}
