@@ -243,6 +243,8 @@ def test_code_that_only_clang_frowns_on_builds(shell):
         "a.cu": """
         void old() throw(int) { register int wide = 300; char narrow[] = {wide}; }
         char* text = "text";
+        __device__ alignas(64) float aligned[4];
+        static_assert(__alignof__(aligned) == 64, "");
         #pragma nv_diag_suppress 177
         int main() { cudaFree(0); }
         """,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from crosswave.port import references
@@ -73,7 +74,16 @@ def quote_pragmas_in_macros(_: bytes, tokens: list[Token]) -> Iterator[Edit]:
             yield Edit(words[-1].end, words[-1].end, b'")')
 
 
+def respell_late_alignas(_: bytes, tokens: list[Token]) -> Iterator[Edit]:
+    """nvcc takes `alignas` after a memory space; there clang 20 takes only C's spelling of it."""
+    spaces = (b"__shared__", b"__device__", b"__constant__", b"__managed__")
+    for before, token in pairwise(token for token in tokens if token.kind != "newline"):
+        if token.text == b"alignas" and before.text in spaces:
+            yield Edit(token.start, token.end, b"_Alignas")
+
+
 RULES: tuple[Rule, ...] = (
+    respell_late_alignas,
     quote_pragmas_in_macros,
     rename_compiler_macros,
     join_launch_brackets,
