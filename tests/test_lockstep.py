@@ -60,13 +60,14 @@ def test_lanes_see_each_other_as_on_the_hardware(run_source, gpu, size):
     assert list(map(list, by_thread)) == [expected_results(t, size) for t in range(64)]
 
 
-def test_a_long_kernel_keeps_its_lanes_together_if_they_rely_on_it(run_source):
-    steps = "sum = sum * sum + t; cells[t] = sum; sum += cells[(t + n) % 64];\n" * 400
+@pytest.mark.parametrize("barrier", ["", "__syncthreads();"], ids=["lockstep", "barriers"])
+def test_a_long_kernel_is_right_whether_or_not_its_wave_can_be_split(run_source, barrier):
+    step = f"sum = sum * sum + t; cells[t] = sum; {barrier} sum += cells[(t + n) % 64]; {barrier}\n"
     source = f"""
     __global__ void kernel(unsigned* out, int n) {{
       __shared__ unsigned cells[64];
       unsigned t = threadIdx.x, sum = 1;
-      {steps}
+      {step * 400}
       out[t] = sum;
     }}
     int main() {{

@@ -10,15 +10,14 @@ from crosswave.emulator.compiler.llvm.types import SHARED
 from crosswave.emulator.compiler.request import Request
 from crosswave.emulator.compiler.scalar import CROSS_LANE, Op
 
-_MOST_VECTOR_OPERATIONS = 12_000
-_NARROWEST = 16
+_MOST_VECTOR_OPERATIONS = 8_000
 
 
 def choose_width(ops: Sequence[Op], request: Request) -> int:
     """`ops` are all of the program's, in layout order."""
-    width = request.wave_size
+    width, lanes = request.wave_size, request.isa.lanes
     if _lanes_are_independent(ops):
-        while width > _NARROWEST and len(ops) * width > _MOST_VECTOR_OPERATIONS * request.isa.lanes:
+        while width > lanes and len(ops) * width > _MOST_VECTOR_OPERATIONS * lanes:
             width //= 2
     return width
 
