@@ -42,7 +42,3 @@ def tokenize(source: bytes) -> Iterator[Token]:
 def code_tokens(source: bytes) -> list[Token]:
     """The tokens that the preprocessor acts on. Line ends stay, as they close directives."""
     return [token for token in tokenize(source) if token.kind not in ("space", "comment")]
-
-
-def line_at(source: bytes, offset: int) -> int:
-    return len((source[:offset] + b".").splitlines())

@@ -71,6 +71,11 @@ class Op:
         return signed(self.number, bits_of(self.type))
 
     @property
+    def accessed_type(self) -> str:
+        """What a load, store or atomic moves."""
+        return self.args[1].type if self.opcode == "store" else self.type
+
+    @property
     def is_block_local(self) -> bool:
         """Whether it accesses memory that only one host thread ever sees."""
         return self.space in (SHARED, PRIVATE)

@@ -60,7 +60,7 @@ def place_private_variables(function: Function, layout: Layout, width: int) -> N
 
 
 def _size(access: Op) -> int:
-    return bits_of(access.args[1].type if access.opcode == "store" else access.type) // 8
+    return bits_of(access.accessed_type) // 8
 
 
 def _local_accesses(variable: Op, users: dict[Op, list[Op]], results: list[Op]) -> list[Op]:

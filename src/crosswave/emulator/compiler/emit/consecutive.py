@@ -14,13 +14,9 @@ from crosswave.emulator.compiler.scalar import Op, bits_of, split_offset
 _MOST_STEPS = 32
 
 
-def _element(access: Op) -> str:
-    return access.type if access.opcode == "load" else access.args[1].type
-
-
 def may_be_consecutive(w: Wave, access: Op) -> bool:
     """Not if the address comes from data, or is scaled past the element, as a column's is."""
-    size = bits_of(_element(access)) // 8
+    size = bits_of(access.accessed_type) // 8
     if not w.isa.has_gather or size not in (4, 8):
         return False
     seen: set[Op] = set()
@@ -39,7 +35,7 @@ def may_be_consecutive(w: Wave, access: Op) -> bool:
 
 
 def try_consecutive(w: Wave, access: Op, otherwise: Callable[[], Parts]) -> Parts:
-    (root, distance), element = split_offset(access.args[0]), _element(access)
+    (root, distance), element = split_offset(access.args[0]), access.accessed_type
     vector, addresses = w.part_type(element), w.part_type(root.type)
     steps = vector_literal(root.type, [n * bits_of(element) // 8 for n in range(w.lanes)])
     firsts, strays = [], []

@@ -40,7 +40,7 @@ def _neighbours(w: Wave, ops: list[Op]) -> Iterator[list[Op]]:
         key = None
         if op.opcode in ("load", "store") and "volatile" not in op.flags:
             root = split_offset(op.args[0])[0]
-            key = op.opcode, root, op.space, op.args[-1].type if op.opcode == "store" else op.type
+            key = op.opcode, root, op.space, op.accessed_type
         for other in list(open_groups):
             if other != key and not (key and key[0] == other[0] == "load"):
                 yield open_groups.pop(other)

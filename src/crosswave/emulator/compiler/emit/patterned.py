@@ -42,7 +42,7 @@ class Pattern:
     def __init__(self, w: Wave, group: list[Op]) -> None:
         self.w, self.group, self.space = w, group, group[0].space
         self.is_load = group[0].opcode == "load"
-        self.type = group[0].type if self.is_load else group[0].args[1].type
+        self.type = group[0].accessed_type
         self.size = bits_of(self.type) // 8
         self.root = split_offset(group[0].args[0])[0]
         self.length = min(w.shapes[self.root].chunk, w.lanes)
