@@ -15,7 +15,7 @@ from crosswave.cli.terminal import Terminal, guarded
 from crosswave.diagnostics import CrosswaveError, Place
 from crosswave.emulator.runtime_library import library_in, runtime_folder
 from crosswave.gpus.tables import read_table, split_cell
-from crosswave.port import names
+from crosswave.porting import names
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.process import run_tool
@@ -108,9 +108,9 @@ def runtime_sections(words: dict[str, set[str]], runtime: dict[str, bool]) -> li
 def source_sections() -> list[str]:
     """What is settled when a program is built, and so is the same on a GPU and on the emulator."""
     headers = {re.sub("/.*", "/*", header.name) for header in names.headers()}
-    instructions = read_table(PACKAGE / "port/ptx/instructions.tsv")
+    instructions = read_table(PACKAGE / "porting/ptx/instructions.tsv")
     opcodes = {opcode for row in instructions for opcode in row["opcodes"].split("|")}
-    refusals = read_table(PACKAGE / "port/ptx/refusals.tsv")
+    refusals = read_table(PACKAGE / "porting/ptx/refusals.tsv")
     blockers = read_table(PACKAGE / "build/tables/blockers.tsv")
     return [
         "## Source code\n",

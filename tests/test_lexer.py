@@ -3,9 +3,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crosswave.port.includes import find_includes
-from crosswave.port.lexer import code_tokens, tokenize
-from crosswave.port.rules import rewrite
+from crosswave.porting.includes import find_includes
+from crosswave.porting.lexer import code_tokens, tokenize
+from crosswave.porting.rules import rewrite
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 

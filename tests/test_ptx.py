@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crosswave.port.lexer import code_tokens
-from crosswave.port.ptx import forms, syntax
-from crosswave.port.rules import rewrite
+from crosswave.porting.lexer import code_tokens
+from crosswave.porting.ptx import forms, syntax
+from crosswave.porting.rules import rewrite
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 

@@ -9,9 +9,9 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from crosswave.build.cuda_headers import cuda_include_folder
-from crosswave.port.lexer import code_tokens
-from crosswave.port.names import names
-from crosswave.port.rules import rewrite
+from crosswave.porting.lexer import code_tokens
+from crosswave.porting.names import names
+from crosswave.porting.rules import rewrite
 from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.reporter import Reporter
 

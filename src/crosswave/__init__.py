@@ -1,4 +1,22 @@
 """Build CUDA programs for AMD GPUs, and run them there or on the CPU as that GPU."""
 
+from importlib import import_module
+
+from crosswave.diagnostics import CrosswaveError
+
 __version__ = "0.1.0"
-__all__ = ["__version__"]
+
+# Each name's module in `crosswave.api`. They load on first use, so that commands start quickly.
+_PUBLIC = {
+    "compile": "kernels",
+    "gemm": "gemm",
+    "port": "port",
+    "select": "select",
+}
+__all__ = ["CrosswaveError", "__version__"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module 'crosswave' has no attribute '{name}'")
+    return getattr(import_module(f"crosswave.api.{_PUBLIC[name]}"), name)

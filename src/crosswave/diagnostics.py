@@ -1,15 +1,33 @@
 """The one kind of finding that every part of Crosswave reports."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+# An error stops the job or its result, a warning may give wrong answers, and a note informs.
+Severity = Literal["error", "warning", "note"]
 
 
 @dataclass(frozen=True)
 class Place:
+    """Lines and columns count from 1, and columns in characters; 0 means unknown."""
+
     path: str
     line: int = 0
+    column: int = 0
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}" if self.line else self.path
+        return ":".join(
+            [self.path, *(str(number) for number in (self.line, self.column) if number)]
+        )
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A line of source, or part of a long one, and the characters in it that are at fault."""
+
+    text: str
+    start: int
+    length: int
 
 
 @dataclass(frozen=True)
@@ -20,6 +38,9 @@ class Diagnostic:
     hint: str = ""
     place: Place | None = None
     log: str = ""
+    code: str = ""
+    severity: Severity = "error"
+    excerpt: Excerpt | None = None
 
     def __str__(self) -> str:
         where = f"{self.place}: " if self.place else ""

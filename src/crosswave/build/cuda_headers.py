@@ -4,7 +4,7 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-from crosswave.port import names
+from crosswave.porting import names
 from crosswave.toolchain.cache import cache_root, digest_files, ensure_folder
 
 _MEANING_HEADERS = Path(__file__).parent.parent / "include"
@@ -18,7 +18,7 @@ _DEVICE_TABLES = {"device"}
 @cache
 def cuda_include_folder() -> Path:
     """A folder with the CUDA-named headers, and the `crosswave/` headers that they build on."""
-    inputs = [*names.TABLES.iterdir(), *_MEANING_HEADERS.rglob("*.h"), Path(__file__)]
+    inputs = [*names.TABLES.glob("*.tsv"), *_MEANING_HEADERS.rglob("*.h"), Path(__file__)]
     return ensure_folder(cache_root() / "include" / digest_files(inputs), _write_headers)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from crosswave.build.cuda_headers import cuda_include_folder
 from crosswave.build.options import BuildOptions, Language
 from crosswave.gpus.targets import Target
-from crosswave.port.names import names
+from crosswave.porting.names import names
 from crosswave.toolchain.layout import Toolchain
 
 TOOLKIT_MARKER = ".crosswave-toolkit"

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from crosswave.build.options import Language
 from crosswave.diagnostics import CrosswaveError, Place
-from crosswave.port.includes import Include, find_includes
-from crosswave.port.lexer import code_tokens
-from crosswave.port.rules import rewrite
+from crosswave.porting.includes import Include, find_includes
+from crosswave.porting.lexer import code_tokens
+from crosswave.porting.rules import rewrite
 
 MAX_SOURCE_BYTES = 256 << 20
 

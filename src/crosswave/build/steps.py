@@ -98,5 +98,5 @@ def _fingerprint(path: Path) -> str:
 @cache
 def _own_code() -> str:
     package = Path(__file__).parent.parent
-    rooms = ("build", "port", "binary", "toolchain")
+    rooms = ("build", "porting", "binary", "toolchain")
     return digest_files(path for room in rooms for path in (package / room).glob("*.py"))

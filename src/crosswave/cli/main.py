@@ -3,19 +3,14 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
 
 from crosswave import __version__
-from crosswave.cli import build, doctor, exec, gpus, run, toolkit
 from crosswave.cli.terminal import guarded
 
-_COMMANDS = {
-    "run": run,
-    "build": build,
-    "exec": exec,
-    "toolkit": toolkit,
-    "gpus": gpus,
-    "doctor": doctor,
-}
+_COMMANDS = sorted(path.stem for path in Path(__file__).parent.glob("commands/[a-z]*.py"))
 _EXAMPLES = """\
 examples:
   crosswave run --gpu rx580 -I Common matrixMul.cu -- -wA=320
@@ -23,6 +18,11 @@ examples:
   crosswave exec --gpu mi210 make test
 
 'crosswave COMMAND --help' describes a command."""
+
+
+def _command(name: str) -> ModuleType:
+    """Imported on demand, so that no command waits for another's libraries."""
+    return import_module(f"crosswave.cli.commands.{name}")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -34,9 +34,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"crosswave {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, module in _COMMANDS.items():
+    for name in _COMMANDS:
         # Only for the list in --help: each command parses its own words.
-        commands.add_parser(name, help=(module.__doc__ or "").splitlines()[0])
+        commands.add_parser(name, help=(_command(name).__doc__ or "").splitlines()[0])
     return parser
 
 
@@ -44,4 +44,4 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or words[0] not in _COMMANDS:
         _parser().parse_args(words or ["--help"])
-    return guarded(lambda: _COMMANDS[words[0]].main(words[1:]))
+    return guarded(lambda: int(_command(words[0]).main(words[1:])))

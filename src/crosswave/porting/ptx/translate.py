@@ -8,9 +8,17 @@ import re
 from collections import ChainMap
 from dataclasses import dataclass
 
-from crosswave.port.ptx import forms
-from crosswave.port.ptx.operands import CARRY, Call, WrongShape
-from crosswave.port.ptx.syntax import Brace, Declaration, Instruction, Item, Label, Refusal, parse
+from crosswave.porting.ptx import forms
+from crosswave.porting.ptx.operands import CARRY, Call, WrongShape
+from crosswave.porting.ptx.syntax import (
+    Brace,
+    Declaration,
+    Instruction,
+    Item,
+    Label,
+    Refusal,
+    parse,
+)
 
 _VECTORS = {"v2": 2, "v4": 4}
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from crosswave.port.lexer import Token
-from crosswave.port.ptx.macros import Macro, closing_bracket, directive_end, read_macro, split_at
+from crosswave.porting.lexer import Token
+from crosswave.porting.ptx.macros import Macro, closing_bracket, directive_end, read_macro, split_at
 
 KEYWORDS = frozenset({b"asm", b"__asm", b"__asm__"})
 _QUALIFIERS = frozenset({b"volatile", b"__volatile", b"__volatile__", b"inline", b"__inline__"})

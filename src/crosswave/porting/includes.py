@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from crosswave.port.lexer import Token
+from crosswave.porting.lexer import Token
 
 
 class Include(NamedTuple):

@@ -8,12 +8,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from crosswave.port.lexer import Token
-from crosswave.port.ptx import forms
-from crosswave.port.ptx.statements import KEYWORDS, Statement, find_statements
-from crosswave.port.ptx.syntax import Refusal, words
-from crosswave.port.ptx.templates import Templates, string_value
-from crosswave.port.ptx.translate import Translation, declaration, translate
+from crosswave.porting.lexer import Token
+from crosswave.porting.ptx import forms
+from crosswave.porting.ptx.statements import KEYWORDS, Statement, find_statements
+from crosswave.porting.ptx.syntax import Refusal, words
+from crosswave.porting.ptx.templates import Templates, string_value
+from crosswave.porting.ptx.translate import Translation, declaration, translate
 
 _LINE_END = re.compile(rb"\r\n|\r|\n")
 _WITHOUT_MODIFIERS = frozenset({"trap", "exit", "brkpt", "bra"})

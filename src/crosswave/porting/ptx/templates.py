@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, product
 
-from crosswave.port.lexer import Token
-from crosswave.port.ptx.macros import Macro, arguments, lines, read_macro
+from crosswave.porting.lexer import Token
+from crosswave.porting.ptx.macros import Macro, arguments, lines, read_macro
 
 MOST_TEXTS = 128
 _MOST_STEPS = 20_000

@@ -3,20 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
-from crosswave.port import references
-from crosswave.port.includes import directives
-from crosswave.port.lexer import Token
-from crosswave.port.names import names
-from crosswave.port.ptx import rewrite as ptx
-
-
-class Edit(NamedTuple):
-    start: int
-    end: int
-    text: bytes
-
+from crosswave.porting import references
+from crosswave.porting.edits import Edit, apply_edits
+from crosswave.porting.includes import directives
+from crosswave.porting.lexer import Token
+from crosswave.porting.names import names
+from crosswave.porting.ptx import rewrite as ptx
 
 Rule = Callable[[bytes, list[Token]], Iterable[Edit]]
 
@@ -94,10 +87,4 @@ RULES: tuple[Rule, ...] = (
 
 def rewrite(source: bytes, tokens: list[Token]) -> bytes:
     """The source as clang can take it. Every line keeps its number."""
-    pieces, position = [], 0
-    for edit in sorted(edit for rule in RULES for edit in rule(source, tokens)):
-        if edit.start < position:  # A larger edit has replaced this text.
-            continue
-        pieces += [source[position : edit.start], edit.text]
-        position = edit.end
-    return b"".join([*pieces, source[position:]])
+    return apply_edits(source, (edit for rule in RULES for edit in rule(source, tokens)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from crosswave.port.lexer import Token
+from crosswave.porting.lexer import Token
 
 _WORDS = (b"texture", b"surface")
 _LONGEST_ARGUMENTS = 24  # In tokens.

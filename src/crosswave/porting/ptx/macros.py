@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from crosswave.port.lexer import Token
+from crosswave.porting.lexer import Token
 
 
 @dataclass(frozen=True)

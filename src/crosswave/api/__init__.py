@@ -1,0 +1,1 @@
+"""The public Python names, one module each. `crosswave` hands them out."""
