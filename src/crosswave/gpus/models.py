@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from crosswave.diagnostics import CrosswaveError
-from crosswave.gpus.processors import PROCESSORS, Processor
+from crosswave.gpus.processors import PROCESSORS
 from crosswave.gpus.tables import read_table
 from crosswave.gpus.targets import Target, parse_target
 
@@ -32,9 +32,7 @@ class Gpu:
     @property
     def device_id(self) -> Target:
         """The ID that the device reports: a real processor, with every feature set."""
-        processor = _first_member(self.target.processor)
-        settings = _USUAL_SETTINGS | dict(self.target.features)
-        return Target(processor, tuple((name, settings[name]) for name in processor.features))
+        return usual_device(self.target)
 
 
 GPUS = {
@@ -54,6 +52,20 @@ GPUS = {
 }
 
 
+def usual_device(target: Target) -> Target:
+    """A real processor that runs `target`, with the features left open as Linux sets them."""
+    processor = target.processor.members[0]
+    settings = _USUAL_SETTINGS | dict(target.features)
+    return Target(processor, tuple((name, settings[name]) for name in processor.features))
+
+
+def check_supported(target: Target) -> None:
+    if target.processor.name not in PROCESSORS:
+        raise CrosswaveError(
+            f"{target} is too old to build for or to emulate", hint="targets start at gfx8"
+        )
+
+
 def find_gpu(text: str) -> Gpu:
     """The GPU for a name, in any case and spacing, or for a target ID."""
     if named := GPUS.get(re.sub(r"amd|radeon|instinct|[\s_-]", "", text.lower())):
@@ -66,7 +78,8 @@ def find_gpu(text: str) -> Gpu:
             f"'{text}' is neither a known GPU nor a target ID",
             hint=f"{guess}'crosswave gpus' lists the names; IDs look like gfx90a:xnack-",
         )
-    processor = _first_member(target.processor)
+    check_supported(target)
+    processor = target.processor.members[0]
     for gpu in GPUS.values():
         if gpu.target.processor == processor:
             return replace(gpu, name=str(target), target=target)
@@ -82,9 +95,3 @@ def find_gpu(text: str) -> Gpu:
         l2_kib=2048,
         integrated=False,
     )
-
-
-def _first_member(processor: Processor) -> Processor:
-    if not processor.is_generic:
-        return processor
-    return next(member for member in PROCESSORS.values() if member.generic == processor.name)

@@ -1,11 +1,18 @@
 """Target IDs, such as `gfx90a:sramecc+:xnack-`, and which of them a device can load."""
 
 import itertools
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from crosswave.diagnostics import CrosswaveError
-from crosswave.gpus.processors import PROCESSORS, Processor, find_processor
+from crosswave.gpus.processors import KNOWN_PROCESSORS, PROCESSORS, Processor, find_processor
+
+_ISA_PREFIX = re.compile(r"^(?:hip(?:v4)?-|hcc-)?amdgcn-\w*-\w*-\w*-")
+# Where e_flags hold each feature: one bit up to version 3, and two bits from version 4.
+_OLD_BITS = {"xnack": 0x100, "sramecc": 0x200}
+_SHIFTS = {"xnack": 8, "sramecc": 10}
+_OFF, _ON = 2, 3
 
 
 @dataclass(frozen=True)
@@ -24,11 +31,18 @@ class Target:
 
 
 def parse_target(text: str) -> Target | None:
-    """The target that `text` names, or None if it names no processor."""
-    name, *switches = text.strip().lower().split(":")
+    """The target that `text` names, or None if it names no processor.
+
+    It may be a whole ISA name, or have the old spelling, `gfx906+xnack`, where absent means off.
+    """
+    name, *switches = _ISA_PREFIX.sub("", text.strip().lower()).split(":")
+    name, *old_features = name.replace("sram-ecc", "sramecc").split("+")
     processor = find_processor(name)
     if processor is None:
         return None
+    if old_features:
+        switches += [f"{feature}+" for feature in old_features]
+        switches += [f"{feature}-" for feature in processor.features if feature not in old_features]
     features: dict[str, bool] = {}
     for switch in switches:
         feature, sign = switch[:-1], switch[-1:]
@@ -41,6 +55,19 @@ def parse_target(text: str) -> Target | None:
             )
         features[feature] = sign == "+"
     return Target(processor, tuple(sorted(features.items())))
+
+
+def target_of_flags(e_flags: int, version: int) -> Target | None:
+    """The target in an ELF header. PAL's and Mesa's code objects count as version 3 here."""
+    numbered = (p for p in KNOWN_PROCESSORS.values() if p.elf_number == e_flags & 0xFF)
+    if (processor := next(numbered, None)) is None:
+        return None
+    if version <= 3:
+        return Target(
+            processor, tuple((f, bool(e_flags & _OLD_BITS[f])) for f in processor.features)
+        )
+    states = {feature: e_flags >> _SHIFTS[feature] & 3 for feature in processor.features}
+    return Target(processor, tuple((f, s == _ON) for f, s in states.items() if s in (_OFF, _ON)))
 
 
 def check_bundle(targets: Iterable[Target]) -> None:
