@@ -1,15 +1,12 @@
-"""Reads an AMD code object: its kernels' metadata, and the IR that we added."""
+"""What the emulator needs of a code object: its kernels, and the IR that we added."""
 
-import io
 from dataclasses import dataclass
-from typing import Any, cast
-
-import msgpack
-from elftools.common.exceptions import ELFError
-from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import NoteSection
 
 from crosswave.binary import embedded_ir
+from crosswave.binary.device_code import identify
+from crosswave.binary.elf import Elf
+from crosswave.binary.kernels import Kernel, read_kernels
+from crosswave.binary.regions import Region
 from crosswave.diagnostics import CrosswaveError
 
 
@@ -31,45 +28,30 @@ class CodeObject:
     wave_size: int
 
 
+def read_embedded_ir(code_object: Region) -> tuple[bytes, int] | None:
+    """The bitcode and its wave size, if we built the code object."""
+    elf = Elf(code_object)
+    section = elf.section(embedded_ir.SECTION)
+    return embedded_ir.unpack_ir(elf.content(section).whole("the IR")) if section else None
+
+
 def read_code_object(data: bytes) -> CodeObject:
-    try:
-        elf = ELFFile(io.BytesIO(data))
-        metadata = _metadata(elf)
-        section = elf.get_section_by_name(embedded_ir.SECTION)
-        if section is None:
-            raise CrosswaveError(
-                "the code object carries no IR, and the emulator cannot run AMD machine code",
-                hint="build the program with 'crosswave build'",
-            )
-        return CodeObject(
-            metadata["amdhsa.target"].split("--", 1)[1],
-            [_kernel(entry) for entry in metadata["amdhsa.kernels"]],
-            *embedded_ir.unpack_ir(section.data()),
-        )
-    except (ELFError, KeyError, ValueError) as error:
+    region = Region.of_bytes(data)
+    ir = read_embedded_ir(region)
+    if ir is None:
         raise CrosswaveError(
-            f"the code object is damaged ({error})", hint="build the program again"
-        ) from error
+            "the code object carries no IR, and the emulator cannot run AMD machine code",
+            hint="build the program with 'crosswave build'",
+        )
+    return CodeObject(identify(region).target, list(map(_info, read_kernels(region))), *ir)
 
 
-def _metadata(elf: ELFFile) -> dict[str, Any]:
-    for section in elf.iter_sections("SHT_NOTE"):
-        for note in cast(NoteSection, section).iter_notes():
-            if note["n_name"] == "AMDGPU":
-                return dict(msgpack.unpackb(note["n_descdata"]))
-    raise ValueError("it has no metadata note")
-
-
-def _kernel(entry: dict[str, Any]) -> KernelInfo:
+def _info(kernel: Kernel) -> KernelInfo:
     return KernelInfo(
-        name=entry[".name"],
-        arguments=[
-            (argument[".offset"], argument[".size"])
-            for argument in entry.get(".args", [])
-            if not argument[".value_kind"].startswith("hidden_")
-        ],
-        shared_bytes=entry[".group_segment_fixed_size"],
-        private_bytes=entry[".private_segment_fixed_size"],
-        max_threads=entry[".max_flat_workgroup_size"],
-        vgprs=entry[".vgpr_count"],
+        name=kernel.name,
+        arguments=[(a.offset, a.size) for a in kernel.arguments if not a.is_hidden],
+        shared_bytes=kernel.lds_bytes,
+        private_bytes=kernel.scratch_bytes,
+        max_threads=kernel.max_threads,
+        vgprs=kernel.vgprs,
     )

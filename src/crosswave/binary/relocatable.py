@@ -13,7 +13,7 @@ from pathlib import Path
 
 import msgpack
 
-from crosswave.diagnostics import CrosswaveError, Place
+from crosswave.binary.regions import Malformed, naming
 
 SECTION = ".crosswave.rdc"
 _VERSION = 1
@@ -43,16 +43,23 @@ def pack_unit(unit: DeviceUnit) -> bytes:
 def find_units(path: Path) -> Iterator[DeviceUnit]:
     if not path.stat().st_size:
         return
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        end = 0
-        while (start := data.find(_MAGIC, end)) >= 0:
-            end = start + _HEADER.size
-            _, version, size, sha256 = _HEADER.unpack(data[start:end].ljust(_HEADER.size))
-            body, end = data[end : end + size], end + size
-            if version > _VERSION or hashlib.sha256(body).digest() != sha256:
-                raise CrosswaveError(
-                    "its device code is damaged, or comes from a later Crosswave",
-                    hint="compile it again",
-                    place=Place(str(path)),
-                )
-            yield DeviceUnit(**msgpack.unpackb(body))
+    with (
+        naming(path),
+        path.open("rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+    ):
+        yield from read_units(data)
+
+
+def read_units(data: bytes | mmap.mmap) -> Iterator[DeviceUnit]:
+    end = 0
+    while (start := data.find(_MAGIC, end)) >= 0:
+        end = start + _HEADER.size
+        _, version, size, sha256 = _HEADER.unpack(data[start:end].ljust(_HEADER.size))
+        body, end = data[end : end + size], end + size
+        if version > _VERSION or hashlib.sha256(body).digest() != sha256:
+            raise Malformed(
+                "its device code is damaged, or comes from a later Crosswave",
+                hint="compile it again",
+            )
+        yield DeviceUnit(**msgpack.unpackb(body))

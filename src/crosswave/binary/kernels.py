@@ -1,0 +1,160 @@
+"""The kernels of a code object, from its metadata: MessagePack, YAML in version 2, or PAL's.
+
+Source: LLVM's AMDGPU user guide, "Code Object Metadata".
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import msgpack
+
+from crosswave.binary.elf import Elf
+from crosswave.binary.regions import Malformed, Region
+
+_METADATA, _YAML_METADATA = ("AMDGPU", 32), ("AMD", 10)
+_MAX_METADATA_BYTES = 256 << 20
+_KERNELS_FIRST = b"\xaeamdhsa.kernels"  # LLVM sorts the keys.
+_PAL_KEYS = {
+    ".entry_point": ".name",
+    ".entry_point_symbol": ".name",
+    ".lds_size": ".group_segment_fixed_size",
+    ".scratch_memory_size": ".private_segment_fixed_size",
+}
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Argument:
+    """`kind` is the metadata's: by_value, global_buffer, hidden_block_count_x and so on."""
+
+    offset: int
+    size: int
+    kind: str
+    name: str
+    type: str
+    address_space: str
+
+    @property
+    def is_hidden(self) -> bool:
+        """The runtime passes these, not the caller."""
+        return self.kind.startswith("hidden_")
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """`name` is the mangled one. Where vector registers are one file, `vgprs` includes `agprs`."""
+
+    name: str
+    arguments: tuple[Argument, ...]
+    argument_bytes: int
+    wave_size: int
+    vgprs: int
+    agprs: int
+    sgprs: int
+    vgpr_spills: int
+    sgpr_spills: int
+    lds_bytes: int
+    scratch_bytes: int  # For each lane.
+    dynamic_stack: bool
+    max_threads: int
+    required_block: tuple[int, ...]
+
+
+def read_kernels(code_object: Region) -> list[Kernel]:
+    return [_kernel(entry) for note in _notes(code_object) for entry in _entries(*note)]
+
+
+def count_kernels(code_object: Region) -> int:
+    """From the first bytes of the metadata, where it can."""
+    count = 0
+    for is_yaml, note in _notes(code_object):
+        start = note.head(1 + len(_KERNELS_FIRST) + 5)[1:]
+        if is_yaml or not start.startswith(_KERNELS_FIRST):
+            count += len(_entries(is_yaml, note))
+            continue
+        unpacker = msgpack.Unpacker()
+        unpacker.feed(start.removeprefix(_KERNELS_FIRST))
+        try:
+            count += unpacker.read_array_header()
+        except (ValueError, msgpack.UnpackException) as error:
+            raise _damaged("no list of kernels") from error
+    return count
+
+
+def _notes(code_object: Region) -> Iterator[tuple[bool, Region]]:
+    """There are several if the linker joined several objects."""
+    for note in Elf(code_object).notes():
+        if (note.owner, note.type) in (_METADATA, _YAML_METADATA):
+            if note.content.size > _MAX_METADATA_BYTES:
+                raise Malformed(f"its metadata passes the limit of {_MAX_METADATA_BYTES:,} bytes")
+            yield note.owner == _YAML_METADATA[0], note.content
+
+
+def _entries(is_yaml: bool, note: Region) -> list[object]:
+    data = note.whole("the metadata")
+    if is_yaml:
+        from crosswave.binary.yaml_metadata import read_yaml_kernels  # Rare, and slow to import.
+
+        return read_yaml_kernels(data)
+    try:
+        # PAL keys its registers by number.
+        metadata = msgpack.unpackb(data, strict_map_key=False, unicode_errors="replace")
+    except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
+        raise _damaged("no valid MessagePack") from error
+    return _field(metadata, "amdhsa.kernels", []) + [
+        {_PAL_KEYS.get(key, key): value for key, value in _mapping(stage).items()}
+        for pipeline in _field(metadata, "amdpal.pipelines", list[object]())
+        for stage in _field(pipeline, ".hardware_stages", dict[str, object]()).values()
+    ]
+
+
+def _kernel(entry: object) -> Kernel:
+    block = _field(entry, ".reqd_workgroup_size", list[Any]())
+    if any(type(side) is not int or side < 0 for side in block):
+        raise _damaged("a wrong .reqd_workgroup_size")
+    return Kernel(
+        name=_field(entry, ".name", ""),
+        arguments=tuple(map(_argument, _field(entry, ".args", list[object]()))),
+        argument_bytes=_field(entry, ".kernarg_segment_size", 0),
+        wave_size=_field(entry, ".wavefront_size", 64),
+        vgprs=_field(entry, ".vgpr_count", 0),
+        agprs=_field(entry, ".agpr_count", 0),
+        sgprs=_field(entry, ".sgpr_count", 0),
+        vgpr_spills=_field(entry, ".vgpr_spill_count", 0),
+        sgpr_spills=_field(entry, ".sgpr_spill_count", 0),
+        lds_bytes=_field(entry, ".group_segment_fixed_size", 0),
+        scratch_bytes=_field(entry, ".private_segment_fixed_size", 0),
+        dynamic_stack=_field(entry, ".uses_dynamic_stack", False),
+        max_threads=_field(entry, ".max_flat_workgroup_size", 0),
+        required_block=tuple(block[:3]),
+    )
+
+
+def _argument(entry: object) -> Argument:
+    return Argument(
+        offset=_field(entry, ".offset", 0),
+        size=_field(entry, ".size", 0),
+        kind=_field(entry, ".value_kind", ""),
+        name=_field(entry, ".name", ""),
+        type=_field(entry, ".type_name", ""),
+        address_space=_field(entry, ".address_space", ""),
+    )
+
+
+def _field(entry: object, key: str, default: Value) -> Value:
+    value: Value = _mapping(entry).get(key, default)
+    if type(value) is not type(default) or (isinstance(value, int) and value < 0):
+        raise _damaged(f"a wrong {key}")
+    return value
+
+
+def _mapping(entry: object) -> dict[str, Any]:
+    if not isinstance(entry, dict):
+        raise _damaged("something else in place of a map")
+    return entry
+
+
+def _damaged(what: str) -> Malformed:
+    return Malformed(f"damaged: the metadata has {what}")
