@@ -1,4 +1,4 @@
-"""Translates nvcc's command line into the flags of `compiler_flags`, by tables/nvcc_options.tsv."""
+"""Translates nvcc's command line into the flags of `compiler_flags`, by nvcc_options.tsv."""
 
 import difflib
 import os
@@ -7,11 +7,11 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
-from pathlib import Path
 
 from crosswave.build.option_files import OptionFiles, split_words
 from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.tables import read_table
+from crosswave.porting.build_files.options import NVCC_OPTIONS
 
 Row = dict[str, str]
 
@@ -63,7 +63,7 @@ def translate(command_line: Sequence[str]) -> list[str]:
 @cache
 def _options() -> dict[str, list[Row]]:
     options = defaultdict(list)
-    for row in read_table(Path(__file__).with_name("tables") / "nvcc_options.tsv"):
+    for row in read_table(NVCC_OPTIONS):
         options[f"--{row['long']}"].append(row)
         options[f"-{row['short']}"].append(row)
     return dict(options)

@@ -1,0 +1,1 @@
+"""Findings and reports as text, JSON, SARIF and HTML. These return strings, and print nothing."""

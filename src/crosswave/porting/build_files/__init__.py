@@ -1,0 +1,64 @@
+"""Ports Makefiles and CMake files, and reports the other build files that name CUDA."""
+
+import re
+from pathlib import PurePosixPath
+
+from crosswave.porting.build_files.changes import Changes, Word
+from crosswave.porting.build_files.make import port_makefile
+from crosswave.porting.edits import Edit, Remark
+
+_MAKE = re.compile(
+    r"(?:gnu)?makefile(?:[._-].*)?|make\.[\w.-]+|.*\.(?:mk|mak|make|makefile)(?:\.in)?"
+)
+# Of the names above, these are scripts, documents or leftovers.
+_NOT_MAKE = re.compile(r".*\.(?:py|sh|bat|ps1|pl|js|go|rs|c|cc|cpp|cu|h|md|rst|txt|html|log|orig)")
+_CUDA = re.compile(r"cuda|nvcc|gencode|-xcompiler|-arch[= ]sm_|-l(?:cu|nccl|npp|nv)|\.cu\b")
+_OTHERS = {
+    r".*\.(?:vcxproj|vcproj|props|targets)": (
+        "Visual Studio project",
+        "install AMD's HIP SDK and choose its platform toolset",
+    ),
+    r"meson\.build": ("Meson file", "compile the .cu files with hipcc in a custom_target"),
+    r"build(?:\.bazel)?|workspace(?:\.bazel)?|module\.bazel|.*\.bzl": (
+        "Bazel file",
+        "replace the CUDA rules with ones that call hipcc",
+    ),
+    r"setup\.py": (
+        "Python build script",
+        "have it call hipcc; PyTorch's CUDAExtension does so under a ROCm build of PyTorch",
+    ),
+    r"configure\.(?:ac|in)|.*\.m4": ("Autoconf file", "have it look for hipcc and libamdhip64"),
+    r"sconstruct|sconscript|wscript|xmake\.lua|premake\d?\.lua|build\.rs|.*\.pr[oi]": (
+        "build script",
+        "have it call hipcc",
+    ),
+    r".*\.(?:sh|bash|bat|cmd|ps1|sbatch|slurm)": (
+        "script",
+        "call hipcc in nvcc's place, or run it on the original tree with 'crosswave exec'",
+    ),
+}
+_OTHER_NAMES = re.compile("|".join(f"({names})" for names in _OTHERS))
+_BUILDS_CUDA = re.compile(
+    r"nvcc(?<![\w-]nvcc)\b|CudaCompile|CUDA \d+\.\d+\.props|CUDAExtension|cuda_library|'cuda'"
+)
+
+
+def _is_makefile(name: str) -> bool:
+    return bool(_MAKE.fullmatch(name)) and not _NOT_MAKE.fullmatch(name)
+
+
+def is_build_file(path: PurePosixPath) -> bool:
+    name = path.name.lower()
+    return _is_makefile(name) or bool(_OTHER_NAMES.fullmatch(name))
+
+
+def port_build_file(path: PurePosixPath, source: bytes) -> tuple[list[Edit], list[Remark]]:
+    name, changes = path.name.lower(), Changes(source.decode("latin-1"))
+    if _is_makefile(name):
+        if _CUDA.search(changes.text.lower()):
+            port_makefile(changes)
+    elif (other := _OTHER_NAMES.fullmatch(name)) and (use := _BUILDS_CUDA.search(changes.text)):
+        kind, hint = list(_OTHERS.values())[(other.lastindex or 1) - 1]
+        message = f"this {kind} builds with CUDA, and is not converted"
+        changes.remark(Word(use.start(), use[0]), "build-system", message, hint, "note")
+    return changes.edits(), sorted(changes.remarks)
