@@ -1,1 +1,1 @@
-"""Probes for the GPUs in this machine."""
+"""One list of devices, from live drivers or from saved reports."""

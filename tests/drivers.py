@@ -1,0 +1,35 @@
+"""Real OpenCL and Vulkan drivers that need no GPU. Each fixture is the environment to find one.
+
+Give it to a child process: the loaders read their variables once.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from crosswave.toolchain.cache import cache_root
+from crosswave.toolchain.install import install
+from crosswave.toolchain.reporter import Reporter
+
+
+def installed(name):
+    table = Path(__file__).with_name(f"{name}.toml")
+    return install(table, cache_root() / "drivers", name, Reporter())
+
+
+@pytest.fixture(scope="session")
+def pocl(tmp_path_factory):
+    """PoCL links each kernel with the machine's `ld`."""
+    folder = tmp_path_factory.mktemp("pocl")
+    (folder / "pocl.icd").write_text(f"{installed('pocl')}/lib/libpocl.so\n")
+    return {"OCL_ICD_VENDORS": str(folder), "POCL_CACHE_DIR": str(folder / "cache")}
+
+
+@pytest.fixture(scope="session")
+def lavapipe(tmp_path_factory):
+    manifest = tmp_path_factory.mktemp("lavapipe") / "lvp_icd.json"
+    library = installed("lavapipe") / "lib/libvulkan_lvp.so"
+    driver = {"library_path": str(library), "api_version": "1.4.0"}
+    manifest.write_text(json.dumps({"file_format_version": "1.0.0", "ICD": driver}))
+    return {"VK_DRIVER_FILES": str(manifest), "MESA_SHADER_CACHE_DIR": str(manifest.parent)}
