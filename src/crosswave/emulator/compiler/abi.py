@@ -34,6 +34,7 @@ class Stop(IntEnum):
     TRAP = 0
     UNREACHABLE = 1
     BAD_CALL = 2
+    PARTIAL_WAVE = 3
 
 
 ENTRY_SYMBOL = "crosswave_kernel_entry"

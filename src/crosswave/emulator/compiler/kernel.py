@@ -45,7 +45,7 @@ class KernelCompiler:
             kernel=replace(kernel, name=_ir_name(kernel.name)),
             block=block,
             processor=PROCESSORS[module.target.partition(":")[0]],
-            wave_size=module.wave_size,
+            wave_size=module.wave_sizes[index],
             data_offsets=module.data_offsets,
             address_taken=module.address_taken,
             isa=self.isa,
@@ -60,7 +60,9 @@ class KernelCompiler:
         inputs: list[str | Path] = [
             "-",
             bitcode,
-            *self.toolchain.device_libraries(request.processor),
+            *self.toolchain.device_libraries(
+                replace(request.processor, wave_size=request.wave_size)
+            ),
         ]
         flags = ["--only-needed", "--suppress-warnings", "-o", "-"]
         linked = self._tool(

@@ -36,10 +36,10 @@ _MENTION = re.compile(rf'c"[^"]*"|@({NAME})(?![-\w.$(])')
 
 @dataclass(frozen=True)
 class PreparedModule:
-    """`header` has the IR's data layout and triple."""
+    """`header` has the IR's data layout and triple. `wave_sizes` has one for each kernel."""
 
     target: str
-    wave_size: int
+    wave_sizes: list[int]
     header: str
     kernels: list[KernelInfo]
     data_offsets: dict[str, int]
@@ -69,8 +69,10 @@ def prepare_module(code_object: bytes, folder: Path, toolchain: Toolchain) -> No
     text = _without_variables(_with_roots_visible(text, address_taken), variables)
     run_tool([toolchain.tool("opt"), "-o", folder / _BITCODE], _FAILURE, stdin=os.fsencode(text))
     header = "\n".join(re.findall(r"^target .*$", text, re.MULTILINE))
+    wide = _wide_functions(text)
+    wave_sizes = [64 if kernel.name in wide else code.wave_size for kernel in code.kernels]
     module = PreparedModule(
-        code.target, code.wave_size, header, code.kernels, offsets, sorted(address_taken)
+        code.target, wave_sizes, header, code.kernels, offsets, sorted(address_taken)
     )
     (folder / _SUMMARY).write_text(json.dumps(asdict(module)))
     (folder / _MANIFEST).write_text(
@@ -83,6 +85,13 @@ def load_module(folder: Path) -> tuple[PreparedModule, Path]:
     fields = json.loads((folder / _SUMMARY).read_text())
     fields["kernels"] = [KernelInfo(**kernel) for kernel in fields["kernels"]]
     return PreparedModule(**fields), folder / _BITCODE
+
+
+def _wide_functions(text: str) -> set[str]:
+    """Those compiled for 64 lanes, which on RDNA a flag or an attribute can ask for."""
+    groups = set(re.findall(r"^attributes (#\d+) .*\+wavefrontsize64", text, re.MULTILINE))
+    definitions = re.findall(rf"^define .*?@({NAME})\(.* (#\d+) ", text, re.MULTILINE)
+    return {_plain(name) for name, group in definitions if group in groups}
 
 
 def _with_roots_visible(text: str, address_taken: set[str]) -> str:

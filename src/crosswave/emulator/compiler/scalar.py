@@ -20,6 +20,10 @@ LLVM's arithmetic, comparisons, casts, `select` and `phi`, these opcodes occur:
   ballot             one bit for each lane in which args[0] holds
   permute            args[0] as lane args[1] has it
   first_lane         args[0] as the first running lane has it
+  tile               the `number` arguments of every lane, side by side in memory
+  product            a tile: the tiles args[0] times args[1], plus args[2]. For each of its places
+                     and each term, `lanes` has the places of the two factors
+  element            the lane's element `number` of a product in the same block
   host               calls the C function `name` for each running lane in turn
   call, result       calls the function `name`; `result` is its result `number`
 """
@@ -30,7 +34,7 @@ from functools import cache
 from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED
 
 FLOATS = {"float": 32, "double": 64}
-CROSS_LANE = frozenset({"active", "table", "ballot", "permute", "first_lane"})
+CROSS_LANE = frozenset({"active", "table", "ballot", "permute", "first_lane", "product"})
 EFFECTS = frozenset({"store", "atomic", "fence", "barrier", "pause", "host", "call"})
 NO_FLAGS: frozenset[str] = frozenset()
 
@@ -49,7 +53,7 @@ def signed(value: int, bits: int) -> int:
 class Op:
     """`flags` may hold nsw, nuw, contract and volatile; small, on an extension that is known not
     to cross the ends of its type; and on a host call, context if it takes the wave's context
-    first, and once if one call serves the whole wave.
+    first, and once if one call serves the whole wave. A fused product rounds each term once.
     """
 
     opcode: str

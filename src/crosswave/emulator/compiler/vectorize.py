@@ -7,6 +7,7 @@ from crosswave.emulator.compiler.analysis.order import Layout, lay_out
 from crosswave.emulator.compiler.analysis.private import place_private_variables
 from crosswave.emulator.compiler.analysis.waiting import insert_pauses, is_poll
 from crosswave.emulator.compiler.analysis.width import choose_width
+from crosswave.emulator.compiler.emit.matrix import tile_bytes
 from crosswave.emulator.compiler.emit.module import Traits, emit_module
 from crosswave.emulator.compiler.graph import closure
 from crosswave.emulator.compiler.llvm.parser import parse_module
@@ -65,6 +66,7 @@ def _traits(program: Program, layouts: dict[str, Layout], width: int) -> Traits:
     stack = _STACK_FOR_RUNTIME + sum(
         function.frame_bytes for function in program.functions.values()
     )
+    stack += sum(tile_bytes(op, width) for op in everything if op.opcode == "product")
     waits = any(
         op.name == GRID_BARRIER or (op.opcode == "pause" and "device" in op.flags)
         for op in everything

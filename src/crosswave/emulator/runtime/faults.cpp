@@ -34,6 +34,22 @@ std::string describe_address(const Block& block, const char* address) {
                      address - nearest->start, nearest->size);
 }
 
+const char* describe_stop(Stop reason) {
+  switch (reason) {
+    case Stop::kTrap:
+      return "trapped";
+    case Stop::kBadCall:
+      return "called a pointer that is no device function";
+    case Stop::kPartialWave:
+      return "ran a matrix instruction (MFMA or WMMA) under a partial mask: some lanes of the wave "
+             "are off\n  hint: the GPU would read and overwrite their registers too; run it in "
+             "every lane, in blocks of whole waves";
+    case Stop::kUnreachable:
+      break;
+  }
+  return "reached code whose behaviour is undefined";
+}
+
 void handle_fault(int signal, siginfo_t* info, void* machine) {
   if (const Block* block = Scheduler::running_block()) {
     // The processor does not tell an address that is not even canonical.
@@ -88,9 +104,7 @@ extern "C" void crosswave_assert_fail(Wave* wave, const char* assertion, const c
 
 extern "C" void crosswave_stop(Wave* wave, Stop reason, const char* place) {
   Block& block = *wave->block;
-  const char* what = reason == Stop::kTrap      ? "trapped"
-                     : reason == Stop::kBadCall ? "called a pointer that is no device function"
-                                                : "reached code whose behaviour is undefined";
+  const char* what = describe_stop(reason);
   if (block.grid->fail(hipErrorLaunchFailure)) {
     tell(format("error: %s%s%s %s", place, *place ? ": " : "", block.describe().c_str(), what));
   }

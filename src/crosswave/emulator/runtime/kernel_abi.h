@@ -35,7 +35,7 @@ struct KernelCode {
   KernelTraits traits;
 };
 
-enum class Stop : int32_t { kTrap, kUnreachable, kBadCall };
+enum class Stop : int32_t { kTrap, kUnreachable, kBadCall, kPartialWave };
 
 // The hidden arguments of code object versions 5 and 6. Source: LLVM's AMDGPU user guide.
 struct ImplicitArguments {

@@ -21,6 +21,7 @@ from crosswave.emulator.compiler.fold import can_fold, fold, operation
 from crosswave.emulator.compiler.scalar import FLOATS, Op, bits_of
 
 _LINEAR = ("add", "sub", "mul", "shl")
+_ALWAYS_VARYING = ("argument", "result", "atomic", "active", "tile", "product", "element")
 _DEEPEST_CHAIN = 12
 _LONGEST_STEP = 1 << 24
 
@@ -41,7 +42,7 @@ class Shapes(dict[Op, Shape]):
 def result_shape(op: Op, shapes: Shapes, block_threads: int) -> Shape:
     """`block_threads` is 0 if unknown."""
     width = shapes.width
-    if op.type == "void" or op.opcode in ("argument", "result", "atomic", "active"):
+    if op.type == "void" or op.opcode in _ALWAYS_VARYING:
         return VARYING
     bits, args = bits_of(op.type), [shapes[arg] for arg in op.args]
     match op.opcode:

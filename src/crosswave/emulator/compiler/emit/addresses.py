@@ -2,14 +2,14 @@
 
 from crosswave.emulator.compiler.analysis.shapes import VARYING
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
-from crosswave.emulator.compiler.emit.writer import vector_literal
+from crosswave.emulator.compiler.emit.writer import Writer, vector_literal
 from crosswave.emulator.compiler.lower.memory import BASES
 from crosswave.emulator.compiler.scalar import Op, bits_of
 
 _MOST_TERMS = 8
 
 
-def advance(w: Wave, pointer: str, distance: int) -> str:
+def advance(w: Writer, pointer: str, distance: int) -> str:
     return w.pure(f"getelementptr i8, ptr {pointer}, i64 {distance}") if distance else pointer
 
 

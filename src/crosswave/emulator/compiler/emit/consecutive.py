@@ -25,7 +25,7 @@ def may_be_consecutive(w: Wave, access: Op) -> bool:
         op = waiting.pop()
         if op in seen or w.shapes.get(op) is not VARYING:
             continue
-        if op.opcode in ("load", "atomic", "permute", "host", "result"):
+        if op.opcode in ("load", "atomic", "permute", "host", "result", "element"):
             return False
         if op.opcode == "mul" and op.args[1].is_const and op.args[1].number > size:
             return False

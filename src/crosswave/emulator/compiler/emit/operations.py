@@ -5,6 +5,7 @@ from crosswave.emulator.compiler.analysis.private import FRAME_ALIGNMENT
 from crosswave.emulator.compiler.emit import calls, cross_lane
 from crosswave.emulator.compiler.emit.arithmetic import emit_arithmetic
 from crosswave.emulator.compiler.emit.calls import Symbols
+from crosswave.emulator.compiler.emit.matrix import Tiles
 from crosswave.emulator.compiler.emit.memory import emit_accesses, group_accesses
 from crosswave.emulator.compiler.emit.scattered import emit_atomic
 from crosswave.emulator.compiler.emit.wave import Wave
@@ -21,11 +22,13 @@ _BY_OPCODE = {
 
 
 def emit_operations(w: Wave, ops: list[Op], function: Function, symbols: Symbols) -> None:
-    accesses = group_accesses(w, ops)
+    accesses, tiles = group_accesses(w, ops), Tiles(w, ops)
     for op in ops:
         if op in accesses:
             if accesses[op]:
                 emit_accesses(w, accesses[op])
+        elif op.opcode in Tiles.OPCODES:
+            w.values[op] = tiles.emit(op)
         elif op.opcode in _BY_OPCODE:
             w.values[op] = _BY_OPCODE[op.opcode](w, op)
         elif (values := _of_the_wave(w, op, function, symbols)) is not None:

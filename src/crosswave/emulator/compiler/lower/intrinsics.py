@@ -10,6 +10,7 @@ from crosswave.emulator.compiler.llvm.model import Instruction
 from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED, Type
 from crosswave.emulator.compiler.lower import cross_lane, elementwise, floats, maths, memory
 from crosswave.emulator.compiler.lower.instructions import Lowering, regroup
+from crosswave.emulator.compiler.lower.matrix import find_instruction, lower_matrix
 from crosswave.emulator.compiler.lower.scope import Leaves, Scope, leaf_types, scalar_type
 from crosswave.emulator.compiler.scalar import FLOATS, Op, bits_of
 
@@ -44,6 +45,8 @@ def lower_intrinsic(b: Scope, call: Instruction, operands: list[Leaves]) -> Leav
         if name in cross_lane.RULES:
             rule = cross_lane.RULES[name]
             return [_fitted(b, rule(b, *row), call.type.scalar) for row in _rows(call, operands)]
+        if instruction := find_instruction(b, name):
+            return lower_matrix(b, instruction, call, operands)
         if name.startswith("vector.reduce.") and not _TYPE_SUFFIX.search(name):
             return [_reduce(b, name.rpartition(".")[2], call, operands)]
         if not _TYPE_SUFFIX.search(name):
@@ -123,11 +126,18 @@ def _frexp(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
     return mantissas + [_fitted(b, exponent, exponent_type) for _, exponent in pairs]
 
 
-def _float_dot(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
-    xs, ys, (total,), (clamp,) = operands
-    for x, y in zip(xs, ys, strict=True):
-        total = b.math("fma", floats.widen(b, x, "half"), floats.widen(b, y, "half"), total)
-    return [b.math("minnum", b.math("maxnum", total, 0.0), 1.0) if clamp.number else total]
+def _float_dot(kind: str) -> Lowering:
+    def lower(b: Scope, _: Instruction, operands: list[Leaves]) -> Leaves:
+        xs, ys, (start,), *clamp = operands
+        is_narrow = start.type == "i16"
+        total = floats.widen(b, start, kind) if is_narrow else start
+        for x, y in zip(xs, ys, strict=True):
+            total = b.math("fma", floats.widen(b, x, kind), floats.widen(b, y, kind), total)
+        if clamp and clamp[0][0].number:
+            total = b.math("minnum", b.math("maxnum", total, 0.0), 1.0)
+        return [floats.convert(b, total, kind) if is_narrow else total]
+
+    return lower
 
 
 def _pack_toward_zero(b: Scope, _: Instruction, operands: list[Leaves]) -> Leaves:
@@ -220,7 +230,11 @@ _SPECIAL: dict[str, Lowering] = {
     "readcyclecounter": _clock("crosswave_clock"),
     "readsteadycounter": _clock("crosswave_wall_clock"),
     "amdgcn.class": _is_class,
-    "amdgcn.fdot2": _float_dot,
+    "amdgcn.fdot2": _float_dot("half"),
+    "amdgcn.fdot2.f16.f16": _float_dot("half"),
+    "amdgcn.fdot2.f32.bf16": _float_dot("bfloat"),
+    "amdgcn.fdot2c.f32.bf16": _float_dot("bfloat"),
+    "amdgcn.fdot2.bf16.bf16": _float_dot("bfloat"),
     "amdgcn.cvt.pkrtz": _pack_toward_zero,
     "amdgcn.workgroup.id.x": _context(Context.BLOCK_X),
     "amdgcn.workgroup.id.y": _context(Context.BLOCK_Y),

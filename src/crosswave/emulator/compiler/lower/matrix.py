@@ -1,0 +1,144 @@
+"""Lowers MFMA and WMMA instructions to a product of tiles.
+
+Operands are widened lane by lane, like any arithmetic. Only the product itself crosses lanes.
+"""
+
+from functools import cache
+
+from crosswave.emulator.compiler.builder import const
+from crosswave.emulator.compiler.llvm.model import Instruction
+from crosswave.emulator.compiler.lower import floats
+from crosswave.emulator.compiler.lower.instructions import regroup
+from crosswave.emulator.compiler.lower.scope import Leaves, Scope, leaf_types
+from crosswave.emulator.compiler.scalar import NO_FLAGS, Op
+from crosswave.gpus.matrix import (
+    MatrixInstruction,
+    Operand,
+    broadcast_block,
+    matrix_instructions,
+    swizzled_lane,
+)
+
+_KINDS = {"f16": "half", "bf16": "bfloat"}
+_XF32_BITS = -1 << 13
+_FUSED = frozenset({"fused"})
+
+
+def find_instruction(b: Scope, intrinsic: str) -> MatrixInstruction | None:
+    name = intrinsic.removeprefix("amdgcn.").removesuffix(".tied").replace(".", "_")
+    known = matrix_instructions(b.request.processor, b.request.wave_size)
+    return next((instruction for instruction in known if instruction.intrinsic == name), None)
+
+
+def lower_matrix(
+    b: Scope, instruction: MatrixInstruction, call: Instruction, operands: list[Leaves]
+) -> Leaves:
+    signs = [True, True]
+    if "clamp" in instruction.modifiers:  # These say before each factor whether it is signed.
+        signs = [bool(operands[n][0].number) for n in (0, 2)]
+        operands = [operands[1], *operands[3:]]
+    left, right, old, *rest = operands
+    settings = [setting.number for (setting,) in rest]
+    if len(old) * call.type.scalar.bits != 32 * instruction.d.registers:
+        raise b.unsupported(
+            f"this form of {instruction.name} in a wave of {b.request.wave_size} lanes",
+            f"use {instruction.builtin}",
+        )
+    cbsz, abid, blgp = settings if len(settings) == 3 else (0, 0, 0)
+    _check_modifiers(b, instruction, cbsz, abid, blgp)
+    is_clamped = "clamp" in instruction.modifiers and settings[0]
+    places = slice(settings[0], None, 2) if "opsel" in instruction.modifiers else slice(None)
+    kind = _KINDS.get(instruction.d.type, "")
+
+    matrices = [
+        _widened(b, instruction.a, left, signs[0]),
+        _widened(b, instruction.b, right, signs[1]),
+        [const("i32", 0) if is_clamped else floats.widen(b, value, kind) for value in old[places]],
+    ]
+    if "neg" in instruction.modifiers:
+        for n in filter(lambda n: blgp >> n & 1, range(3)):
+            matrices[n] = [b.pure(Op("fneg", value.type, [value])) for value in matrices[n]]
+        blgp = 0
+    sums = _product(b, instruction, matrices, (cbsz, abid, blgp))
+
+    if is_clamped:
+        return [b.math("sadd.sat", total, start) for total, start in zip(sums, old, strict=True)]
+    # Only the tied form promises to keep the other half of each register.
+    is_tied = ".tied" in call.detail
+    results = list(old) if is_tied else [Op("undef", type_) for type_ in leaf_types(call.type)]
+    results[places] = [floats.convert(b, total, kind) if kind else total for total in sums]
+    return results
+
+
+def _check_modifiers(
+    b: Scope, instruction: MatrixInstruction, cbsz: int, abid: int, blgp: int
+) -> None:
+    most_cbsz = instruction.blocks.bit_length() - 1 if "cbsz" in instruction.modifiers else 0
+    most_blgp = 7 if {"blgp", "neg"} & set(instruction.modifiers) else 0
+    if cbsz > most_cbsz or abid >> cbsz or blgp > most_blgp:
+        raise b.unsupported(
+            f"cbsz {cbsz}, abid {abid} and blgp {blgp} on {instruction.name}",
+            f"on {b.request.processor.name}, AMD defines cbsz up to {most_cbsz}, "
+            f"abid below 2^cbsz, and blgp up to {most_blgp} for it",
+        )
+
+
+def _widened(b: Scope, operand: Operand, leaves: Leaves, is_signed: bool) -> Leaves:
+    if operand.spacing >= 16:
+        if operand.type == "xf32":
+            kept = (b.binary("and", b.as_integer(value), _XF32_BITS) for value in leaves)
+            return [b.cast("bitcast", bits, "float") for bits in kept]
+        return [floats.widen(b, value, _KINDS.get(operand.type, "")) for value in leaves]
+    bits, is_float = operand.spacing, operand.type in ("fp8", "bf8")
+    shift = "ashr" if is_signed and not is_float else "lshr"
+    fields = [
+        b.binary(shift, b.binary("shl", word, 32 - bits - start), 32 - bits)
+        for word in regroup(b, leaves, ["i32"] * operand.registers)
+        for start in range(0, 32, bits)
+    ]
+    if not is_float:
+        return fields
+    is_fnuz = b.request.processor.architecture == "CDNA3"
+    return [floats.widen_byte(b, field, operand.type, is_fnuz) for field in fields]
+
+
+def _product(
+    b: Scope, instruction: MatrixInstruction, matrices: list[Leaves], modifiers: tuple[int, ...]
+) -> Leaves:
+    type_, count = matrices[2][0].type, instruction.d.count
+    product = Op("product", type_, [*(_tile(b, values) for values in matrices), b.place_text()])
+    product.name = ".".join([instruction.name, *map(str, modifiers)])
+    product.number, product.lanes = count, _factors(instruction, *modifiers)
+    # The product of two narrower numbers is exact, so that fusing it changes nothing.
+    product.flags = _FUSED if instruction.a.spacing >= 32 else NO_FLAGS
+    b.append(product)
+    return [b.pure(Op("element", type_, [product], number=e)) for e in range(count)]
+
+
+def _tile(b: Scope, values: Leaves) -> Op:
+    """The sums of an earlier product in this block can stay where they are."""
+    if values[0].opcode == "element":
+        product = values[0].args[0]
+        wanted = [("element", [product], e) for e in range(product.number)]
+        if [(v.opcode, v.args, v.number) for v in values] == wanted and product in b.block.ops:
+            return product
+    return b.pure(Op("tile", values[0].type, values, number=len(values)))
+
+
+@cache
+def _factors(instruction: MatrixInstruction, cbsz: int, abid: int, blgp: int) -> tuple[int, ...]:
+    """For each place in D's tile and each k, the places in the tiles of A and of B."""
+    width = instruction.d.wave_size
+    left, right = instruction.a.holders(), instruction.b.holders()
+    sums = sorted((e, lane, where) for where, [(lane, e)] in instruction.d.holders().items())
+    places = []
+    for _, lane, (block, row, column) in sums:
+        source = broadcast_block(block, cbsz, abid)
+        for k in range(instruction.a.columns):
+            # Where every 16 lanes hold a copy, each group multiplies its own.
+            (a_lane, a_e), (b_lane, b_e) = (
+                copies[lane // 16 % len(copies)]
+                for copies in (left[source, row, k], right[block, k, column])
+            )
+            places += [a_e * width + a_lane, b_e * width + swizzled_lane(b_lane, blgp)]
+    return tuple(places)

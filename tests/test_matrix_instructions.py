@@ -1,0 +1,186 @@
+"""Every matrix instruction, called through clang's builtin on the emulator, against NumPy.
+
+Values are small multiples of a power of two, so that every sum is exact in any order.
+"""
+
+from dataclasses import dataclass
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+from crosswave.gpus.matrix import MatrixInstruction, matrix_instructions
+from crosswave.gpus.processors import PROCESSORS
+
+LANE_BYTES = 128  # Room for any operand of one lane.
+DTYPES = {"f64": "f8", "f32": "f4", "xf32": "f4", "f16": "f2", "bf16": ml_dtypes.bfloat16}
+DTYPES |= {"i32": "i4", "i8": "i1", "iu8": "i1", "iu4": "i1"}
+OCP = {"fp8": ml_dtypes.float8_e4m3fn, "bf8": ml_dtypes.float8_e5m2}
+FNUZ = {"fp8": ml_dtypes.float8_e4m3fnuz, "bf8": ml_dtypes.float8_e5m2fnuz}
+C_TYPES = {"f64": "double", "f32": "float", "xf32": "float", "f16": "_Float16", "bf16": "short"}
+# For each blgp, the 16 lanes whose B each 16 lanes use. Source: AMD's CDNA instruction set manuals.
+LANE_GROUPS = ("0123", "0101", "2323", "1230", "0000", "1111", "2222", "3333")
+
+# hip_runtime.h refuses 64-lane waves on RDNA.
+PROGRAM = """
+#include <hip/hip_runtime_api.h>
+#include <cstdio>
+#undef __global__
+#define __global__ __attribute__((global))
+template <class T, int N> using vec = T __attribute__((ext_vector_type(N)));
+using Slot = char[64][128];
+#define AT(type, slot) *(type*)slots[slot][__builtin_amdgcn_workitem_id_x()]
+#ifdef __HIP_DEVICE_COMPILE__
+__attribute__((target("wavefrontsize%(wave)d"))) __global__ void kernel(Slot* slots) { %(calls)s }
+#else
+__global__ void kernel(Slot*) {}
+#endif
+int main() {
+  Slot* slots;
+  void* arguments[] = {&slots};
+  if (hipMallocManaged((void**)&slots, %(count)d * sizeof(Slot))) return 1;
+  fread(slots, sizeof(Slot), %(count)d, fopen("in", "rb"));
+  if (hipLaunchKernel((void*)kernel, 1, %(wave)d, arguments) || hipDeviceSynchronize()) return 1;
+  fwrite(slots, sizeof(Slot), %(count)d, fopen("out", "wb"));
+}
+"""
+
+
+@dataclass
+class Case:
+    instruction: MatrixInstruction
+    cbsz: int = 0
+    abid: int = 0
+    blgp: int = 0
+    signs: tuple[int, int] = (1, 1)
+    clamp: int = 0
+    opsel: int = 0
+    tied: bool = False
+
+    def call(self):
+        instruction = self.instruction
+        a, b, c = (f"AT({self.c_type(o)}, {n})" for n, o in enumerate(instruction.operands))
+        builtin = instruction.builtin
+        if "mfma" in builtin:
+            arguments = a, b, c, self.cbsz, self.abid, self.blgp
+        elif "clamp" in instruction.modifiers:
+            arguments = self.signs[0], a, self.signs[1], b, c, self.clamp
+        else:
+            arguments = (a, b, c, self.opsel) if "opsel" in instruction.modifiers else (a, b, c)
+            builtin = builtin[:-4] + "_tied" * self.tied + builtin[-4:]
+        return f"{c} = {builtin}({', '.join(map(str, arguments))});"
+
+    def c_type(self, operand):
+        is_mfma = "mfma" in self.instruction.name
+        element = C_TYPES.get(operand.type, "int")
+        count = (
+            operand.registers * 32 // {"double": 64, "_Float16": 16, "short": 16}.get(element, 32)
+        )
+        if is_mfma and (element, count) == ("int", 2):
+            return "long"
+        if is_mfma and (element, count) == ("short", 8):
+            element = "__bf16"
+        return f"decltype(vec<{element}, {count}>{{}})" if count > 1 else element
+
+
+def cases_of(instruction, random):
+    yield Case(instruction)
+    modifiers = set(instruction.modifiers)
+    if modifiers & {"blgp", "neg"}:
+        cbsz = random.integers(1, instruction.blocks.bit_length()) if "cbsz" in modifiers else 0
+        yield Case(instruction, cbsz, random.integers(1 << cbsz), random.integers(1, 8))
+    if instruction.name == "v_mfma_f32_4x4x1f32":
+        yield from (Case(instruction, blgp=blgp) for blgp in range(1, 8))
+    if "clamp" in modifiers:
+        yield Case(instruction, signs=(0, 1), clamp=1)
+        yield Case(instruction, signs=(0, 0))
+    if "opsel" in modifiers:
+        yield Case(instruction, opsel=1)
+        yield Case(instruction, opsel=random.integers(2), tied=True)
+
+
+def places(operand):
+    """Indices into (block, row, column), for each lane and each of its elements."""
+    rows = [[element or (0, 0, 0) for element in lane] for lane in operand.elements()]
+    return tuple(np.moveaxis(np.array(rows), 2, 0))
+
+
+def random_matrix(case, operand, random, is_signed=True):
+    shape = case.instruction.blocks, operand.rows, operand.columns
+    if operand.type == "i32":  # Some sums overflow.
+        return random.choice([-(2**31) + 50, 12345, 2**31 - 90], shape) + random.integers(
+            40, size=shape
+        )
+    if operand.type.startswith("i"):
+        return random.integers(1 << operand.spacing, size=shape) - (
+            is_signed << operand.spacing - 1
+        )
+    return random.integers(-7, 8, shape) / 4
+
+
+def slot_of(values, operand, dtypes):
+    stored = values.astype(dtypes[operand.type])
+    if operand.type == "iu4":
+        stored = stored[:, ::2] & 15 | stored[:, 1::2] << 4
+    data = np.ascontiguousarray(stored).view("u1")
+    return np.pad(data, ((0, 64 - len(data)), (0, LANE_BYTES - data.shape[1])))
+
+
+def prepare(case, dtypes, random):
+    """The three slots before the instruction, and what each lane's sums must be after it."""
+    instruction = case.instruction
+    a, b = (random_matrix(case, instruction.operands[n], random, case.signs[n]) for n in (0, 1))
+    c = random_matrix(case, instruction.d, random)
+    held = [m[places(operand)] for m, operand in zip((a, b, c), instruction.operands, strict=True)]
+
+    if "neg" in instruction.modifiers:
+        a, b, c = (m * (-1) ** (case.blgp >> n & 1) for n, m in enumerate((a, b, c)))
+    elif case.blgp:
+        groups = [held[1][16 * int(n) :][:16] for n in LANE_GROUPS[case.blgp]]
+        b[places(instruction.b)] = np.concatenate(groups)
+    a = np.repeat(a[case.abid :: 1 << case.cbsz], 1 << case.cbsz, axis=0)
+    d = a @ b + c
+    expected = (d.clip(-(2**31), 2**31 - 1) if case.clamp else d)[places(instruction.d)]
+
+    if "opsel" in instruction.modifiers:
+        both = np.full((len(expected), 2 * instruction.d.count), 99.0)
+        both[:, case.opsel :: 2] = held[2]
+        held[2] = both
+    slots = [slot_of(m, o, dtypes) for m, o in zip(held, instruction.operands, strict=True)]
+    return np.stack(slots), expected.astype(dtypes[instruction.d.type])
+
+
+def run_cases(crosswave, folder, target, wave, cases, random, isa=""):
+    dtypes = DTYPES | (FNUZ if target == "gfx942" else OCP)
+    slots, expected = zip(*(prepare(case, dtypes, random) for case in cases), strict=True)
+    (folder / "in").write_bytes(np.stack(slots).tobytes())
+    calls = " slots += 3;\n".join(case.call() for case in cases)
+    (folder / "main.hip").write_text(
+        PROGRAM % {"calls": calls, "count": 3 * len(cases), "wave": wave}
+    )
+
+    crosswave("run", "--gpu", target, "main.hip", cwd=folder, env={"CROSSWAVE_ISA": isa})
+
+    results = np.fromfile(folder / "out", "u1").reshape(len(cases), 3, 64, LANE_BYTES)[:, 2]
+    for case, result, wanted in zip(cases, results, expected, strict=True):
+        sums = result[:wave, : 4 * case.instruction.d.registers].copy().view(wanted.dtype)
+        if case.tied:
+            assert (sums[:, 1 - case.opsel :: 2] == 99).all(), case.call()
+        if "opsel" in case.instruction.modifiers:
+            sums = sums[:, case.opsel :: 2]
+        assert (sums == wanted).all(), case.call()
+
+
+@pytest.mark.parametrize(
+    ("target", "wave"),
+    [
+        *(("gfx908", 64), ("gfx90a", 64), ("gfx942", 64), ("gfx950", 64)),
+        *(("gfx1100", 32), ("gfx1100", 64), ("gfx1201", 32), ("gfx1201", 64)),
+    ],
+)
+def test_every_instruction_matches_numpy(crosswave, tmp_path, target, wave):
+    random = np.random.default_rng([wave, *target.encode()])
+    instructions = matrix_instructions(PROCESSORS[target], wave)
+    cases = [case for instruction in instructions for case in cases_of(instruction, random)]
+
+    run_cases(crosswave, tmp_path, target, wave, cases, random)

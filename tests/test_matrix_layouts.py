@@ -1,0 +1,93 @@
+"""`crosswave matrix` against the tables that AMD's matrix instruction calculator prints."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from crosswave.cli.main import main
+
+TABLES = Path(__file__).parents[2] / "shared/data/matrix"
+GPUS = {
+    "cdna1": "mi100",
+    "cdna2": "mi210",
+    "cdna3": "mi300x",
+    "rdna3": "rx7900xtx",
+    "rdna4": "rx9070xt",
+}
+
+
+@pytest.fixture
+def matrix(capsys):
+    def run(*words, status=0):
+        assert main(["matrix", *words]) == status
+        printed = capsys.readouterr()
+        return printed.err if status else printed.out
+
+    return run
+
+
+@pytest.mark.skipif(not TABLES.is_dir(), reason="AMD's tables are not beside the checkout")
+@pytest.mark.parametrize("architecture", GPUS)
+def test_every_table_of_the_calculator_matches(matrix, architecture):
+    paths = sorted((TABLES / architecture).glob("*.csv"))
+    assert paths
+    for path in paths:
+        name, *details, operand = path.stem.split(".")
+        flags = ["--opsel" if word == "opsel4" else f"--wave={word[4:]}" for word in details]
+
+        printed = matrix("--gpu", GPUS[architecture], name, "--operand", operand, "--csv", *flags)
+
+        assert printed.splitlines() == path.read_text().strip().splitlines()[2:], path.name
+
+
+# One cell of each layout, as the calculator's --get-register gives it.
+@pytest.mark.parametrize(
+    ("words", "row", "column", "expected"),
+    [
+        ("mi100 v_mfma_f32_32x32x8f16 --operand A", 5, 7, "v1{37}.[31:16]"),
+        ("mi100 v_mfma_i32_32x32x8i8 --operand D", 13, 3, "v5{35}"),
+        ("mi210 v_mfma_f32_16x16x4f32 --operand D", 6, 2, "v2{18}"),
+        ("mi210 v_mfma_f64_16x16x4f64 --operand D", 6, 2, "v[3:2]{34}"),
+        ("mi210 v_mfma_f64_4x4x4f64 --operand D", 3, 1, "v[1:0]{49}"),
+        ("mi210 v_mfma_f32_4x4x1f32 --operand C", 3, 1, "v3{1}"),
+        ("mi300x v_mfma_i32_16x16x32_i8 --operand B", 29, 4, "v1{52}.[15:8]"),
+        ("gfx1100 v_wmma_i32_16x16x16_iu4 --operand A", 2, 9, "v1{2,18}.[7:4]"),
+        ("gfx1100 v_wmma_f16_16x16x16_f16 --operand D --opsel", 5, 1, "v2{17}.[31:16]"),
+        ("gfx1201 v_wmma_f32_16x16x16_f16 --operand B", 9, 3, "v2{3}.[31:16]"),
+        ("gfx1201 v_wmma_i32_16x16x16_iu8 --operand A --wave 64", 1, 6, "v0{33}.[23:16]"),
+        ("gfx1201 v_wmma_i32_16x16x16_iu4 --operand A --wave 64", 1, 9, "v0{17}.[7:4]"),
+        ("gfx1201 v_wmma_f32_16x16x16_f16 --operand D --wave 64", 6, 0, "v2{32}"),
+    ],
+)
+def test_the_drawing_names_register_and_lane(matrix, words, row, column, expected):
+    lines = matrix(*words.split()).splitlines()
+
+    cells = next(line.split() for line in lines if line.startswith(f"{row} "))
+
+    assert cells[1 + column] == expected
+
+
+@pytest.mark.parametrize(
+    ("gpu", "count"),
+    [("mi100", 20), ("mi210", 27), ("mi300x", 32), ("gfx1151", 6), ("gfx1201", 11), ("rx580", 0)],
+)
+def test_the_list_has_as_many_dense_instructions_as_the_calculator(matrix, gpu, count):
+    names = [row["name"] for row in json.loads(matrix(gpu, "--json"))["instructions"]]
+
+    assert len(set(names)) == count
+    assert [line.split()[0] for line in matrix("--gpu", gpu).splitlines()[2:]] == names
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("mi100 v_mfma_f32_32x32x8bf16_1k", "gfx908 has no dense matrix instruction"),
+        ("mi300x v_mfma_f32_32x32x8f16", "did you mean v_mfma_f32_32x32x8_f16?"),
+        ("mi210 --wave 32", "no waves of 32 lanes"),
+        ("gfx1201 v_wmma_f16_16x16x16_f16 --opsel", "has no opsel"),
+        ("mi21", "did you mean mi210?"),
+    ],
+)
+def test_what_a_gpu_lacks_is_refused(matrix, words, message):
+    assert message in matrix(*words.split(), status=1)
