@@ -1,0 +1,1 @@
+"""GEMM from Python, through HIP or Vulkan."""
