@@ -16,7 +16,7 @@ import msgpack
 from crosswave.binary.regions import Malformed, naming
 
 SECTION = ".crosswave.rdc"
-_VERSION = 1
+_VERSION = 2
 _MAGIC = b"\x89CWAVE-RDC\r\n"
 _HEADER = struct.Struct("<12sIQ32s")  # Magic, version, size and SHA-256 of the MessagePack body.
 
@@ -33,6 +33,9 @@ class DeviceUnit:
     bitcode: dict[str, bytes]
     optimization: str
     debug: bool
+    wave: int = 0
+    code_object_version: int = 0
+    compressed: bool = False
 
 
 def pack_unit(unit: DeviceUnit) -> bytes:

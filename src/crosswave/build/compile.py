@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from pathlib import Path
 
-from crosswave.binary.bundle import write_bundle
 from crosswave.build import flags
 from crosswave.build.blockers import explained
 from crosswave.build.cuda_headers import cuda_include_folder
-from crosswave.build.device_code import finish_code_object, frontend_flags
+from crosswave.build.device_code import finish_code_object, frontend_flags, pack_bundle
 from crosswave.build.device_link import attach_device_code
 from crosswave.build.messages import merge_logs
 from crosswave.build.options import BuildOptions, Language
@@ -18,7 +17,7 @@ from crosswave.build.precompiled import precompiled_flags
 from crosswave.build.sources import SourceFile, language_of, reachable_files
 from crosswave.build.steps import Product, cached_step, dependency_flags, read_dependency_file
 from crosswave.build.survey import Pass, survey
-from crosswave.diagnostics import CrosswaveError
+from crosswave.diagnostics import CrosswaveError, Place
 from crosswave.gpus.targets import Target
 from crosswave.toolchain.cache import cache_root, digest
 from crosswave.toolchain.layout import Toolchain
@@ -28,6 +27,7 @@ from crosswave.toolchain.process import Output, in_parallel, run_tool
 class Goal(Enum):
     OBJECT = auto()
     BUNDLE = auto()  # The device code alone.
+    CODE_OBJECT = auto()  # That of the first target.
     PREPROCESSED = auto()  # As the first target sees it. The inputs are those of both sides.
 
 
@@ -35,7 +35,12 @@ def compile_source(
     source: Path, options: BuildOptions, toolchain: Toolchain, goal: Goal = Goal.OBJECT
 ) -> Product:
     job = _Compilation(source, options, toolchain)
-    steps = {Goal.OBJECT: job.object, Goal.BUNDLE: job.bundle, Goal.PREPROCESSED: job.preprocessed}
+    steps = {
+        Goal.OBJECT: job.object,
+        Goal.BUNDLE: job.bundle,
+        Goal.CODE_OBJECT: job.code_object,
+        Goal.PREPROCESSED: job.preprocessed,
+    }
     # The scan is in the key so that a new header which hides an old one is noticed.
     key = [goal.name, toolchain.identity, job.identity, *map(str, job.files)]
     with explained():
@@ -46,13 +51,19 @@ class _Compilation:
     def __init__(self, source: Path, options: BuildOptions, toolchain: Toolchain) -> None:
         self.source, self.options, self.toolchain = source, options, toolchain
         self.language = language = options.language or language_of(source)
+        if language == Language.OPENCL:
+            raise CrosswaveError(
+                "OpenCL C cannot be part of a program",
+                hint="'crosswave build' makes a code object of .cl files alone",
+                place=Place(str(source)),
+            )
         self.targets = options.targets if language.has_device_code else ()
         self.folders = [f for fs in flags.header_folders(language, options).values() for f in fs]
         forced = [f / name for name in options.pre_includes for f in [Path(), *self.folders]]
         self.files: dict[Path, SourceFile] = reachable_files([source, *forced], self.folders)
         driver = "clang++" if language.has_device_code or language == Language.CXX else "clang"
         self.start = toolchain.compiler(driver) + flags.language_flags(language, options, toolchain)
-        self.rest = [*flags.user_flags(language, options), _as_operand(source)]
+        self.rest = [*flags.user_flags(language, options), flags.as_operand(source)]
         contents = (file.content for file in self.files.values())
         self.identity = digest(str(Path.cwd()), repr(options), *self.start, *self.rest, *contents)
         self.overlay: list[str] = []
@@ -80,7 +91,7 @@ class _Compilation:
             parsed = in_parallel(lambda target: self._device_ir(target, scratch), self.targets)
             host = self._run_pass(None, [*extra, "-c"], output)
             bitcode = {t: out.data for t, out in zip(self.targets, parsed, strict=True)}
-            attach_device_code(output, self.identity, bitcode, self.options.device, self.toolchain)
+            attach_device_code(output, self.identity, bitcode, self.options, self.toolchain)
             return output, [*(out.log for out in parsed), host.log]
         logs: list[str] = []
         if self.targets:
@@ -89,22 +100,27 @@ class _Compilation:
         return output, [*logs, self._run_pass(None, [*extra, "-c"], output).log]
 
     def bundle(self, scratch: Path) -> tuple[Path, list[str]]:
-        def code_object(target: Target) -> Output:
-            parsed = self._device_ir(target, scratch)
-            side, failure = self.options.device, self._failure(target)
-            bitcode = _bitcode_path(target, scratch)
-            finished = finish_code_object(bitcode, target, side, self.toolchain, failure)
-            return Output(finished.data, parsed.log + finished.log)
-
-        outputs = dict(zip(self.targets, in_parallel(code_object, self.targets), strict=True))
+        outputs = in_parallel(lambda target: self._finished(target, scratch), self.targets)
+        code_objects = {t: out.data for t, out in zip(self.targets, outputs, strict=True)}
         bundle = scratch / "bundle"
-        bundle.write_bytes(write_bundle({target: out.data for target, out in outputs.items()}))
-        return bundle, [out.log for out in outputs.values()]
+        bundle.write_bytes(pack_bundle(code_objects, self.options.code_format))
+        return bundle, [out.log for out in outputs]
+
+    def code_object(self, scratch: Path) -> tuple[Path, list[str]]:
+        finished, output = self._finished(self.targets[0], scratch), scratch / "code_object"
+        output.write_bytes(finished.data)
+        return output, [finished.log]
 
     def preprocessed(self, scratch: Path) -> tuple[Path, list[str]]:
         outputs = {side: scratch / f"{side or 'host'}.ii" for side in [*self.targets[:1], None]}
         logs = [self._run_pass(side, ["-E"], output).log for side, output in outputs.items()]
         return next(iter(outputs.values())), logs
+
+    def _finished(self, target: Target, scratch: Path) -> Output:
+        parsed, bitcode = self._device_ir(target, scratch), _bitcode_path(target, scratch)
+        form = self.options.device, self.options.code_format
+        finished = finish_code_object(bitcode, target, *form, self.toolchain, self._failure(target))
+        return Output(finished.data, parsed.log + finished.log)
 
     def _device_ir(self, target: Target, scratch: Path) -> Output:
         bitcode = _bitcode_path(target, scratch)
@@ -156,8 +172,3 @@ class _Compilation:
 
 def _bitcode_path(target: Target, scratch: Path) -> Path:
     return scratch / f"{target}.bc"
-
-
-def _as_operand(path: Path) -> str:
-    """Keeps clang from reading a file's name as an option or a response file."""
-    return f"./{path}" if str(path).startswith(("-", "@")) else str(path)

@@ -15,14 +15,16 @@ from crosswave.build.option_files import OptionFiles
 from crosswave.build.options import (
     WARP_VARIABLE,
     BuildOptions,
+    CodeFormat,
     Language,
     Side,
-    parse_targets,
     parse_warp,
 )
 from crosswave.build.sources import is_linker_input, language_by_suffix
+from crosswave.build.targeting import VERSIONS, choose_targets
 from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.tables import read_table
+from crosswave.toolchain.reporter import Reporter
 
 _LANGUAGES = {language.value: language for language in Language} | {"none": None}
 _LEVELS = {"": "1", "g": "1", "fast": "3", "4": "3", "5": "3"} | {
@@ -48,6 +50,9 @@ def read_invocation(words: Sequence[str], *, cuda: bool) -> Invocation:
     def last(role: str) -> str:
         return values[role][-1] if values[role] else ""
 
+    def is_on(role: str) -> bool:
+        return bool(values[role]) and not last(role)  # The value is any `no-`.
+
     macros = parse_warp(last("warp") or os.environ.get(WARP_VARIABLE)).flags
     prefixes = {"define": "-D", "undefine": "-U"}
     macros += [prefixes[flag.role] + flag.value for flag in flags if flag.role in prefixes]
@@ -56,8 +61,16 @@ def read_invocation(words: Sequence[str], *, cuda: bool) -> Invocation:
     host, device = _sides(flags, cuda)
     if "--device-optimize" in values["switch"]:
         device = replace(device, optimization="3")
+    version = last("code_object_version")
+    if version not in ("", *map(str, VERSIONS)):
+        raise CrosswaveError(
+            f"-mcode-object-version={version} is not supported", hint="give 4 to 6"
+        )
+    code_format = CodeFormat(64 * is_on("wave64"), int(version or 0), is_on("compress"))
+    names = [name for name in values["target"] if name != "native"]
     options = BuildOptions(
-        targets=parse_targets(name for name in values["target"] if name != "native"),
+        targets=choose_targets(names, code_format, None, Reporter()),
+        code_format=code_format,
         quote_folders=tuple(map(Path, values["quote_folder"])),
         include_folders=tuple(map(Path, values["include_folder"])),
         system_folders=tuple(map(Path, values["system_folder"])),
@@ -67,7 +80,7 @@ def read_invocation(words: Sequence[str], *, cuda: bool) -> Invocation:
         warning_flags=tuple(flag.words[0] for flag in flags if flag.role in warnings),
         host=host,
         device=device,
-        relocatable=bool(values["relocatable"]) and not last("relocatable"),
+        relocatable=is_on("relocatable"),
     )
     return Invocation(
         phase=next((p for p in Phase if set(p.value) & set(values["phase"])), Phase.LINK),

@@ -1,9 +1,11 @@
 """Turns a source's device IR into a code object that still carries that IR."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from crosswave.binary import embedded_ir
-from crosswave.build.options import Side
+from crosswave.binary.bundle import write_bundle
+from crosswave.build.options import CodeFormat, Side
 from crosswave.gpus.targets import Target
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import Output, run_tool
@@ -19,15 +21,22 @@ def frontend_flags(side: Side) -> list[str]:
 
 
 def finish_code_object(
-    bitcode: Path, target: Target, side: Side, toolchain: Toolchain, failure: str
+    bitcode: Path,
+    target: Target,
+    side: Side,
+    code_format: CodeFormat,
+    toolchain: Toolchain,
+    failure: str,
 ) -> Output:
     """The code object, and the back end's warnings."""
     machine_code, code_object = bitcode.with_suffix(".o"), bitcode.with_suffix(".co")
     command = [*toolchain.compiler("clang"), "--target=amdgcn-amd-amdhsa", f"-mcpu={target}"]
-    command += [*toolchain.code_object_flags(), "-nogpulib", "-fPIC"]
+    command += [*toolchain.code_object_flags(code_format.version), "-nogpulib", "-fPIC"]
+    command += code_format.wave_flags(target)
     command += [f"-O{side.optimization}", "-mllvm", "-amdgpu-internalize-symbols"]
     command += ["-Wno-pass-failed", "-Wno-unused-command-line-argument"]
-    for library in toolchain.device_libraries(target.processor):
+    wave_size = code_format.wave_size(target)
+    for library in toolchain.device_libraries(target.processor, wave_size, code_format.version):
         command += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(library)]
     compiled = run_tool([*command, "-c", "-x", "ir", bitcode, "-o", machine_code], failure)
 
@@ -36,7 +45,11 @@ def finish_code_object(
     run_tool([*link, *strip, machine_code, "-o", code_object], failure)
 
     section = bitcode.with_suffix(".ir")
-    section.write_bytes(embedded_ir.pack_ir(bitcode.read_bytes(), target.processor.wave_size))
+    section.write_bytes(embedded_ir.pack_ir(bitcode.read_bytes(), wave_size))
     add_section = f"--add-section={embedded_ir.SECTION}={section}"
     run_tool([toolchain.tool("llvm-objcopy"), add_section, code_object], failure)
     return Output(code_object.read_bytes(), compiled.log)
+
+
+def pack_bundle(code_objects: Mapping[Target, bytes], code_format: CodeFormat) -> bytes:
+    return write_bundle(code_objects)

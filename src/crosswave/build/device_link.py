@@ -8,14 +8,13 @@ one handle, so the first file to start registers the code and the others join it
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
-from crosswave.binary.bundle import write_bundle
 from crosswave.binary.relocatable import SECTION, DeviceUnit, find_units, pack_unit
 from crosswave.build.blockers import explained
-from crosswave.build.device_code import finish_code_object
-from crosswave.build.options import Side
+from crosswave.build.device_code import finish_code_object, pack_bundle
+from crosswave.build.options import BuildOptions, CodeFormat, Side
 from crosswave.build.steps import Product, cached_step
 from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.targets import Target, parse_target
@@ -36,12 +35,13 @@ def attach_device_code(
     host_object: Path,
     identity: str,
     bitcode: Mapping[Target, bytes],
-    side: Side,
+    options: BuildOptions,
     toolchain: Toolchain,
 ) -> None:
     symbols = sorted({name.decode() for name in _UNDEFINED.findall(host_object.read_bytes())})
     by_name = {str(t): _with_statics_joined(code, toolchain) for t, code in bitcode.items()}
-    unit = DeviceUnit(identity, symbols, by_name, side.optimization, side.debug)
+    side, code_format = options.device, astuple(options.code_format)
+    unit = DeviceUnit(identity, symbols, by_name, side.optimization, side.debug, *code_format)
     _add_records(host_object, [unit], toolchain)
 
 
@@ -58,10 +58,13 @@ def link_device_code(units: Sequence[DeviceUnit], toolchain: Toolchain) -> Produ
     """The object that completes the units' host code."""
 
     def make(scratch: Path) -> Product:
-        targets = _common_targets(units)
-        outputs = in_parallel(lambda t: _code_object(units, t, toolchain, scratch), targets)
+        targets, code_format = _common_targets(units), _common_format(units)
+        outputs = in_parallel(
+            lambda target: _code_object(units, target, code_format, toolchain, scratch), targets
+        )
         bundle = scratch / "bundle"
-        bundle.write_bytes(write_bundle({t: o.data for t, o in zip(targets, outputs, strict=True)}))
+        code_objects = {t: o.data for t, o in zip(targets, outputs, strict=True)}
+        bundle.write_bytes(pack_bundle(code_objects, code_format))
         output = scratch / "device_link.o"
         command = [*toolchain.compiler("clang"), "-c", "-x", "assembler", "-"]
         text = _assembly([name for unit in units for name in unit.symbols], bundle.name)
@@ -104,8 +107,22 @@ def _common_targets(units: Sequence[DeviceUnit]) -> list[Target]:
     return [target for unit in units[:1] for n in unit.bitcode if (target := parse_target(n))]
 
 
+def _common_format(units: Sequence[DeviceUnit]) -> CodeFormat:
+    formats = {(unit.wave, unit.code_object_version) for unit in units} or {(0, 0)}
+    if len(formats) > 1:
+        raise CrosswaveError(
+            f"{_FAILURE}: its files differ in their wave size or code object version",
+            hint="compile them all again, with the same flags",
+        )
+    return CodeFormat(*formats.pop(), compressed=any(unit.compressed for unit in units))
+
+
 def _code_object(
-    units: Sequence[DeviceUnit], target: Target, toolchain: Toolchain, scratch: Path
+    units: Sequence[DeviceUnit],
+    target: Target,
+    code_format: CodeFormat,
+    toolchain: Toolchain,
+    scratch: Path,
 ) -> Output:
     failure = f"{_FAILURE} for {target}"
     parts = [scratch / f"{target}-{index}.bc" for index in range(len(units))]
@@ -116,7 +133,7 @@ def _code_object(
     # Functions compiled without optimisation carry that wish themselves.
     levels = [unit.optimization for unit in units if unit.optimization != "0"]
     side = Side(levels[0] if levels else "0", any(unit.debug for unit in units))
-    return finish_code_object(linked, target, side, toolchain, failure)
+    return finish_code_object(linked, target, side, code_format, toolchain, failure)
 
 
 def _assembly(symbols: Sequence[str], bundle: str) -> str:

@@ -17,7 +17,6 @@ from crosswave.build.outputs import check_output, deliver, writing
 from crosswave.build.sources import check_is_file
 from crosswave.build.steps import Product
 from crosswave.diagnostics import CrosswaveError, Place
-from crosswave.gpus.targets import check_bundle
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import Command, in_parallel, run_tool
 from crosswave.toolchain.reporter import Reporter
@@ -34,7 +33,7 @@ _USUAL_OUTPUTS = {Phase.DEVICE_LINK: "a_dlink.o", Phase.ARCHIVE: "a.a"}
 
 def check_invocation(call: Invocation) -> None:
     """Finds the mistakes that need no toolchain."""
-    check_bundle(call.options.targets)
+    call.options.check()
     if not call.files:
         raise CrosswaveError("there is no input file", hint="--help describes the command")
     for path in call.files:

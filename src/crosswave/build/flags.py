@@ -71,7 +71,7 @@ def _outside_toolkits(folders: Iterable[Path]) -> list[Path]:
 
 def macro_flags(language: Language, options: BuildOptions) -> list[str]:
     """The user's -D and -U. A macro that is renamed in their files is renamed here too."""
-    if language == Language.HIP:
+    if language in (Language.HIP, Language.OPENCL):
         return list(options.preprocessor_flags)
     renamed = names("compiler_macros")
     flags = []
@@ -87,7 +87,7 @@ def user_flags(language: Language, options: BuildOptions) -> list[str]:
     for flag, folders in header_folders(language, options).items():
         flags += [word for folder in folders for word in (flag, str(folder))]
     flags += [word for header in options.pre_includes for word in ("-include", header)]
-    return flags if language == Language.HIP else [*flags, *_CUDA_LENIENCE]
+    return flags if language in (Language.HIP, Language.OPENCL) else [*flags, *_CUDA_LENIENCE]
 
 
 def language_flags(language: Language, options: BuildOptions, toolchain: Toolchain) -> list[str]:
@@ -99,7 +99,7 @@ def language_flags(language: Language, options: BuildOptions, toolchain: Toolcha
     if not language.has_device_code:
         return [*flags, "-x", language.value]
     flags += [f"--rocm-path={toolchain.root}", "-nogpulib"]
-    flags += toolchain.code_object_flags()
+    flags += toolchain.code_object_flags(options.code_format.version)
     # With C++20's modules on, clang 20 takes the host and device forms of a precompiled function
     # for two definitions of one.
     flags += ["-Xclang", "-fno-cxx-modules"]
@@ -128,4 +128,10 @@ def host_flags(language: Language, options: BuildOptions) -> list[str]:
 
 def device_flags(target: Target, options: BuildOptions) -> list[str]:
     flags = [f"--offload-arch={target}", "--cuda-device-only", "--no-gpu-bundle-output"]
+    flags += options.code_format.wave_flags(target)
     return [*flags, f"-O{options.device.optimization}", *options.device.flags]
+
+
+def as_operand(path: Path) -> str:
+    """Keeps clang from reading a file's name as an option or a response file."""
+    return f"./{path}" if str(path).startswith(("-", "@")) else str(path)

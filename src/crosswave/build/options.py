@@ -1,13 +1,11 @@
 """What to build, whichever command line asked for it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
 from crosswave.diagnostics import CrosswaveError
-from crosswave.gpus.models import find_gpu
-from crosswave.gpus.targets import Target
+from crosswave.gpus.targets import Target, check_bundle
 
 NATIVE_WARP_MACRO = "CW_NATIVE_WARP"
 # Defaults for the compilers that a build system starts.
@@ -21,9 +19,11 @@ class Language(StrEnum):
     CXX = "c++"
     C = "c"
     ASSEMBLY = "assembler-with-cpp"
+    OPENCL = "cl"
 
     @property
     def has_device_code(self) -> bool:
+        """Beside its host code, which OpenCL C lacks."""
         return self in (Language.CUDA, Language.HIP)
 
 
@@ -48,6 +48,32 @@ class Side:
 
 
 @dataclass(frozen=True)
+class CodeFormat:
+    """The form of the device code. A 0 means each target's own wave, or the toolchain's version."""
+
+    wave: int = 0
+    version: int = 0
+    compressed: bool = False
+
+    @property
+    def compression(self) -> int:
+        """The version of the compressed bundle: the one that every reader of them knows."""
+        return 2 if self.compressed else 0
+
+    def wave_size(self, target: Target) -> int:
+        if self.wave not in (0, *target.processor.wave_sizes):
+            raise CrosswaveError(
+                f"{target} has no waves of {self.wave} lanes",
+                hint="only RDNA has a choice: leave out --wave, or build for --target rdna",
+            )
+        return self.wave or target.processor.wave_size
+
+    def wave_flags(self, target: Target) -> list[str]:
+        is_usual = self.wave_size(target) == target.processor.wave_size
+        return [] if is_usual else ["-mwavefrontsize64", "-DCW_WAVE64"]
+
+
+@dataclass(frozen=True)
 class BuildOptions:
     targets: tuple[Target, ...]
     language: Language | None = None
@@ -61,8 +87,15 @@ class BuildOptions:
     host: Side = Side()
     device: Side = Side()
     relocatable: bool = False
+    code_format: CodeFormat = CodeFormat()
     library_folders: tuple[Path, ...] = ()
     libraries: tuple[str, ...] = ()
+
+    def check(self) -> None:
+        """Whether one program can hold the targets in this format."""
+        check_bundle(self.targets)
+        for target in self.targets:
+            self.code_format.wave_size(target)
 
 
 def parse_warp(text: str | None) -> Warp:
@@ -72,8 +105,3 @@ def parse_warp(text: str | None) -> Warp:
         raise CrosswaveError(
             f"a warp cannot be '{text}'", hint=f"give --warp or {WARP_VARIABLE} 32 or native"
         ) from None
-
-
-def parse_targets(lists: Iterable[str]) -> tuple[Target, ...]:
-    names = [name for text in lists for name in text.split(",")]
-    return tuple(dict.fromkeys(find_gpu(name).target for name in names))

@@ -9,6 +9,7 @@ from pathlib import Path
 from crosswave.build.program import is_binary
 from crosswave.build.sources import is_source_name
 from crosswave.diagnostics import CrosswaveError, Place
+from crosswave.gpus.targets import Target
 from crosswave.toolchain.cache import replacing
 
 
@@ -44,3 +45,8 @@ def writing(output: Path) -> Iterator[Path]:
 def deliver(product: Path, output: Path) -> None:
     with writing(output) as draft:
         shutil.copy(product, draft)
+
+
+def output_for(output: Path, target: Target) -> Path:
+    """`k.co` becomes `k.gfx90a_xnack-.co`. Make and Windows cannot take a colon."""
+    return output.with_name(f"{output.stem}.{str(target).replace(':', '_')}{output.suffix}")

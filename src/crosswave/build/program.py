@@ -8,7 +8,6 @@ from crosswave.build.compile import compile_source
 from crosswave.build.link import link_program
 from crosswave.build.options import BuildOptions
 from crosswave.build.sources import check_is_file, is_linker_input, language_of
-from crosswave.gpus.targets import check_bundle
 from crosswave.toolchain.host import find_host_compiler
 from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.process import in_parallel
@@ -20,7 +19,7 @@ _ELF_MAGIC = b"\x7fELF"
 def build_program(files: Sequence[Path], options: BuildOptions, reporter: Reporter) -> Path:
     """The program, in the cache. Steps whose inputs have not changed are not run again."""
     # Mistakes in the command come out before the toolchain is downloaded.
-    check_bundle(options.targets)
+    options.check()
     for path in files:
         check_is_file(path)
         if not is_linker_input(path) and not options.language:

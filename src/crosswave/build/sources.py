@@ -18,6 +18,7 @@ MAX_SOURCE_BYTES = 256 << 20
 
 _SUFFIXES = {".cu": Language.CUDA, ".hip": Language.HIP, ".c": Language.C, ".s": Language.ASSEMBLY}
 _SUFFIXES |= dict.fromkeys((".C", ".cpp", ".cc", ".cxx", ".c++"), Language.CXX)
+_SUFFIXES[".cl"] = Language.OPENCL
 _HEADER_SUFFIXES = {".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl"}
 _LINKER_SUFFIXES = {".o", ".obj", ".lo", ".a", ".so"}
 
@@ -78,7 +79,7 @@ def language_by_suffix(path: Path) -> Language:
     if language is None:
         raise CrosswaveError(
             "cannot tell the language of this file",
-            hint="name it .cu, .hip, .cpp or .c, or give the language with -x",
+            hint="name it .cu, .hip, .cl, .cpp or .c, or give the language with -x",
             place=Place(str(path)),
         )
     return language

@@ -5,7 +5,15 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from crosswave.build.options import WARP_VARIABLE, BuildOptions, Language, Side, Warp, parse_warp
+from crosswave.build.options import (
+    WARP_VARIABLE,
+    BuildOptions,
+    CodeFormat,
+    Language,
+    Side,
+    Warp,
+    parse_warp,
+)
 from crosswave.gpus.targets import Target
 
 _SPELLINGS = {"-O": "-O1", "-rdc=true": "-rdc"}
@@ -58,7 +66,7 @@ def add_compiler_flags(parser: argparse.ArgumentParser) -> None:
         "-std", "--std", dest="standard", default="", help="language standard, such as c++20"
     )
     group.add_argument(
-        "-x", dest="language", choices=["cu", "hip", "c++", "c"],
+        "-x", dest="language", choices=["cu", "hip", "c++", "c", "cl"],
         help="the language of every source (default: by its suffix)",
     )  # fmt: skip
     group.add_argument(
@@ -66,6 +74,10 @@ def add_compiler_flags(parser: argparse.ArgumentParser) -> None:
         help="let device code call functions and use variables of other files",
     )  # fmt: skip
     add_warp_option(parser)
+    group.add_argument(
+        "--wave", type=int, choices=[32, 64], default=0,
+        help="the lanes in a hardware wave, of which RDNA has a choice (default: the GPU's usual)",
+    )  # fmt: skip
     repeated("-L", "library_folders", "DIR", "look for libraries in DIR")
     repeated("-l", "libraries", "NAME", "link with a library")
 
@@ -77,7 +89,11 @@ def parse_compiler_words(
     return parser.parse_intermixed_args([_SPELLINGS.get(word, word) for word in words])
 
 
-def build_options(arguments: argparse.Namespace, targets: tuple[Target, ...]) -> BuildOptions:
+def build_options(
+    arguments: argparse.Namespace,
+    targets: tuple[Target, ...],
+    code_format: CodeFormat | None = None,
+) -> BuildOptions:
     side = Side(arguments.optimization, arguments.debug)
     return BuildOptions(
         targets=targets,
@@ -87,6 +103,7 @@ def build_options(arguments: argparse.Namespace, targets: tuple[Target, ...]) ->
         host=side,
         device=side,
         relocatable=arguments.relocatable,
+        code_format=code_format or CodeFormat(arguments.wave),
         standard=arguments.standard,
         library_folders=tuple(map(Path, arguments.library_folders)),
         libraries=tuple(arguments.libraries),

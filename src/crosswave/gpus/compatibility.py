@@ -56,6 +56,8 @@ def obstacles(code: Code, loader: Loader) -> list[str]:
         found.append(f"it is for the {code.abi.name} loader, not for {loader.abi.name}")
     elif code.abi == Abi.HSA and code.version not in CODE_OBJECT_VERSIONS:
         found.append(f"code object version {code.version} is unknown")
+    elif code.abi == Abi.HSA and code.target.processor.is_generic and code.version < 6:
+        found.append("a generic target needs code object version 6")
     if loader.rocm:
         processor = loader.device.processor
         needs = {*_needs(code), (processor.first_rocm, processor.name)}
@@ -69,7 +71,7 @@ def _mismatches(code: Code, device: Target) -> Iterator[str]:
         yield f"it is for {processor.name}, not for {device.processor.name}"
         return
     if processor.is_generic and code.generic_version < _GENERIC_VERSION:
-        yield "it has no generic version"
+        yield "its generic version is 0, which no processor loads"
     settings = dict(device.switches)
     for feature, sign in code.target.switches:
         if feature not in settings:

@@ -4,7 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from crosswave.build.options import TARGETS_VARIABLE, parse_targets
+from crosswave.build.options import TARGETS_VARIABLE
+from crosswave.build.targeting import parse_targets
 from crosswave.devices.kfd import kfd_gpus
 from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.models import DEFAULT_GPU, GPUS, Gpu, find_gpu

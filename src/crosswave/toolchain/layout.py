@@ -100,9 +100,11 @@ class Toolchain:
     def linker(self) -> list[str]:
         return [*self.compiler(), f"--ld-path={self.tool('ld.lld')}"]
 
-    def device_libraries(self, processor: Processor) -> list[Path]:
+    def device_libraries(
+        self, processor: Processor, wave_size: int = 0, version: int = 0
+    ) -> list[Path]:
         """AMD's bitcode libraries, with the switches that clang picks by default."""
-        wave64 = "on" if processor.wave_size == 64 else "off"
+        wave64 = "on" if (wave_size or processor.wave_size) == 64 else "off"
         names = [
             "ocml",
             "ockl",
@@ -112,7 +114,7 @@ class Toolchain:
             "oclc_correctly_rounded_sqrt_on",
             f"oclc_wavefrontsize64_{wave64}",
             f"oclc_isa_version_{processor.name.removeprefix('gfx')}",
-            f"oclc_abi_version_{self.code_object_version}00",
+            f"oclc_abi_version_{version or self.code_object_version}00",
         ]
         # Newer libraries have dropped some of the switches.
         return [path for name in names if (path := self.bitcode / f"{name}.bc").exists()]
@@ -122,6 +124,6 @@ class Toolchain:
         """Version 6 allows generic targets, which HIP loads from 6.4 on."""
         return 6 if self.hip_version >= (6, 4) else 5
 
-    def code_object_flags(self) -> list[str]:
+    def code_object_flags(self, version: int = 0) -> list[str]:
         # Past the driver, which in clang 20 warns that version 6 is new and cannot be silenced.
-        return ["-Xclang", f"-mcode-object-version={self.code_object_version}"]
+        return ["-Xclang", f"-mcode-object-version={version or self.code_object_version}"]

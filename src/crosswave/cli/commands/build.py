@@ -1,38 +1,130 @@
-"""Build a CUDA or HIP program for AMD GPUs.
+"""Build a CUDA or HIP program, or OpenCL kernels, for AMD GPUs.
 
-The program holds a code object for each target, and links AMD's runtime. It runs
+A program holds a code object for each target, and links AMD's runtime. It runs
 on such a GPU, and anywhere else through 'crosswave run'.
+
+OpenCL C (.cl) gives a code object for clCreateProgramWithBinary. With several
+targets, each gets a file named after OUT and the target, and the names are printed.
 """
 
+import argparse
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from crosswave.build.options import parse_targets
-from crosswave.build.outputs import check_output, deliver
+from crosswave.build.opencl import compile_opencl
+from crosswave.build.options import BuildOptions, CodeFormat, Language
+from crosswave.build.outputs import check_output, deliver, output_for
 from crosswave.build.program import build_program
+from crosswave.build.sources import check_is_file
+from crosswave.build.targeting import VERSIONS, choose_targets, for_runtime
 from crosswave.cli import arguments
 from crosswave.cli.terminal import Terminal
+from crosswave.gpus.rocm import COMPRESSED_GENERIC, Rocm, parse_rocm
+from crosswave.toolchain.locate import choose_toolchain, ready_toolchain
+from crosswave.toolchain.process import in_parallel
 
 
 def main(words: Sequence[str]) -> int:
+    parser, terminal = _parser(), Terminal()
+    # argparse has no way to say "any flag that starts so".
+    opencl_flags = [word for word in words if word.startswith("-cl-")]
+    parsed = arguments.parse_compiler_words(parser, [w for w in words if w not in opencl_flags])
+    is_opencl = parsed.language == Language.OPENCL or (
+        not parsed.language and all(path.suffix.lower() == ".cl" for path in parsed.files)
+    )
+    if opencl_flags and not is_opencl:
+        parser.error(f"{opencl_flags[0]} is for OpenCL sources")
+    if parsed.compress and is_opencl:
+        parser.error("--compress is for programs: OpenCL loads only plain code objects")
+
+    rocm = parse_rocm(parsed.rocm) if parsed.rocm else None
+    # An installed ROCm is the runtime, unless another is named.
+    installed = choose_toolchain()
+    rocm = rocm or (None if installed.private else Rocm(*installed.hip_version))
+    code_format = CodeFormat(parsed.wave, parsed.code_object_version, parsed.compress)
+    if parsed.rocm and rocm:
+        code_format = for_runtime(code_format, rocm)
+    targets = choose_targets(parsed.target, code_format, rocm, terminal)
+    options = arguments.build_options(parsed, targets, code_format)
+
+    if is_opencl:
+        options = replace(options, device=replace(options.device, flags=tuple(opencl_flags)))
+        _build_opencl(parsed.files, options, parsed.output, terminal)
+    else:
+        _build_program(parsed.files, options, rocm, parsed.output or Path("a.out"), terminal)
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
     usage = "%(prog)s [flags] FILE... --target ID[,ID...] [-o OUT]"
     parser = arguments.command_parser("build", __doc__, usage)
     parser.add_argument(
         "files", metavar="FILE", nargs="+", type=Path,
-        help="sources (.cu, .hip, .cpp, .c), objects and libraries",
+        help="sources (.cu, .hip, .cpp, .c), objects and libraries; or OpenCL sources (.cl)",
     )  # fmt: skip
     parser.add_argument(
         "--target", metavar="ID[,ID...]", action="append", required=True,
-        help="target IDs such as gfx1100 or gfx90a:xnack-, or GPU names",
+        help="target IDs such as gfx1100 or gfx90a:xnack-, GPU names, families such as rdna3 or "
+        "cdna, 'native' for this machine's GPUs, or 'all'",
     )  # fmt: skip
     parser.add_argument(
-        "-o", "--output", metavar="OUT", type=Path, default=Path("a.out"),
-        help="the program to write (default: a.out)",
+        "-o", "--output", metavar="OUT", type=Path,
+        help="the file to write (default: a.out; for OpenCL, the source's name with .co)",
     )  # fmt: skip
+    parser.add_argument(
+        "--rocm", metavar="VERSION", help="build only what this release of ROCm can load"
+    )
+    parser.add_argument(
+        "--code-object-version", type=int, choices=VERSIONS, default=0,
+        help="the format of the device code (default: the newest that the runtime loads)",
+    )  # fmt: skip
+    parser.add_argument(
+        "--compress", "--offload-compress", action="store_true", help="compress the device code"
+    )
     arguments.add_compiler_flags(parser)
-    parsed = arguments.parse_compiler_words(parser, words)
+    return parser
 
-    options = arguments.build_options(parsed, parse_targets(parsed.target))
-    check_output(parsed.output, parsed.files, strict=True)
-    deliver(build_program(parsed.files, options, Terminal()), parsed.output)
-    return 0
+
+def _build_program(
+    files: Sequence[Path],
+    options: BuildOptions,
+    rocm: Rocm | None,
+    output: Path,
+    terminal: Terminal,
+) -> None:
+    check_output(output, files, strict=True)
+    deliver(build_program(files, options, terminal), output)
+    linked = choose_toolchain().hip_version[0]
+    if rocm and rocm.major != linked:
+        terminal.note(
+            f"the device code suits ROCm {rocm}, but the program links libamdhip64.so.{linked}; "
+            "to link that release's runtime, set ROCM_PATH to an install of it"
+        )
+    has_generic = any(target.processor.is_generic for target in options.targets)
+    if options.code_format.compressed and has_generic and not rocm:
+        terminal.note(
+            f"generic targets in a compressed bundle need ROCm {COMPRESSED_GENERIC}; "
+            "give --rocm to build for an older one"
+        )
+
+
+def _build_opencl(
+    files: Sequence[Path], options: BuildOptions, output: Path | None, terminal: Terminal
+) -> None:
+    usual = Path(files[0].name).with_suffix(".co")
+    output = output / usual if output and output.is_dir() else output or usual
+    several = len(options.targets) > 1
+    outputs = {t: output_for(output, t) if several else output for t in options.targets}
+    for path in files:
+        check_is_file(path)
+    for target, path in outputs.items():
+        options.code_format.wave_size(target)
+        check_output(path, files, strict=True)
+    toolchain = ready_toolchain(terminal)
+    products = in_parallel(lambda t: compile_opencl(files, t, options, toolchain), outputs)
+    terminal.log("".join(dict.fromkeys(product.log for product in products)))
+    for product, path in zip(products, outputs.values(), strict=True):
+        deliver(product.path, path)
+        if several:
+            print(path)

@@ -9,7 +9,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from crosswave.build.options import parse_targets, parse_warp
+from crosswave.build.options import parse_warp
+from crosswave.build.targeting import parse_targets
 from crosswave.cli import arguments
 from crosswave.cli.terminal import Terminal
 from crosswave.diagnostics import CrosswaveError

@@ -1,0 +1,69 @@
+"""Compiles OpenCL C ahead of time, into a code object for `clCreateProgramWithBinary`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from crosswave.build import flags
+from crosswave.build.device_code import finish_code_object, frontend_flags
+from crosswave.build.messages import merge_logs
+from crosswave.build.options import BuildOptions, Language
+from crosswave.build.sources import reachable_files
+from crosswave.build.steps import Product, cached_step, dependency_flags, read_dependency_file
+from crosswave.gpus.targets import Target
+from crosswave.toolchain.layout import Toolchain
+from crosswave.toolchain.process import run_tool
+
+# What AMD's runtime gives its own compiler.
+_RUNTIME_FLAGS = ("-cl-kernel-arg-info", "-D__OPENCL_VERSION__=200", "-D__IMAGE_SUPPORT__=1")
+_USUAL_STANDARD = "CL1.2"  # As the specification has it.
+
+
+def compile_opencl(
+    sources: Sequence[Path], target: Target, options: BuildOptions, toolchain: Toolchain
+) -> Product:
+    """One code object with the kernels of all the sources."""
+    command = _frontend(target, options, toolchain)
+    failure = f"cannot compile {', '.join(map(str, sources))} for {target}"
+
+    def make(scratch: Path) -> Product:
+        parts = [scratch / f"{index}.bc" for index in range(len(sources))]
+        logs, inputs = [], list(sources)
+        for source, part in zip(sources, parts, strict=True):
+            listing = part.with_suffix(".d")
+            words = [flags.as_operand(source), "-o", str(part), *dependency_flags(listing)]
+            logs.append(run_tool([*command, *words], failure).log)
+            inputs += read_dependency_file(listing)
+        linked = parts[0]
+        if len(parts) > 1:
+            linked = scratch / "linked.bc"
+            run_tool([toolchain.tool("llvm-link"), *parts, "-o", linked], failure)
+        form = options.device, options.code_format
+        finished, output = (
+            finish_code_object(linked, target, *form, toolchain, failure),
+            scratch / "co",
+        )
+        output.write_bytes(finished.data)
+        inputs = [path for path in inputs if not path.is_relative_to(toolchain.root)]
+        return Product(output, inputs, merge_logs([*logs, finished.log]))
+
+    folders = [f for fs in flags.header_folders(Language.OPENCL, options).values() for f in fs]
+    files = reachable_files(sources, folders)
+    key = [toolchain.identity, str(Path.cwd()), *command, *map(str, [*sources, *files])]
+    return cached_step([*key, *(file.content for file in files.values())], make)
+
+
+def _frontend(target: Target, options: BuildOptions, toolchain: Toolchain) -> list[str]:
+    command = [*toolchain.compiler("clang"), "--target=amdgcn-amd-amdhsa", f"-mcpu={target}"]
+    command += [*toolchain.code_object_flags(options.code_format.version), "-nogpulib"]
+    command += [*options.code_format.wave_flags(target), f"-O{options.device.optimization}"]
+    # The built-in functions are a thin layer over the libraries that HIP uses too. With that layer
+    # in it, the embedded IR needs nothing that a HIP program's does not.
+    command += [
+        "-Xclang",
+        "-mlink-builtin-bitcode",
+        "-Xclang",
+        str(toolchain.bitcode / "opencl.bc"),
+    ]
+    command += [*_RUNTIME_FLAGS, f"-cl-std={options.standard or _USUAL_STANDARD}"]
+    command += [*options.device.flags, *flags.user_flags(Language.OPENCL, options)]
+    return [*command, *frontend_flags(options.device), "-x", "cl"]
