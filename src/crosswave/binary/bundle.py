@@ -1,5 +1,6 @@
 """Clang offload bundles: the container in which a program holds one code object a target."""
 
+import hashlib
 import struct
 from collections.abc import Mapping
 
@@ -10,6 +11,10 @@ _HOST_ID = b"host-x86_64-unknown-linux-gnu-"
 _DEVICE_PREFIX = b"hipv4-amdgcn-amd-amdhsa--"
 _ENTRY = struct.Struct("<QQQ")  # Offset, size, length of the ID.
 _ALIGNMENT = 4096
+# Magic, version, method, total size, plain size, and the start of the plain bundle's MD5.
+_COMPRESSED = struct.Struct("<4sHHII8s")
+COMPRESSION_VERSION = 2  # Every runtime that reads compressed bundles reads this one.
+_ZSTD = 1
 
 
 def write_bundle(code_objects: Mapping[Target, bytes]) -> bytes:
@@ -25,3 +30,16 @@ def write_bundle(code_objects: Mapping[Target, bytes]) -> bytes:
         header += _ENTRY.pack(header_size + len(body), len(code), len(name)) + name
         body += code
     return header + body
+
+
+def compress_bundle(plain: bytes) -> bytes:
+    import zstandard  # Slow to import, and seldom needed.
+
+    # Code objects repeat each other, from far apart.
+    settings = zstandard.ZstdCompressionParameters.from_level(
+        9, source_size=len(plain), window_log=27, enable_ldm=True, write_content_size=True
+    )
+    packed = zstandard.ZstdCompressor(compression_params=settings).compress(plain)
+    sizes = _COMPRESSED.size + len(packed), len(plain)
+    checksum = hashlib.md5(plain, usedforsecurity=False).digest()
+    return _COMPRESSED.pack(b"CCOB", COMPRESSION_VERSION, _ZSTD, *sizes, checksum) + packed

@@ -63,9 +63,7 @@ def read_invocation(words: Sequence[str], *, cuda: bool) -> Invocation:
         device = replace(device, optimization="3")
     version = last("code_object_version")
     if version not in ("", *map(str, VERSIONS)):
-        raise CrosswaveError(
-            f"-mcode-object-version={version} is not supported", hint="give 4 to 6"
-        )
+        raise CrosswaveError(f"cannot write code object version {version}", hint="give 4 to 6")
     code_format = CodeFormat(64 * is_on("wave64"), int(version or 0), is_on("compress"))
     names = [name for name in values["target"] if name != "native"]
     options = BuildOptions(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from crosswave.binary import embedded_ir
-from crosswave.binary.bundle import write_bundle
+from crosswave.binary.bundle import compress_bundle, write_bundle
 from crosswave.build.options import CodeFormat, Side
 from crosswave.gpus.targets import Target
 from crosswave.toolchain.layout import Toolchain
@@ -52,4 +52,5 @@ def finish_code_object(
 
 
 def pack_bundle(code_objects: Mapping[Target, bytes], code_format: CodeFormat) -> bytes:
-    return write_bundle(code_objects)
+    plain = write_bundle(code_objects)
+    return compress_bundle(plain) if code_format.compressed else plain

@@ -128,7 +128,8 @@ def host_flags(language: Language, options: BuildOptions) -> list[str]:
 
 def device_flags(target: Target, options: BuildOptions) -> list[str]:
     flags = [f"--offload-arch={target}", "--cuda-device-only", "--no-gpu-bundle-output"]
-    flags += options.code_format.wave_flags(target)
+    if wide := options.code_format.wave_flags(target):
+        flags += [*wide, "-isystem", str(Path(__file__).with_name("wave64"))]
     return [*flags, f"-O{options.device.optimization}", *options.device.flags]
 
 

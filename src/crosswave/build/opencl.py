@@ -16,6 +16,9 @@ from crosswave.toolchain.process import run_tool
 # What AMD's runtime gives its own compiler.
 _RUNTIME_FLAGS = ("-cl-kernel-arg-info", "-D__OPENCL_VERSION__=200", "-D__IMAGE_SUPPORT__=1")
 _USUAL_STANDARD = "CL1.2"  # As the specification has it.
+# The optimiser turns printf into calls of this, after the library's unused parts are cut.
+_KEEPS_PRINTF = b"""global char* __printf_alloc(uint);
+__attribute__((used)) static global char* __keep(uint __n) { return __printf_alloc(__n); }"""
 
 
 def compile_opencl(
@@ -33,15 +36,16 @@ def compile_opencl(
             words = [flags.as_operand(source), "-o", str(part), *dependency_flags(listing)]
             logs.append(run_tool([*command, *words], failure).log)
             inputs += read_dependency_file(listing)
+        if any(b"printf" in part.read_bytes() for part in parts):
+            parts.append(scratch / "printf.bc")
+            run_tool([*command, "-w", "-", "-o", parts[-1]], failure, stdin=_KEEPS_PRINTF)
         linked = parts[0]
         if len(parts) > 1:
             linked = scratch / "linked.bc"
             run_tool([toolchain.tool("llvm-link"), *parts, "-o", linked], failure)
         form = options.device, options.code_format
-        finished, output = (
-            finish_code_object(linked, target, *form, toolchain, failure),
-            scratch / "co",
-        )
+        finished = finish_code_object(linked, target, *form, toolchain, failure)
+        output = scratch / "code_object"
         output.write_bytes(finished.data)
         inputs = [path for path in inputs if not path.is_relative_to(toolchain.root)]
         return Product(output, inputs, merge_logs([*logs, finished.log]))
@@ -58,12 +62,8 @@ def _frontend(target: Target, options: BuildOptions, toolchain: Toolchain) -> li
     command += [*options.code_format.wave_flags(target), f"-O{options.device.optimization}"]
     # The built-in functions are a thin layer over the libraries that HIP uses too. With that layer
     # in it, the embedded IR needs nothing that a HIP program's does not.
-    command += [
-        "-Xclang",
-        "-mlink-builtin-bitcode",
-        "-Xclang",
-        str(toolchain.bitcode / "opencl.bc"),
-    ]
+    library = toolchain.bitcode / "opencl.bc"
+    command += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", str(library)]
     command += [*_RUNTIME_FLAGS, f"-cl-std={options.standard or _USUAL_STANDARD}"]
     command += [*options.device.flags, *flags.user_flags(Language.OPENCL, options)]
     return [*command, *frontend_flags(options.device), "-x", "cl"]

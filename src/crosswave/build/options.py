@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from crosswave.binary.bundle import COMPRESSION_VERSION
 from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.targets import Target, check_bundle
 
@@ -57,8 +58,7 @@ class CodeFormat:
 
     @property
     def compression(self) -> int:
-        """The version of the compressed bundle: the one that every reader of them knows."""
-        return 2 if self.compressed else 0
+        return COMPRESSION_VERSION if self.compressed else 0
 
     def wave_size(self, target: Target) -> int:
         if self.wave not in (0, *target.processor.wave_sizes):

@@ -3,6 +3,7 @@
 Standard input is a socket. A message is a line of sizes, then that many bytes for each field.
 
     version  module  FOLDER  CODE_OBJECT          prepare a module in FOLDER
+    version  expand  FOLDER  BUNDLE               put a compressed bundle, expanded, in FOLDER
     version  kernel  FOLDER  "INDEX X Y Z"  FILE  compile a kernel into FILE
 
 The reply is one field: empty for success, or else the error to show.
@@ -16,6 +17,8 @@ import socket
 import sys
 from pathlib import Path
 
+from crosswave.binary.compression import read_compressed
+from crosswave.binary.regions import Region
 from crosswave.diagnostics import CrosswaveError
 from crosswave.emulator.compiler.kernel import KernelCompiler
 from crosswave.emulator.compiler.module import prepare_module
@@ -33,6 +36,11 @@ def _read_message(stream: io.BufferedRWPair) -> list[bytes]:
     return fields if list(map(len, fields)) == sizes else []
 
 
+def _expand(bundle: bytes, output: Path) -> None:
+    packed = read_compressed(Region.of_bytes(bundle), verify_up_to=0)
+    output.write_bytes(packed.plain(0, packed.plain_size).whole("a bundle"))
+
+
 def _handle(message: list[bytes], compiler: KernelCompiler) -> None:
     version, request, folder_name, *rest = message
     if version != _PROTOCOL_VERSION:
@@ -40,6 +48,8 @@ def _handle(message: list[bytes], compiler: KernelCompiler) -> None:
     folder = Path(os.fsdecode(folder_name))
     if request == b"module":
         ensure_folder(folder, lambda draft: prepare_module(rest[0], draft, compiler.toolchain))
+    elif request == b"expand":
+        ensure_folder(folder, lambda draft: _expand(rest[0], draft / "bundle"))
     else:
         index, *sizes = map(int, rest[0].split())
         output = Path(os.fsdecode(rest[1]))

@@ -21,6 +21,7 @@ from crosswave.build.targeting import VERSIONS, choose_targets, for_runtime
 from crosswave.cli import arguments
 from crosswave.cli.terminal import Terminal
 from crosswave.gpus.rocm import COMPRESSED_GENERIC, Rocm, parse_rocm
+from crosswave.gpus.targets import Target
 from crosswave.toolchain.locate import choose_toolchain, ready_toolchain
 from crosswave.toolchain.process import in_parallel
 
@@ -46,6 +47,9 @@ def main(words: Sequence[str]) -> int:
     if parsed.rocm and rocm:
         code_format = for_runtime(code_format, rocm)
     targets = choose_targets(parsed.target, code_format, rocm, terminal)
+    if is_opencl and not parsed.code_object_version and not _has_generic(targets):
+        # Drivers are often older than compilers, and version 6 only adds generic targets.
+        code_format = replace(code_format, version=min(code_format.version or 5, 5))
     options = arguments.build_options(parsed, targets, code_format)
 
     if is_opencl:
@@ -86,6 +90,10 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _has_generic(targets: Sequence[Target]) -> bool:
+    return any(target.processor.is_generic for target in targets)
+
+
 def _build_program(
     files: Sequence[Path],
     options: BuildOptions,
@@ -98,11 +106,10 @@ def _build_program(
     linked = choose_toolchain().hip_version[0]
     if rocm and rocm.major != linked:
         terminal.note(
-            f"the device code suits ROCm {rocm}, but the program links libamdhip64.so.{linked}; "
-            "to link that release's runtime, set ROCM_PATH to an install of it"
+            f"the device code suits ROCm {rocm}, but the host code needs the runtime of ROCm "
+            f"{linked}, whose headers it was built with"
         )
-    has_generic = any(target.processor.is_generic for target in options.targets)
-    if options.code_format.compressed and has_generic and not rocm:
+    if options.code_format.compressed and _has_generic(options.targets) and not rocm:
         terminal.note(
             f"generic targets in a compressed bundle need ROCm {COMPRESSED_GENERIC}; "
             "give --rocm to build for an older one"

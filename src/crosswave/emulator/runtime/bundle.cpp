@@ -1,10 +1,14 @@
 #include "bundle.h"
 
 #include <elf.h>
+#include <sys/time.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 
+#include "compiler.h"
 #include "errors.h"
 #include "settings.h"
 #include "support.h"
@@ -28,9 +32,43 @@ T read_at(const char* address) {
       "build the program with Crosswave");
 }
 
+std::string hexadecimal(std::string_view bytes) {
+  std::string digits;
+  for (unsigned char byte : bytes) digits += format("%02x", byte);
+  return digits;
+}
+
+// The helper expands it once, into the cache.
+std::string expanded(const char* bundle) {
+  struct Header {
+    char magic[4];
+    uint16_t version, method;
+    uint32_t size, plain_size;
+    char checksum[8];
+  };
+  const auto header = read_at<Header>(bundle);
+  if (header.version != 2) refuse_foreign_code();
+  const std::string folder = gpu().kernel_cache + "/" + hexadecimal({bundle, sizeof header});
+  if (!touch(folder)) {
+    const std::string error = ask_compiler({"expand", folder, {bundle, header.size}});
+    if (!error.empty()) die(error);
+  }
+  std::string plain(header.plain_size, 0);
+  if (!std::ifstream(folder + "/bundle").read(plain.data(), plain.size())) {
+    die("the cache folder " + folder + " is damaged", "delete it");
+  }
+  return plain;
+}
+
 }  // namespace
 
+bool touch(const std::string& folder) {
+  return utimes(folder.c_str(), nullptr) == 0 || access(folder.c_str(), F_OK) == 0;
+}
+
 Selection select_code_object(const char* bundle) {
+  std::string plain;
+  if (std::string_view(bundle, 4) == "CCOB") bundle = (plain = expanded(bundle)).data();
   if (std::string_view(bundle, kBundleMagic.size()) != kBundleMagic) refuse_foreign_code();
   struct Entry {
     uint64_t offset, size, name_size;
@@ -48,7 +86,7 @@ Selection select_code_object(const char* bundle) {
     for (size_t tier = 0; tier < best_tier; tier++) {
       if (std::ranges::count(gpu().loads[tier], target) == 0) continue;
       best_tier = tier;
-      selection.code_object = {bundle + entry.offset, entry.size};
+      selection.code_object.assign(bundle + entry.offset, entry.size);
       selection.target = target;
     }
   }
@@ -68,11 +106,7 @@ std::string ir_hash(std::string_view file) {
   const size_t names = section(header.e_shstrndx).sh_offset;
   for (size_t index = 0; index < header.e_shnum; index++) {
     if (part(names + section(index).sh_name, kIrSection.size()) != kIrSection) continue;
-    std::string hash;
-    for (unsigned char byte : part(section(index).sh_offset + kIrHashOffset, kIrHashBytes)) {
-      hash += format("%02x", byte);
-    }
-    return hash;
+    return hexadecimal(part(section(index).sh_offset + kIrHashOffset, kIrHashBytes));
   }
   refuse_foreign_code();
 }

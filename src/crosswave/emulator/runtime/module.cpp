@@ -1,7 +1,5 @@
 #include "module.h"
 
-#include <unistd.h>
-
 #include <charconv>
 #include <cstring>
 #include <fstream>
@@ -26,7 +24,7 @@ hipError_t Module::load() {
                gpu().loads[0][0].c_str()));
   }
   const std::string folder = gpu().kernel_cache + "/" + ir_hash(code_object) + "-" + target;
-  if (access(folder.c_str(), F_OK) != 0) {
+  if (!touch(folder)) {
     const std::string error = ask_compiler({"module", folder, code_object});
     if (!error.empty()) die(error);
   }
