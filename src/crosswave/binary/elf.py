@@ -13,8 +13,8 @@ from crosswave.binary.regions import Malformed, Region, check_disjoint, text
 
 MAGIC = b"\x7fELF"
 EM_AMDGPU = 224
-ET_REL, ET_EXEC, ET_DYN = 1, 2, 3
-STT_FUNC = 2
+ET_REL = 1
+STT_FUNC, STT_AMDGPU_HSA_KERNEL = 2, 10
 _HEADER = struct.Struct("<4sBBxBB7xHH4x8xQQI2xHHHHH")
 _SECTION = struct.Struct("<IIQQQQI4x8x8x")
 _SEGMENT = struct.Struct("<I4xQ8x8xQ8x8x")

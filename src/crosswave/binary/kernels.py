@@ -3,18 +3,21 @@
 Source: LLVM's AMDGPU user guide, "Code Object Metadata".
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import msgpack
 
+from crosswave.binary.descriptors import Descriptors
 from crosswave.binary.elf import Elf
 from crosswave.binary.regions import Malformed, Region
 
 _METADATA, _YAML_METADATA = ("AMDGPU", 32), ("AMD", 10)
 _MAX_METADATA_BYTES = 256 << 20
 _KERNELS_FIRST = b"\xaeamdhsa.kernels"  # LLVM sorts the keys.
+_COMPUTE_PGM_RSRC2 = 0x2E13
 _PAL_KEYS = {
     ".entry_point": ".name",
     ".entry_point_symbol": ".name",
@@ -60,16 +63,27 @@ class Kernel:
     dynamic_stack: bool
     max_threads: int
     required_block: tuple[int, ...]
+    allocated_vgprs: int  # More than it uses, if its source asked for fewer waves.
+    cu_mode: bool  # On RDNA: a block stays on one of the two compute units.
+
+    @property
+    def required_threads(self) -> int:
+        return math.prod(self.required_block) if self.required_block else 0
 
 
 def read_kernels(code_object: Region) -> list[Kernel]:
-    return [_kernel(entry) for note in _notes(code_object) for entry in _entries(*note)]
+    elf = Elf(code_object)
+    entries = [entry for note in _notes(elf) for entry in _entries(*note)]
+    descriptors = Descriptors(elf)
+    return [_kernel(entry, descriptors) for entry in entries or descriptors.without_metadata()]
 
 
 def count_kernels(code_object: Region) -> int:
     """From the first bytes of the metadata, where it can."""
-    count = 0
-    for is_yaml, note in _notes(code_object):
+    elf, count = Elf(code_object), 0
+    if not (notes := list(_notes(elf))):
+        return len(Descriptors(elf).without_metadata())
+    for is_yaml, note in notes:
         start = note.head(1 + len(_KERNELS_FIRST) + 5)[1:]
         if is_yaml or not start.startswith(_KERNELS_FIRST):
             count += len(_entries(is_yaml, note))
@@ -83,9 +97,9 @@ def count_kernels(code_object: Region) -> int:
     return count
 
 
-def _notes(code_object: Region) -> Iterator[tuple[bool, Region]]:
+def _notes(elf: Elf) -> Iterator[tuple[bool, Region]]:
     """There are several if the linker joined several objects."""
-    for note in Elf(code_object).notes():
+    for note in elf.notes():
         if (note.owner, note.type) in (_METADATA, _YAML_METADATA):
             if note.content.size > _MAX_METADATA_BYTES:
                 raise Malformed(f"its metadata passes the limit of {_MAX_METADATA_BYTES:,} bytes")
@@ -103,23 +117,35 @@ def _entries(is_yaml: bool, note: Region) -> list[object]:
         metadata = msgpack.unpackb(data, strict_map_key=False, unicode_errors="replace")
     except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
         raise _damaged("no valid MessagePack") from error
-    return _field(metadata, "amdhsa.kernels", []) + [
-        {_PAL_KEYS.get(key, key): value for key, value in _mapping(stage).items()}
-        for pipeline in _field(metadata, "amdpal.pipelines", list[object]())
-        for stage in _field(pipeline, ".hardware_stages", dict[str, object]()).values()
-    ]
+    entries = _field(metadata, "amdhsa.kernels", list[object]())
+    for pipeline in _field(metadata, "amdpal.pipelines", list[object]()):
+        entries += _pal_stages(pipeline)
+    return entries
 
 
-def _kernel(entry: object) -> Kernel:
+def _pal_stages(pipeline: object) -> Iterator[object]:
+    """PAL describes one entry point for each hardware stage, and not its arguments."""
+    for name, stage in _field(pipeline, ".hardware_stages", dict[str, object]()).items():
+        entry: dict[str, object] = {".name": name}
+        if name == ".cs":
+            registers = _field(pipeline, ".registers", dict[int, int]())
+            granules = _field(registers, _COMPUTE_PGM_RSRC2, 0) >> 15 & 0x1FF
+            entry[".group_segment_fixed_size"] = granules * 512
+        yield entry | {_PAL_KEYS.get(key, key): value for key, value in _mapping(stage).items()}
+
+
+def _kernel(entry: object, descriptors: Descriptors) -> Kernel:
     block = _field(entry, ".reqd_workgroup_size", list[Any]())
     if any(type(side) is not int or side < 0 for side in block):
         raise _damaged("a wrong .reqd_workgroup_size")
+    name, vgprs = _field(entry, ".name", ""), _field(entry, ".vgpr_count", 0)
+    allocated_vgprs, cu_mode = descriptors.allocation(_field(entry, ".symbol", ""))
     return Kernel(
-        name=_field(entry, ".name", ""),
+        name=name,
         arguments=tuple(map(_argument, _field(entry, ".args", list[object]()))),
         argument_bytes=_field(entry, ".kernarg_segment_size", 0),
-        wave_size=_field(entry, ".wavefront_size", 64),
-        vgprs=_field(entry, ".vgpr_count", 0),
+        wave_size=_field(entry, ".wavefront_size", descriptors.usual_wave_size),
+        vgprs=vgprs,
         agprs=_field(entry, ".agpr_count", 0),
         sgprs=_field(entry, ".sgpr_count", 0),
         vgpr_spills=_field(entry, ".vgpr_spill_count", 0),
@@ -129,6 +155,8 @@ def _kernel(entry: object) -> Kernel:
         dynamic_stack=_field(entry, ".uses_dynamic_stack", False),
         max_threads=_field(entry, ".max_flat_workgroup_size", 0),
         required_block=tuple(block[:3]),
+        allocated_vgprs=max(vgprs, allocated_vgprs),
+        cu_mode=cu_mode,
     )
 
 
@@ -143,14 +171,14 @@ def _argument(entry: object) -> Argument:
     )
 
 
-def _field(entry: object, key: str, default: Value) -> Value:
+def _field(entry: object, key: str | int, default: Value) -> Value:
     value: Value = _mapping(entry).get(key, default)
     if type(value) is not type(default) or (isinstance(value, int) and value < 0):
         raise _damaged(f"a wrong {key}")
     return value
 
 
-def _mapping(entry: object) -> dict[str, Any]:
+def _mapping(entry: object) -> dict[Any, Any]:
     if not isinstance(entry, dict):
         raise _damaged("something else in place of a map")
     return entry

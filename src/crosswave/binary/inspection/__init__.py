@@ -1,0 +1,1 @@
+"""What `crosswave inspect` reports: a file's targets, their kernels, and differences."""

@@ -1,0 +1,1 @@
+"""What machine code really does. Only this part of `binary` needs the toolchain."""

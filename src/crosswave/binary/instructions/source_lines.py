@@ -1,0 +1,97 @@
+"""Finds the user's line behind an instruction that was inlined from a library's header."""
+
+import bisect
+import io
+import os
+import re
+import struct
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from crosswave.binary.device_code import DeviceCode
+from crosswave.binary.elf import Elf
+from crosswave.diagnostics import Place
+
+_LIBRARY = re.compile(
+    r"^/(usr/(include|lib)|opt/rocm)|/lib/clang/|/crosswave/(include|toolchain)/"
+    r"|/include/(\w+/)?(crosswave|hip|hipcub|rocprim|rocrand|rocwmma|thrust|c\+\+)/"
+)
+_SHF_COMPRESSED = 0x800
+_PLAIN_SIZE = struct.Struct("<8xQ")
+_MAX_DEBUG_BYTES = 256 << 20
+
+Die = Any  # pyelftools has no types for DWARF.
+
+
+def has_source_lines(elf: Elf) -> bool:
+    sizes = {
+        section.name: elf.content(section).unpack(_PLAIN_SIZE, 0, section.name)[0]
+        if section.flags & _SHF_COMPRESSED
+        else section.size
+        for section in elf.sections
+        if section.name.startswith(".debug_")
+    }
+    return ".debug_line" in sizes and sum(sizes.values()) <= _MAX_DEBUG_BYTES
+
+
+def users_places(code: DeviceCode, places: Mapping[int, Place]) -> dict[int, Place]:
+    """For those addresses whose place is in a library: the innermost call from outside."""
+    found: dict[int, Place] = {}
+    addresses = sorted(address for address, place in places.items() if _LIBRARY.search(place.path))
+    if not addresses or not code.linked:
+        return found
+    try:
+        for start, end, place in _inlined_calls(code.read()):  # Outer calls come first.
+            if not _LIBRARY.search(place.path):
+                inside = slice(
+                    bisect.bisect_left(addresses, start), bisect.bisect_left(addresses, end)
+                )
+                found |= dict.fromkeys(addresses[inside], place)
+    except Exception:  # On DWARF that it does not know, pyelftools raises any kind.
+        return {}
+    return found
+
+
+def _inlined_calls(code_object: bytes) -> Iterator[tuple[int, int, Place]]:
+    from elftools.elf.elffile import ELFFile  # Slow to import.
+
+    file: Any = ELFFile(io.BytesIO(code_object))
+    dwarf = file.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
+    for unit in dwarf.iter_CUs():
+        top = unit.get_top_DIE()
+        files = _files(dwarf.line_program_for_CU(unit).header, _value(top, "comp_dir", b""))
+        for die in unit.iter_DIEs():
+            if die.tag == "DW_TAG_inlined_subroutine" and (line := _value(die, "call_line", 0)):
+                place = Place(files[_value(die, "call_file", 0)], line)
+                for start, end in _ranges(die, _value(top, "low_pc", 0)):
+                    yield start, end, place
+
+
+def _files(header: Die, compiled_in: bytes) -> list[str]:
+    """DWARF 5 counts files and folders from 0, and earlier versions from 1."""
+    old = header["version"] < 5
+    folders = [b""] * old + list(header["include_directory"])
+    paths = (
+        os.path.join(compiled_in, folders[entry.dir_index], entry.name)  # noqa: PTH118 (bytes)
+        for entry in header["file_entry"]
+    )
+    return [""] * old + [os.path.normpath(path).decode(errors="replace") for path in paths]
+
+
+def _ranges(die: Die, base: int) -> Iterator[tuple[int, int]]:
+    if "DW_AT_ranges" not in die.attributes:
+        start = _value(die, "low_pc", 0)
+        yield start, start + _value(die, "high_pc", 0)
+        return
+    lists = die.dwarfinfo.range_lists()
+    for entry in lists.get_range_list_at_offset(_value(die, "ranges", 0), die.cu):
+        if hasattr(entry, "base_address"):
+            base = entry.base_address
+        else:
+            origin = 0 if entry.is_absolute else base
+            yield origin + entry.begin_offset, origin + entry.end_offset
+
+
+def _value(die: Die, name: str, default: Die) -> Die:
+    attribute = die.attributes.get(f"DW_AT_{name}")
+    return attribute.value if attribute else default
