@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from crosswave.emulator.host import host_isa
-from crosswave.emulator.runtime_library import library_in
+from crosswave.emulator.runtime_library import hosted_library_in, library_in
 from crosswave.gpus.models import Gpu
 from crosswave.gpus.targets import loadable_targets
 from crosswave.toolchain.cache import cache_root, digest, digest_files
@@ -15,6 +15,16 @@ _PACKAGE = Path(__file__).parent.parent
 
 def emulator_settings(gpu: Gpu, count: int, toolchain: Toolchain, runtime: Path) -> dict[str, str]:
     """`runtime` is the folder of the runtime library."""
+    device, helper = _settings(gpu, count, toolchain, library_in(runtime))
+    return {"CROSSWAVE_EMULATED_DEVICE": device, "CROSSWAVE_EMULATOR_HELPER": helper}
+
+
+def hosted_settings(gpu: Gpu, toolchain: Toolchain, runtime: Path) -> tuple[str, str]:
+    """The same two texts, for `crosswave_add_device`."""
+    return _settings(gpu, 1, toolchain, hosted_library_in(runtime))
+
+
+def _settings(gpu: Gpu, count: int, toolchain: Toolchain, library: Path) -> tuple[str, str]:
     isa, device = host_isa(), gpu.device_id
     processor = device.processor
     compiler = digest_files((_PACKAGE / "emulator").rglob("*.py"))
@@ -40,12 +50,9 @@ def emulator_settings(gpu: Gpu, count: int, toolchain: Toolchain, runtime: Path)
         "l2_bytes": gpu.l2_kib << 10,
         "integrated": int(gpu.integrated),
         "ecc": int(dict(device.features).get("sramecc", False)),
-        "kernel_cache": cache_root() / "kernels" / digest(compiler, runtime.name, isa.name),
+        "kernel_cache": cache_root() / "kernels" / digest(compiler, *library.parts[-2:], isa.name),
     }
     # -P keeps a file in the program's folder from standing in for a module.
     helper = [sys.executable, "-P", "-m", "crosswave.emulator.helper", str(toolchain.root)]
-    helper += ["private" if toolchain.private else "rocm", isa.name, str(library_in(runtime))]
-    return {
-        "CROSSWAVE_EMULATED_DEVICE": "\n".join(f"{key}={value}" for key, value in settings.items()),
-        "CROSSWAVE_EMULATOR_HELPER": "\n".join(helper),
-    }
+    helper += ["private" if toolchain.private else "rocm", isa.name, str(library)]
+    return "\n".join(f"{key}={value}" for key, value in settings.items()), "\n".join(helper)

@@ -15,6 +15,7 @@ FLAGS = ("-std=c++20", "-O2", "-fPIC", "-fno-semantic-interposition", "-Wall", "
 _FAILURE = "cannot build the emulator's runtime"
 # Programs built by the private toolchain need these in its versions, wherever they were built.
 _COMPANIONS = ("libstdc++.so.6", "libgcc_s.so.1")
+_HOSTED = "libcrosswave-hosted.so"
 _BATCHES = 4  # Sources are compiled several at a time, as the headers cost more than they do.
 _LINK_FLAGS = (
     "-shared",
@@ -38,6 +39,11 @@ def runtime_folder(toolchain: Toolchain, reporter: Reporter) -> Path:
 
 def library_in(folder: Path) -> Path:
     return next(folder.glob("libamdhip64.so.*"))
+
+
+def hosted_library_in(folder: Path) -> Path:
+    """The same runtime for an interpreter to load, even beside AMD's. See runtime/hosted.h."""
+    return folder / _HOSTED
 
 
 def compile_command(toolchain: Toolchain) -> list[str]:
@@ -70,8 +76,12 @@ def _build(toolchain: Toolchain, scratch: Path, folder: Path) -> None:
     nodes = [f"{version} {{ global: {'; '.join(own)}; }};" for version, own in versions.items()]
     script.write_text("\n".join([*nodes, "crosswave { global: crosswave_*; local: *; };"]))
     link = [*toolchain.linker(), *in_parallel(compile_unit, range(len(units))), *_LINK_FLAGS]
-    link += [f"-Wl,-soname,{soname}", "-Xlinker", f"--version-script={script}"]
-    run_tool([*link, "-o", folder / soname], _FAILURE)
+    link += ["-Xlinker", f"--version-script={script}"]
+    run_tool([*link, f"-Wl,-soname,{soname}", "-o", folder / soname], _FAILURE)
+    # NumPy has by then loaded the machine's C++ library, which may be older than ours.
+    link += ["-static-libstdc++", "-static-libgcc"] if toolchain.private else []
+    link += [f"-Wl,-soname,{_HOSTED},--defsym=is_hosted_library=hipInit"]
+    run_tool([*link, "-o", hosted_library_in(folder)], _FAILURE)
     (folder / "libamdhip64.so").symlink_to(soname)
     for name in _COMPANIONS if toolchain.private else ():
         (folder / name).symlink_to(toolchain.root / "lib" / name)

@@ -17,6 +17,7 @@ Block::Block(Fiber& scheduler) : scheduler(scheduler) {
 
 void Block::assign(Grid& new_grid) {
   grid = &new_grid;
+  last_words = nullptr;
   const KernelTraits& traits = grid->code.traits;
   wave_count = traits.switches_waves ? divide_up(grid->context.block_threads, traits.width) : 1;
   if (waves.size() < wave_count) waves.resize(wave_count);
@@ -134,8 +135,9 @@ void Block::pause_alone(Wave& wave, uint64_t turns, const char* where) {
   leave(wave, &wave, turns, where);
 }
 
-void Block::abandon(Wave& wave) {
-  leave(wave, nullptr, 0, "");
+void Block::abandon() {
+  resume_at_ = nullptr;
+  Fiber().switch_to(scheduler);
   std::abort();  // The next launch restarts the fiber.
 }
 

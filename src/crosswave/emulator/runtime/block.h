@@ -4,6 +4,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <string>
 
 #include "fiber.h"
@@ -33,7 +34,7 @@ struct Block {
   void pause(Wave& wave, uint64_t idle_turns, const char* place);
   // Holds the whole block up.
   void pause_alone(Wave& wave, uint64_t idle_turns, const char* place);
-  [[noreturn]] void abandon(Wave& wave);
+  [[noreturn]] void abandon();
 
   // "kernel NAME, block (X, Y, Z)"
   std::string describe() const;
@@ -47,6 +48,8 @@ struct Block {
   // About the latest pause.
   uint64_t idle_turns = 0;
   const char* place = "";
+  // Why it was abandoned, if that ends the program. The scheduler calls it, on a sound stack.
+  std::function<void(const Block&)> last_words;
 
  private:
   static void run_wave(void* wave);

@@ -52,7 +52,8 @@ class Helper {
  public:
   std::string ask(const std::vector<std::string_view>& fields) {
     std::lock_guard lock(mutex_);
-    if (std::exchange(owner_, getpid()) != owner_) socket_ = start_helper();
+    if (owner_ != getpid()) socket_ = start_helper();
+    owner_ = getpid();
     std::string sizes;
     for (std::string_view field : fields) sizes += format("%zu ", field.size());
     write(sizes + "\n");
@@ -65,11 +66,15 @@ class Helper {
 
  private:
   template <class Transfer>
-  static void repeat(size_t size, Transfer transfer) {
+  void repeat(size_t size, Transfer transfer) {
     for (size_t done = 0; done < size;) {
       const ssize_t count = transfer(done);
       if (count < 0 && errno == EINTR) continue;
-      if (count <= 0) die("the kernel compiler stopped", "run 'crosswave doctor'");
+      if (count <= 0) {
+        close(socket_);
+        owner_ = 0;
+        die("the kernel compiler stopped", "run 'crosswave doctor'");
+      }
       done += count;
     }
   }

@@ -12,11 +12,11 @@ namespace crosswave {
 
 static thread_local int chosen_device = 0;
 
-bool is_device(int ordinal) { return ordinal >= 0 && ordinal < gpu().count; }
+bool is_device(int ordinal) { return ordinal >= 0 && ordinal < device_count(); }
 int current_device() { return chosen_device; }
 
 Device& device_state(int ordinal) {
-  static Device* const devices = new Device[gpu().count];
+  static Device* const devices = new Device[kMostDevices];
   return devices[ordinal];
 }
 
@@ -29,7 +29,7 @@ using namespace crosswave;
 hipError_t hipInit(unsigned flags) { return fail(flags ? hipErrorInvalidValue : hipSuccess); }
 hipError_t hipDriverGetVersion(int* version) { return answer(version, HIP_VERSION); }
 hipError_t hipRuntimeGetVersion(int* version) { return answer(version, HIP_VERSION); }
-hipError_t hipGetDeviceCount(int* count) { return answer(count, gpu().count); }
+hipError_t hipGetDeviceCount(int* count) { return answer(count, device_count()); }
 hipError_t hipGetDevice(int* device) { return answer(device, chosen_device); }
 hipError_t hipProfilerStart() { return fail(hipErrorNotSupported); }
 hipError_t hipProfilerStop() { return fail(hipErrorNotSupported); }

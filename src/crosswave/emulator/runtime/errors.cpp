@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "hosted.h"
 #include "support.h"
 
 namespace crosswave {
@@ -109,7 +110,9 @@ hipError_t refuse(hipError_t error, const std::string& reason) {
   constexpr size_t kMostReasons = 20;
   Told& told = lasting<Told>();
   std::lock_guard<std::mutex> lock(told);
-  if (told.size() < kMostReasons && told.insert(reason).second) {
+  if (is_hosted()) {
+    tell(reason);
+  } else if (told.size() < kMostReasons && told.insert(reason).second) {
     tell(format("%s: %s", text_of(error).name, reason.c_str()));
   }
   return fail(error);
@@ -117,7 +120,7 @@ hipError_t refuse(hipError_t error, const std::string& reason) {
 
 void set_kernel_error(hipError_t error) {
   failed_kernel.store(error);
-  if (error == hipSuccess) return;
+  if (error == hipSuccess || is_hosted()) return;
   unnoticed_error.store(error);
   [[maybe_unused]] static const int registered = on_exit(check_exit, nullptr);
 }
@@ -125,14 +128,17 @@ void set_kernel_error(hipError_t error) {
 hipError_t kernel_error() { return failed_kernel; }
 
 void tell(const std::string& message) {
+  if (is_hosted()) return keep_message(message);
   std::fflush(stdout);
   std::fprintf(stderr, "crosswave: %s\n", message.c_str());
 }
 
 void die(const std::string& message, const std::string& hint) {
+  const std::string text = message + (hint.empty() ? "" : "\n  hint: " + hint);
+  if (is_hosted()) throw Failure{text};
   static std::atomic_flag dying;
   while (dying.test_and_set()) pause();
-  tell("error: " + message + (hint.empty() ? "" : "\n  hint: " + hint));
+  tell("error: " + text);
   _exit(EXIT_FAILURE);
 }
 

@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "heap.h"
+#include "hosted.h"
 #include "scheduler.h"
 
 namespace crosswave {
@@ -51,12 +52,17 @@ const char* describe_stop(Stop reason) {
 }
 
 void handle_fault(int signal, siginfo_t* info, void* machine) {
-  if (const Block* block = Scheduler::running_block()) {
+  if (Block* block = Scheduler::running_block()) {
     // The processor does not tell an address that is not even canonical.
-    const std::string where = info->si_code == SI_KERNEL
-                                  ? "an address that is in no allocation"
-                                  : describe_address(*block, static_cast<char*>(info->si_addr));
-    die(format("memory fault in %s, at %s", block->describe().c_str(), where.c_str()));
+    const bool is_told = info->si_code != SI_KERNEL;
+    block->last_words = [is_told, address = static_cast<char*>(info->si_addr)](const Block& block) {
+      const std::string where =
+          is_told ? describe_address(block, address) : "an address that is in no allocation";
+      die(format("memory fault in %s, at %s", block.describe().c_str(), where.c_str()));
+    };
+    // The handler never returns, which is what would have unblocked the signal.
+    pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(machine)->uc_sigmask, nullptr);
+    block->abandon();
   }
   const struct sigaction& earlier = earlier_actions[signal];
   if (earlier.sa_flags & SA_SIGINFO) return earlier.sa_sigaction(signal, info, machine);
@@ -64,16 +70,34 @@ void handle_fault(int signal, siginfo_t* info, void* machine) {
   raise(signal);
 }
 
+void install_handlers() {
+  struct sigaction action = {};
+  action.sa_sigaction = handle_fault;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  for (int signal : {SIGSEGV, SIGBUS}) sigaction(signal, &action, &earlier_actions[signal]);
+}
+
+std::mutex borrowers_mutex;
+int borrowers = 0;
+
 }  // namespace
+
+BorrowedSignals::BorrowedSignals() {
+  if (!is_hosted()) return;
+  std::lock_guard lock(borrowers_mutex);
+  if (borrowers++ == 0) install_handlers();
+}
+
+BorrowedSignals::~BorrowedSignals() {
+  if (!is_hosted()) return;
+  std::lock_guard lock(borrowers_mutex);
+  if (--borrowers) return;
+  for (int signal : {SIGSEGV, SIGBUS}) sigaction(signal, &earlier_actions[signal], nullptr);
+}
 
 void catch_kernel_faults(Mapping& signal_stack) {
   static std::once_flag installed;
-  std::call_once(installed, [] {
-    struct sigaction action = {};
-    action.sa_sigaction = handle_fault;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-    for (int signal : {SIGSEGV, SIGBUS}) sigaction(signal, &action, &earlier_actions[signal]);
-  });
+  if (!is_hosted()) std::call_once(installed, install_handlers);
   stack_t stack;
   sigaltstack(nullptr, &stack);
   if (!(stack.ss_flags & SS_DISABLE)) return;
@@ -95,18 +119,25 @@ using namespace crosswave;
 // A trap follows, once every failing lane of the wave has had its say.
 extern "C" void crosswave_assert_fail(Wave* wave, const char* assertion, const char* file, int line,
                                       const char* function, unsigned thread) {
-  wave->block->grid->fail(hipErrorAssert);
+  const bool is_first = wave->block->grid->fail(hipErrorAssert);
   const uint32_t *size = wave->block_size, *block = wave->block_index;
-  std::fprintf(stderr, "%s:%d: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
-               file, line, function, block[0], block[1], block[2], thread % size[0],
-               thread / size[0] % size[1], thread / size[0] / size[1], assertion);
+  const std::string text =
+      format("%s:%d: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.", file, line,
+             function, block[0], block[1], block[2], thread % size[0], thread / size[0] % size[1],
+             thread / size[0] / size[1], assertion);
+  if (!is_hosted()) {
+    std::fprintf(stderr, "%s\n", text.c_str());
+  } else if (is_first) {
+    keep_message(text);
+  }
 }
 
 extern "C" void crosswave_stop(Wave* wave, Stop reason, const char* place) {
   Block& block = *wave->block;
   const char* what = describe_stop(reason);
   if (block.grid->fail(hipErrorLaunchFailure)) {
-    tell(format("error: %s%s%s %s", place, *place ? ": " : "", block.describe().c_str(), what));
+    tell(format("%s%s%s%s %s", is_hosted() ? "" : "error: ", place, *place ? ": " : "",
+                block.describe().c_str(), what));
   }
-  block.abandon(*wave);
+  block.abandon();
 }

@@ -9,4 +9,11 @@ namespace crosswave {
 void catch_kernel_faults(Mapping& signal_stack);
 void stop_using_signal_stack(const Mapping& signal_stack);
 
+// An interpreter and its other libraries set handlers whenever they like, so there the runtime has
+// the signals only while one of these lives.
+struct BorrowedSignals {
+  BorrowedSignals();
+  ~BorrowedSignals();
+};
+
 }  // namespace crosswave

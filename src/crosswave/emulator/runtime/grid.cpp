@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "faults.h"
 #include "scheduler.h"
 #include "threads.h"
 
@@ -47,6 +48,7 @@ bool Grid::fail(hipError_t error) {
 
 void run_grid(const Launch& launch, const KernelCode& code, char* module_data) {
   if (kernel_error()) return;
+  BorrowedSignals signals;
   Grid grid(launch, code, module_data);
   const std::function<void()> work = [&] { Scheduler::of_this_thread().run(grid); };
   grid.block_count > 1 ? share_work(work) : work();

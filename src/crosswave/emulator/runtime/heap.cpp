@@ -29,7 +29,7 @@ bool is_adopted(Memory kind) { return kind == Memory::kRegistered || kind == Mem
 
 }  // namespace
 
-Heap::Heap() : used_(gpu().count) {
+Heap::Heap() : used_(kMostDevices) {
   void* range = mmap(nullptr, kHeapRange + kHugePage, PROT_NONE, kAnonymous, -1, 0);
   if (range == MAP_FAILED) {
     die("cannot reserve address space for device memory",
@@ -167,7 +167,7 @@ std::pair<int, size_t> Heap::share(const void* address) {
 
 size_t Heap::free_bytes(int device) {
   std::lock_guard lock(mutex_);
-  return gpu().memory_bytes - std::min(used_[device], gpu().memory_bytes);
+  return gpu(device).memory_bytes - std::min(used_[device], gpu(device).memory_bytes);
 }
 
 }  // namespace crosswave

@@ -115,7 +115,7 @@ hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t* handle, void* pointer) {
   }
   // A write made while the pages move would be lost.
   if (!heap().is_shared(pointer)) {
-    for (int device = 0; device < gpu().count; device++) wait_for_device(device);
+    for (int device = 0; device < device_count(); device++) wait_for_device(device);
   }
   const auto [file, offset] = heap().share(found->start);
   return write_handle(handle->reserved, kMemoryMark, file, offset, found->size);

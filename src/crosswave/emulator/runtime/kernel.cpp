@@ -41,7 +41,7 @@ const KernelCode& Kernel::code_for(dim3 block) {
 }
 
 int Kernel::occupancy(int block_threads, size_t dynamic_shared_bytes) const {
-  const Settings& g = gpu();
+  const Settings& g = gpu;
   const size_t shared = shared_bytes + dynamic_shared_bytes;
   if (block_threads > most_threads || std::max(shared, dynamic_shared_bytes) > g.shared_bytes) {
     return 0;

@@ -10,6 +10,7 @@
 
 #include "errors.h"
 #include "kernel_abi.h"
+#include "settings.h"
 
 namespace crosswave {
 
@@ -25,6 +26,7 @@ struct Kernel {
   // How many such blocks one of HIP's multiprocessors holds at a time.
   int occupancy(int block_threads, size_t dynamic_shared_bytes) const;
 
+  const Settings& gpu = crosswave::gpu();  // The one that it was loaded for.
   std::weak_ptr<Module> module;
   std::string folder;
   size_t index;

@@ -63,12 +63,30 @@ hipError_t make_launch(Launch* launch, const void* host_function, dim3 grid, dim
                        void** arguments, size_t shared_bytes) {
   *launch = {nullptr, host_function, grid, block, shared_bytes, {}};
   if (hipError_t error = find_kernel(&launch->kernel, host_function)) return error;
+  return add_arguments(launch, arguments);
+}
+
+hipError_t add_arguments(Launch* launch, void** arguments) {
   if (hipError_t error = check_limits(*launch)) return error;
   for (const auto [offset, size] : launch->kernel->arguments) {
     if (!arguments || !*arguments) return fail(hipErrorInvalidValue);
     launch->arguments.resize(offset + size);
     std::memcpy(launch->arguments.data() + offset, *arguments++, size);
   }
+  return hipSuccess;
+}
+
+hipError_t make_cooperative(Launch* launch) {
+  if (gpu().major < 9) {
+    return refuse_launch(hipErrorNotSupported, *launch, gpu().name + " has no cooperative launch");
+  }
+  const int room = launch->kernel->occupancy(volume(launch->block), launch->shared_bytes) *
+                   gpu().multiprocessors();
+  if (volume(launch->grid) > size_t(room)) {
+    return refuse_launch(hipErrorCooperativeLaunchTooLarge, *launch,
+                         format("%s holds %d such blocks at once", gpu().name.c_str(), room));
+  }
+  launch->is_cooperative = true;
   return hipSuccess;
 }
 
@@ -124,14 +142,6 @@ hipError_t hipLaunchCooperativeKernel(const void* function, dim3 grid, dim3 bloc
   if (hipError_t error = make_launch(&launch, function, grid, block, arguments, shared_bytes)) {
     return error;
   }
-  if (gpu().major < 9) {
-    return refuse_launch(hipErrorNotSupported, launch, gpu().name + " has no cooperative launch");
-  }
-  const int room = launch.kernel->occupancy(volume(block), shared_bytes) * gpu().multiprocessors();
-  if (volume(grid) > size_t(room)) {
-    return refuse_launch(hipErrorCooperativeLaunchTooLarge, launch,
-                         format("%s holds %d such blocks at once", gpu().name.c_str(), room));
-  }
-  launch.is_cooperative = true;
+  if (hipError_t error = make_cooperative(&launch)) return error;
   return submit(stream, launch);
 }

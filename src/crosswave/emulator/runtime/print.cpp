@@ -4,6 +4,7 @@
 #include <cstring>
 #include <deque>
 
+#include "hosted.h"
 #include "kernel_abi.h"
 #include "support.h"
 
@@ -25,6 +26,7 @@ class Message {
     if (!is_last) return reinterpret_cast<int64_t>(this);
     const std::string text = formatted();
     std::fwrite(text.data(), 1, text.size(), stream_);
+    if (is_hosted()) std::fflush(stream_);
     delete this;
     return text.size();
   }

@@ -96,12 +96,12 @@ extern "C" void* __hipRegisterFatBinary(const FatBinaryWrapper* wrapper) {
 }
 
 extern "C" void __hipUnregisterFatBinary(void* handle) {
-  for (int device = 0; device < gpu().count; device++) wait_for_device(device);
+  for (int device = 0; device < device_count(); device++) wait_for_device(device);
   std::lock_guard lock(registry().mutex);
   const auto entry = registry().modules.extract(handle);
   if (!entry) return;
   std::erase_if(registry().names, [&](auto& name) { return name.second.module == entry.mapped(); });
-  for (int device = 0; device < gpu().count; device++) entry.mapped()->forget_data(device);
+  for (int device = 0; device < device_count(); device++) entry.mapped()->forget_data(device);
 }
 
 // Clang passes these more arguments, which say nothing that the code object does not.

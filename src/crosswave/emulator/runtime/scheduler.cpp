@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "faults.h"
+#include "hosted.h"
 #include "settings.h"
 #include "support.h"
 
@@ -18,12 +19,12 @@ constexpr uint64_t kTurnsBeforeIdle = 256;
 constexpr uint64_t kPausesBeforeNextBlock = 16;
 constexpr unsigned kDefaultFloatControl = 0x1F80;
 
-[[gnu::tls_model("initial-exec")]] thread_local const Block* block_in_progress;
+[[gnu::tls_model("initial-exec")]] thread_local Block* block_in_progress;
 
 size_t resident_blocks(const Grid& grid) {
   const int each =
       grid.launch.kernel->occupancy(grid.context.block_threads, grid.launch.shared_bytes);
-  return std::max(each, 1) * gpu().multiprocessors();
+  return std::max(each, 1) * grid.launch.kernel->gpu.multiprocessors();
 }
 
 }  // namespace
@@ -46,12 +47,22 @@ Scheduler& Scheduler::of_this_thread() {
   return *scheduler;
 }
 
-const Block* Scheduler::running_block() { return block_in_progress; }
+Block* Scheduler::running_block() { return block_in_progress; }
 
 void Scheduler::run(Grid& grid) {
   // The program may have changed the rounding mode, or asked for denormals to be flushed.
   const unsigned float_control = _mm_getcsr();
   _mm_setcsr(kDefaultFloatControl);
+  try {
+    run_blocks(grid);
+  } catch (const Failure& failure) {
+    if (grid.fail(hipErrorLaunchFailure)) keep_message(failure.text);
+  }
+  stalled_.reset();
+  _mm_setcsr(float_control);
+}
+
+void Scheduler::run_blocks(Grid& grid) {
   spare_.clear();
   waiting_.clear();
   assigned_ = pauses_ = idle_pauses_ = 0;
@@ -61,6 +72,7 @@ void Scheduler::run(Grid& grid) {
     block_in_progress = block;
     block->resume();
     block_in_progress = nullptr;
+    if (block->last_words) block->last_words(*block);
     if (block->has_ended()) {
       spare_.push_back(block);
       pauses_ = idle_pauses_ = 0;
@@ -70,8 +82,6 @@ void Scheduler::run(Grid& grid) {
       note_pause(grid, *block);
     }
   }
-  stalled_.reset();
-  _mm_setcsr(float_control);
 }
 
 bool Scheduler::start_block(Grid& grid) {
@@ -116,7 +126,7 @@ void Scheduler::note_pause(Grid& grid, const Block& block) {
       format("the %d lanes of a wave run in lockstep, so one cannot wait for another: let one lane "
              "take a lock, or release it inside the loop. A wait for other blocks needs them all "
              "to fit on the GPU at once",
-             gpu().wave_size));
+             grid.launch.kernel->gpu.wave_size));
 }
 
 }  // namespace crosswave
@@ -131,8 +141,12 @@ extern "C" void crosswave_grid_barrier(Wave* wave) {
   Block& block = *wave->block;
   Grid& grid = *block.grid;
   if (!grid.launch.is_cooperative) {
-    die(block.describe() + " synchronises its grid, but the launch was not cooperative",
-        "launch it with cudaLaunchCooperativeKernel");
+    block.last_words = [](const Block& block) {
+      die(block.describe() + " synchronises its grid, but the launch was not cooperative",
+          is_hosted() ? "compile it with enable_cooperative_groups=True"
+                      : "launch it with cudaLaunchCooperativeKernel");
+    };
+    block.abandon();
   }
   block.barrier(*wave);
   if (wave->previous->first_thread >= wave->first_thread) {  // The first that has not ended.

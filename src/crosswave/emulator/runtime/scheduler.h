@@ -17,11 +17,12 @@ class Scheduler {
  public:
   static Scheduler& of_this_thread();
   // The block whose code this thread is in, if any. Safe in a signal handler.
-  static const Block* running_block();
+  static Block* running_block();
 
   void run(Grid& grid);
 
  private:
+  void run_blocks(Grid& grid);
   bool start_block(Grid& grid);
   void note_pause(Grid& grid, const Block& block);
 

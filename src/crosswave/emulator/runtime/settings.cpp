@@ -1,19 +1,18 @@
 #include "settings.h"
 
+#include <atomic>
 #include <cstdlib>
 
+#include "device.h"
 #include "errors.h"
+#include "hosted.h"
 #include "support.h"
 
 namespace crosswave {
 
-Settings::Settings() {
-  const auto variable = [](const char* key) -> std::string {
-    if (const char* value = std::getenv(key)) return value;
-    die(format("the emulator was loaded without %s", key), "start the program with crosswave run");
-  };
+Settings::Settings(const std::string& description, const std::string& helper) {
   std::unordered_map<std::string, std::string> text;
-  for (const std::string& line : split(variable("CROSSWAVE_EMULATED_DEVICE"), '\n')) {
+  for (const std::string& line : split(description, '\n')) {
     text[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
   }
   const auto number = [&](const char* key) { return std::atoll(text[key].c_str()); };
@@ -40,14 +39,46 @@ Settings::Settings() {
   integrated = number("integrated");
   ecc = number("ecc");
   kernel_cache = text["kernel_cache"];
-  helper_command = split(variable("CROSSWAVE_EMULATOR_HELPER"), '\n');
+  helper_command = split(helper, '\n');
 }
 
-const Settings& gpu() { return lasting<Settings>(); }
+namespace {
+
+struct Installed {
+  Installed() {
+    if (is_hosted()) return;
+    const auto variable = [](const char* key) -> std::string {
+      if (const char* value = std::getenv(key)) return value;
+      die(format("the emulator was loaded without %s", key),
+          "start the program with crosswave run");
+    };
+    const std::string description = variable("CROSSWAVE_EMULATED_DEVICE");
+    const auto* settings = new Settings(description, variable("CROSSWAVE_EMULATOR_HELPER"));
+    while (count < settings->count) devices[count++] = settings;
+  }
+
+  const Settings* devices[kMostDevices];
+  std::atomic<int> count = 0;
+};
+
+}  // namespace
+
+int device_count() { return lasting<Installed>().count; }
+const Settings& gpu(int device) { return *lasting<Installed>().devices[device]; }
+const Settings& gpu() { return gpu(current_device()); }
+
+int add_device(const Settings* settings) {
+  Installed& installed = lasting<Installed>();
+  if (installed.count == kMostDevices) {
+    die(format("one process can emulate at most %d GPUs", kMostDevices));
+  }
+  installed.devices[installed.count] = settings;
+  return installed.count++;
+}
 
 // Before main, as a program may clear its environment or define its own later.
 [[gnu::constructor]] static void read_settings_early() {
-  if (std::getenv("CROSSWAVE_EMULATED_DEVICE")) gpu();
+  if (std::getenv("CROSSWAVE_EMULATED_DEVICE")) device_count();
 }
 
 }  // namespace crosswave

@@ -1,4 +1,4 @@
-// Which GPU this is, as environment.py describes it.
+// Which GPU each device is, as environment.py describes it.
 #pragma once
 
 #include <cstddef>
@@ -7,12 +7,13 @@
 
 namespace crosswave {
 
+constexpr int kMostDevices = 64;
 constexpr int kMostBlockThreads = 1024;
 constexpr int kSimdsPerMultiprocessor = 4;  // In a GCN compute unit, and in an RDNA pair of them.
 constexpr int kWallClockMhz = 100;
 
 struct Settings {
-  Settings();
+  Settings(const std::string& description, const std::string& helper);
 
   int multiprocessors() const { return compute_units / units_per_multiprocessor; }
 
@@ -28,6 +29,10 @@ struct Settings {
   std::vector<std::string> helper_command;
 };
 
-const Settings& gpu();
+// A program's devices come from its environment. An interpreter adds its own, one at a time.
+int device_count();
+int add_device(const Settings* settings);
+const Settings& gpu(int device);
+const Settings& gpu();  // The calling thread's current device.
 
 }  // namespace crosswave

@@ -119,7 +119,17 @@ unsigned core_count() {
 }
 
 void share_work(const std::function<void()>& work) {
-  core_count() > 1 ? lasting<Workers>().share(work) : work();
+  if (core_count() == 1) return work();
+  // A forked child has none of its parent's threads.
+  static std::atomic<Workers*> workers;
+  static std::mutex starting;
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(nullptr, nullptr, [] { workers = nullptr, own_threads = 0; });
+  if (!workers) {
+    std::lock_guard lock(starting);
+    if (!workers) workers = new Workers;
+  }
+  workers.load()->share(work);
 }
 
 BlockedThread::BlockedThread() { blocked_threads++; }

@@ -1,0 +1,70 @@
+"""Kernels from Python. docs/python.md describes them."""
+
+import os
+from collections.abc import Sequence
+from typing import overload
+
+from crosswave.run.kernels.arrays import DeviceArray
+from crosswave.run.kernels.device import Device, open_device
+from crosswave.run.kernels.kernel import Kernel
+from crosswave.run.kernels.module import Module, compile_module
+
+__all__ = ["Device", "DeviceArray", "Kernel", "Module", "compile"]
+
+
+@overload
+def compile(
+    source: str | os.PathLike[str],
+    name: None = None,
+    options: str | Sequence[str] = (),
+    *,
+    gpu: str | int | Device | None = None,
+    language: str | None = None,
+    name_expressions: Sequence[str] = (),
+    enable_cooperative_groups: bool = False,
+) -> Module: ...
+
+
+@overload
+def compile(
+    source: str | os.PathLike[str],
+    name: str,
+    options: str | Sequence[str] = (),
+    *,
+    gpu: str | int | Device | None = None,
+    language: str | None = None,
+    name_expressions: Sequence[str] = (),
+    enable_cooperative_groups: bool = False,
+) -> Kernel: ...
+
+
+def compile(
+    source: str | os.PathLike[str],
+    name: str | None = None,
+    options: str | Sequence[str] = (),
+    *,
+    gpu: str | int | Device | None = None,
+    language: str | None = None,
+    name_expressions: Sequence[str] = (),
+    enable_cooperative_groups: bool = False,
+) -> Module | Kernel:
+    """Compiles CUDA, HIP or OpenCL C, given as text or as a Path, and loads it on a GPU.
+
+    With a `name` it gives that kernel, as CuPy's RawKernel does; without, a module of them all.
+    `gpu` is a name or target ID to emulate, or a real GPU's number. By default it is a real GPU
+    if there is one. `options` are nvcc's for CUDA, and otherwise clang's.
+
+        saxpy = crosswave.compile(source, "saxpy", gpu="mi210")
+        saxpy((blocks,), (256,), (n, 2.0, x, y))
+    """
+    if name and "<" in name and not name_expressions:
+        name_expressions = [name]
+    module = compile_module(
+        source,
+        open_device(gpu),
+        options=options,
+        name_expressions=name_expressions,
+        language=language,
+        cooperative=enable_cooperative_groups,
+    )
+    return module if name is None else module.get_function(name)

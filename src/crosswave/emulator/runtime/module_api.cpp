@@ -1,0 +1,106 @@
+// Device code that a program loads as it runs, and reaches by name.
+#include <cstring>
+
+#include "device.h"
+#include "hosted.h"
+#include "launch.h"
+#include "module.h"
+#include "support.h"
+
+namespace crosswave {
+namespace {
+
+// `extra` gives the arguments as one buffer, laid out as the kernel takes them.
+std::vector<void*> arguments_in(void** extra, const Kernel& kernel) {
+  char* buffer = nullptr;
+  size_t size = 0;
+  for (; *extra == HIP_LAUNCH_PARAM_BUFFER_POINTER || *extra == HIP_LAUNCH_PARAM_BUFFER_SIZE;
+       extra += 2) {
+    if (*extra == HIP_LAUNCH_PARAM_BUFFER_POINTER) buffer = static_cast<char*>(extra[1]);
+    if (*extra == HIP_LAUNCH_PARAM_BUFFER_SIZE) size = *static_cast<size_t*>(extra[1]);
+  }
+  std::vector<void*> arguments;
+  for (const auto [offset, bytes] : kernel.arguments) {
+    arguments.push_back(buffer && offset + bytes <= size ? buffer + offset : nullptr);
+  }
+  return arguments;
+}
+
+hipError_t launch_function(hipFunction_t function, dim3 grid, dim3 block, size_t shared_bytes,
+                           hipStream_t stream, void** arguments, void** extra, bool cooperative) {
+  Launch launch = {handles<Kernel>().find(function), function, grid, block, shared_bytes, {}};
+  if (!launch.kernel) return fail(hipErrorInvalidHandle);
+  if (arguments && extra) return fail(hipErrorInvalidValue);
+  std::vector<void*> unpacked;
+  if (extra) arguments = (unpacked = arguments_in(extra, *launch.kernel)).data();
+  if (hipError_t error = add_arguments(&launch, arguments)) return error;
+  if (hipError_t error = cooperative ? make_cooperative(&launch) : hipSuccess) return error;
+  return guarded([&] { return submit(stream, launch); });
+}
+
+}  // namespace
+}  // namespace crosswave
+
+using namespace crosswave;
+
+hipError_t hipModuleLoadData(hipModule_t* handle, const void* image) {
+  if (!handle || !image) return fail(hipErrorInvalidValue);
+  if (std::strncmp(static_cast<const char*>(image), "\177ELF", 4) == 0) {
+    return refuse(hipErrorInvalidImage,
+                  "the emulator loads bundles, and this is a bare code object\n"
+                  "  hint: build it with crosswave-hipcc --genco");
+  }
+  return guarded([&] {
+    const auto module = std::make_shared<Module>(static_cast<const char*>(image));
+    if (hipError_t error = module->load()) return error;
+    module->data(current_device());
+    for (const auto& [name, kernel] : module->kernels) handles<Kernel>().add(kernel);
+    return answer(handle, reinterpret_cast<hipModule_t>(handles<Module>().add(module)));
+  });
+}
+
+hipError_t hipModuleUnload(hipModule_t handle) {
+  const auto module = handles<Module>().remove(handle);
+  if (!module) return fail(hipErrorInvalidHandle);
+  for (int device = 0; device < device_count(); device++) {
+    wait_for_device(device);
+    module->forget_data(device);
+  }
+  for (const auto& [name, kernel] : module->kernels) handles<Kernel>().remove(kernel.get());
+  return hipSuccess;
+}
+
+hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t handle, const char* name) {
+  const auto module = handles<Module>().find(handle);
+  if (!module || !name) return fail(module ? hipErrorInvalidValue : hipErrorInvalidHandle);
+  const auto found = module->kernels.find(name);
+  if (found == module->kernels.end()) return fail(hipErrorNotFound);
+  return answer(function, reinterpret_cast<hipFunction_t>(found->second.get()));
+}
+
+hipError_t hipModuleGetGlobal(hipDeviceptr_t* address, size_t* size, hipModule_t handle,
+                              const char* name) {
+  const auto module = handles<Module>().find(handle);
+  if (!module || !name) return fail(module ? hipErrorInvalidValue : hipErrorInvalidHandle);
+  const auto found = module->variables.find(name);
+  if (found == module->variables.end()) return fail(hipErrorNotFound);
+  if (address) *address = module->data(current_device()) + found->second.offset;
+  if (size) *size = found->second.size;
+  return hipSuccess;
+}
+
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y,
+                                 unsigned grid_z, unsigned x, unsigned y, unsigned z,
+                                 unsigned shared_bytes, hipStream_t stream, void** arguments,
+                                 void** extra) {
+  return launch_function(function, {grid_x, grid_y, grid_z}, {x, y, z}, shared_bytes, stream,
+                         arguments, extra, false);
+}
+
+hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned grid_x,
+                                            unsigned grid_y, unsigned grid_z, unsigned x,
+                                            unsigned y, unsigned z, unsigned shared_bytes,
+                                            hipStream_t stream, void** arguments) {
+  return launch_function(function, {grid_x, grid_y, grid_z}, {x, y, z}, shared_bytes, stream,
+                         arguments, nullptr, true);
+}

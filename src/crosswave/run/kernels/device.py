@@ -1,0 +1,148 @@
+"""A real or emulated GPU, open in this process."""
+
+import ctypes
+import logging
+import os
+import threading
+from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
+from functools import cache
+from pathlib import Path
+
+from crosswave.diagnostics import CrosswaveError
+from crosswave.emulator.environment import hosted_settings
+from crosswave.emulator.runtime_library import hosted_library_in, runtime_folder
+from crosswave.gpus.models import Gpu, find_gpu
+from crosswave.gpus.targets import Target, parse_target
+from crosswave.run.destination import choose_destination
+from crosswave.run.kernels.driver import Driver, EmulatorDriver, load_library
+from crosswave.toolchain.locate import ready_toolchain
+from crosswave.toolchain.reporter import Reporter
+
+# hipDeviceProp_t since HIP 6 starts with the name. It has 1472 bytes, and room is left to grow.
+_PROPERTIES_BYTES, _TARGET_OFFSET = 4096, 1160
+
+# A runtime keeps one error for all threads, so a launch and its outcome must not be parted.
+_lock = threading.RLock()
+os.register_at_fork(
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+)
+
+
+class Logged(Reporter):
+    """Notes and compilers' warnings go to the `crosswave` logger."""
+
+    def note(self, message: str) -> None:
+        logging.getLogger("crosswave").warning("crosswave: %s", message)
+
+    def log(self, text: str) -> None:
+        if text:
+            logging.getLogger("crosswave").warning("%s", text.rstrip())
+
+
+class Device:
+    """`emulated` is None for real hardware. Call the driver only inside `with device`."""
+
+    def __init__(
+        self, driver: Driver, ordinal: int, name: str, target: Target, emulated: Gpu | None
+    ) -> None:
+        self.driver, self.ordinal = driver, ordinal
+        self.name, self.target, self.emulated = name, target, emulated
+        self.wave_size = target.processor.wave_size
+        self._set_device = driver.bind("hipSetDevice", c_int)
+        self._get_device = driver.bind("hipGetDevice", c_void_p)
+        self._earlier: list[c_int] = []
+
+    def __enter__(self) -> Driver:
+        _lock.acquire()
+        try:
+            if not self.emulated:  # Other libraries in the process rely on their own choice.
+                self._earlier.append(c_int())
+                self._get_device(byref(self._earlier[-1]))
+            self._set_device(self.ordinal)
+        except BaseException:
+            _lock.release()
+            raise
+        return self.driver
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            if not self.emulated:
+                self._set_device(self._earlier.pop())
+        finally:
+            _lock.release()
+
+    def allocate(self, size: int) -> int:
+        address = c_void_p()
+        with self as driver:
+            try:
+                driver.malloc(byref(address), max(size, 1))
+            except CrosswaveError as error:
+                raise CrosswaveError(
+                    f"cannot allocate {size:,} bytes on {self.name}: {error}"
+                ) from None
+        return address.value or 0
+
+    def free_bytes(self) -> int:
+        free = c_size_t()
+        with self as driver:
+            driver.memory_info(byref(free), byref(c_size_t()))
+        return free.value
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.target}{', emulated on the CPU' if self.emulated else ''})"
+
+    def __repr__(self) -> str:
+        return f"<Device {self}>"
+
+
+def open_device(gpu: "str | int | Device | None" = None) -> Device:
+    """A name or target ID is emulated, and a number is a real GPU. None prefers a real one."""
+    with _lock:
+        if isinstance(gpu, Device):
+            return gpu
+        if gpu is None:
+            return _default_device()
+        if isinstance(gpu, str):
+            return _emulated_device(find_gpu(gpu))
+        if isinstance(gpu, int):
+            return real_device(ready_toolchain(Logged()).hip_runtime, gpu)
+    raise CrosswaveError(
+        f"gpu cannot be {gpu!r}", hint="give a name such as 'mi210', a real GPU's number, or None"
+    )
+
+
+@cache
+def _default_device() -> Device:
+    gpu = choose_destination(None, Logged()).emulated
+    return _emulated_device(gpu) if gpu else open_device(0)
+
+
+@cache
+def _emulated_device(gpu: Gpu) -> Device:
+    toolchain = ready_toolchain(Logged())
+    runtime = runtime_folder(toolchain, Logged())
+    driver = EmulatorDriver(load_library(hosted_library_in(runtime)))
+    ordinal = c_int()
+    add_device = driver.bind("crosswave_add_device", c_void_p, c_char_p, c_char_p)
+    add_device(byref(ordinal), *map(os.fsencode, hosted_settings(gpu, toolchain, runtime)))
+    return Device(driver, ordinal.value, gpu.name, gpu.target, gpu)
+
+
+@cache
+def real_device(library: Path | str, ordinal: int) -> Device:
+    driver = Driver(load_library(library))
+    count = c_int()
+    driver.bind("hipGetDeviceCount", c_void_p, checked=False)(byref(count))
+    if not 0 <= ordinal < count.value:
+        raise CrosswaveError(
+            f"there is no GPU {ordinal}: AMD's runtime finds {count.value or 'none'}",
+            hint="'crosswave devices' says why; to emulate one, give its name, such as 'mi210'",
+        )
+    properties = ctypes.create_string_buffer(_PROPERTIES_BYTES)
+    driver.bind("hipGetDevicePropertiesR0600", c_void_p, c_int)(properties, ordinal)
+    name, target_id = (
+        properties.raw[start:].partition(b"\0")[0].decode() for start in (0, _TARGET_OFFSET)
+    )
+    if (target := parse_target(target_id)) is None:
+        raise CrosswaveError(f"Crosswave cannot build for {name}, which is {target_id}")
+    return Device(driver, ordinal, name or target_id, target, None)

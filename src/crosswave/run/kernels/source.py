@@ -1,0 +1,121 @@
+"""Builds a kernel's source, given as text or as a file, into a code object with its types."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from crosswave.binary.contents import find_code
+from crosswave.build.compile import Goal, compile_source
+from crosswave.build.compiler_flags import read_invocation
+from crosswave.build.nvcc_options import translate
+from crosswave.build.options import BuildOptions, Language
+from crosswave.build.sources import check_is_file, read_source
+from crosswave.build.steps import Product, cached_step
+from crosswave.diagnostics import CrosswaveError
+from crosswave.gpus.targets import Target
+from crosswave.run.kernels.device import Logged
+from crosswave.toolchain.locate import ready_toolchain
+
+# Each name expression initialises a variable, whose relocation then tells the kernel's symbol.
+NAMING_PREFIX = "crosswave_named_"
+
+_TEXT_NAME = "<source>"
+_LANGUAGES = {"cuda": Language.CUDA, "hip": Language.HIP}
+_SUFFIXES = {".hip": Language.HIP}
+
+
+def build_code_object(
+    source: str | os.PathLike[str],
+    target: Target,
+    flags: str | Sequence[str],
+    name_expressions: Sequence[str],
+    language_name: str | None,
+) -> bytes:
+    path = _as_file(source)
+    language = _language(language_name, path)
+    options = _options(shlex.split(flags) if isinstance(flags, str) else flags, language, target)
+    if name_expressions:
+        # The file itself stays as it is, and where it is.
+        options = replace(options, pre_includes=(*options.pre_includes, str(path.absolute())))
+        path = _saved(_naming(name_expressions))
+    try:
+        bundle = compile_source(path, options, ready_toolchain(Logged()), Goal.BUNDLE)
+    except CrosswaveError as error:
+        # A traceback shows the message alone, so the compiler's words must be in it.
+        found, shown = (
+            error.diagnostic,
+            _TEXT_NAME if isinstance(source, str) else os.fspath(source),
+        )
+        text = "\n".join(filter(None, [str(found), found.log.rstrip()]))
+        raise CrosswaveError(text.replace(str(path), shown)) from None
+    Logged().log(bundle.log)
+    return next(iter(find_code(bundle.path))).read()
+
+
+def _as_file(source: str | os.PathLike[str]) -> Path:
+    if isinstance(source, os.PathLike):
+        check_is_file(Path(source))
+        return Path(source)
+    if not isinstance(source, str):
+        raise CrosswaveError(f"the source is a str or a Path, not {type(source).__name__}")
+    if source.endswith((".cu", ".cuh", ".hip", ".cl", ".cpp")) and "\n" not in source:
+        raise CrosswaveError(f"'{source}' is not source text", hint="give a file as a pathlib.Path")
+    return _saved(f'#line 1 "{_TEXT_NAME}"\n' + source.removeprefix("\ufeff"))
+
+
+def _saved(text: str) -> Path:
+    """The same text gets the same path, so that its build is found in the cache."""
+    data = text.encode(errors="surrogateescape")
+
+    def write(scratch: Path) -> Product:
+        (scratch / "source").write_bytes(data)
+        return Product(scratch / "source", [], "")
+
+    return cached_step(["source text", data], write).path
+
+
+def _naming(expressions: Sequence[str]) -> str:
+    if isinstance(expressions, str):
+        raise CrosswaveError("name_expressions is a list of strings, not one string")
+    lines = (
+        f"__device__ auto* {NAMING_PREFIX}{index} = &{expression.strip().removeprefix('&')};\n"
+        for index, expression in enumerate(expressions)
+    )
+    return '#line 1 "<name_expressions>"\n' + "".join(lines)
+
+
+def _language(name: str | None, path: Path) -> Language:
+    if name is not None:
+        if name.lower() not in _LANGUAGES:
+            raise CrosswaveError(
+                f"the language cannot be '{name}'", hint=f"it is one of {', '.join(_LANGUAGES)}"
+            )
+        return _LANGUAGES[name.lower()]
+    if by_suffix := _SUFFIXES.get(path.suffix.lower()):
+        return by_suffix
+    file = read_source(path)
+    if any(i.name.startswith("hip/") and not i.conditional for i in file.includes):
+        return Language.HIP
+    return Language.CUDA
+
+
+def _options(flags: Sequence[str], language: Language, target: Target) -> BuildOptions:
+    is_cuda = language == Language.CUDA
+    call = read_invocation(translate(flags) if is_cuda else flags, cuda=is_cuda)
+    if call.sources:
+        raise CrosswaveError(f"{call.sources[0].path} is no option", hint="#include it instead")
+    options = call.options
+    # As in hipRTC, a kernel need not include the runtime's header.
+    implied = ("hip/hip_runtime.h",) if language == Language.HIP else ()
+    return replace(
+        options,
+        targets=(target,),
+        language=language,
+        relocatable=False,
+        pre_includes=(*implied, *options.pre_includes),
+        device=replace(options.device, debug=True),
+        # Describes every type in full. Among these flags, it needs no other precompiled header.
+        warning_flags=(*options.warning_flags, "-fstandalone-debug"),
+    )
