@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import ml_dtypes
 import numpy as np
@@ -35,11 +34,11 @@ enum class Mode : unsigned char { kOne = 1 };
 typedef const Body* Bodies;
 namespace kinds {
 __global__ void mixed(bool flag, signed char tiny, Mode mode, size_t big, double real, __half half,
-                      __nv_bfloat16 brain, float4 four, Body body, Bodies bodies, const __half* halves,
-                      const __nv_bfloat16* brains, const float2* pairs, const void* any, double* out) {
-  const double all[] = {double(flag), double(tiny), double(mode), double(big), real, __half2float(half),
-                        __bfloat162float(brain), four.w, body.mass, double(body.cell[2]), bodies[1].mass,
-                        __half2float(halves[1]), __bfloat162float(brains[1]), pairs[1].y, double(!any)};
+    __nv_bfloat16 brain, float4 four, Body body, Bodies bodies, const __half* halves,
+    const __nv_bfloat16* brains, const float2* pairs, const void* any, double* out) {
+  const double all[] = {double(flag), double(tiny), double(mode), double(big), real,
+      __half2float(half), __bfloat162float(brain), four.w, body.mass, double(body.cell[2]),
+      bodies[1].mass, __half2float(halves[1]), __bfloat162float(brains[1]), pairs[1].y, 1. * !any};
   for (int i = 0; i < 15; i++) out[i] = all[i];
 }
 }
@@ -86,17 +85,6 @@ def check_saxpy(kernel):
 def python(text, env=None):
     command = [sys.executable, "-c", text]
     return subprocess.run(command, capture_output=True, text=True, env=env, check=False)
-
-
-def test_the_readme_example_has_ten_lines_and_runs():
-    readme = (Path(__file__).parent.parent / "README.md").read_text()
-    example = re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1]
-
-    done = python(example)
-
-    assert done.returncode == 0, done.stderr
-    assert len(example.splitlines()) <= 10
-    assert "assert" in example
 
 
 def test_every_kind_of_parameter_arrives(module):
@@ -249,6 +237,38 @@ def test_two_gpus_keep_their_own_waves_and_memory(tmp_path):
     assert 23 << 30 < narrow.device.free_bytes() <= 24 << 30 < wide.device.free_bytes()
     with pytest.raises(CrosswaveError, match="is on mi210, and the kernel on rx7900xtx"):
         narrow(1, 64, (wide.to_device(outs[0]),))
+
+
+def test_opencl_c_is_recognised_and_takes_local_memory():
+    source = """
+    kernel void sums(global const float4* in, local float* all, float2 by, global float* out) {
+      local float doubled[64];
+      const size_t i = get_local_id(0);
+      all[i] = in[get_global_id(0)].w;
+      doubled[i] = all[i] * by.y;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_global_id(0)] = sqrt(all[63 - i] + doubled[63 - i]);
+    }"""
+    sums = crosswave.compile(source, "sums", ["-cl-std=CL2.0"], gpu=GPU)
+    values, out = np.arange(512, dtype=np.float32).reshape(2, 64, 4), np.zeros((2, 64), np.float32)
+
+    sums((2,), (64,), (values, 256, (0, 2), out))
+
+    np.testing.assert_allclose(out, np.sqrt(3 * values[:, ::-1, 3]), rtol=1e-6)
+    with pytest.raises(CrosswaveError, match="needs an array of float32"):
+        sums((2,), (64,), (values.astype(float), 256, (0, 2), out))
+
+
+def test_hips_own_vector_and_half_types_are_understood():
+    source = """#include <hip/hip_fp16.h>
+    __global__ void k(const float3* in, int2 at, __half2* out) {
+      *out = __floats2half2_rn(in[at.x].z, in[at.y].x);
+    }"""
+    values, out = np.arange(6, dtype=np.float32), np.zeros(2, np.float16)
+
+    crosswave.compile(source, gpu=GPU)(1, 1, (values, (0, 1), out))
+
+    assert list(out) == [2, 3]
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

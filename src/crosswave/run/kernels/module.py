@@ -16,7 +16,7 @@ from crosswave.run.kernels.arrays import DeviceArray, to_device
 from crosswave.run.kernels.device import Device
 from crosswave.run.kernels.kernel import Kernel, Size
 from crosswave.run.kernels.signatures import Declarations
-from crosswave.run.kernels.source import NAMING_PREFIX, build_code_object
+from crosswave.run.kernels.source import NAMING_PREFIX, build_kernels
 
 
 class NotFoundError(CrosswaveError, AttributeError, LookupError):
@@ -32,7 +32,7 @@ def compile_module(
     language: str | None = None,
     cooperative: bool = False,
 ) -> "Module":
-    code_object = build_code_object(source, device.target, options, name_expressions, language)
+    code_object = build_kernels(source, device.target, options, name_expressions, language)
     return Module(code_object, device, name_expressions, cooperative)
 
 

@@ -163,19 +163,22 @@ def _dtype(type_: DIE | None) -> np.dtype[Any] | None:
     if type_.tag in _POINTERS:
         return np.dtype(np.uint64)
     if type_.tag == "DW_TAG_enumeration_type":
-        return _dtype(_type_of(type_)) or np.dtype(f"i{size}")
+        return _dtype(_type_of(type_))
     if type_.tag == "DW_TAG_array_type":
         return _array_dtype(type_, size)
     if type_.tag in _RECORDS:
         return _record_dtype(type_, size)
     kind = _KINDS.get(_number(type_, "DW_AT_encoding"), "V")
-    return np.dtype(f"{kind if size <= 8 or kind == 'c' else 'V'}{size}") if size else None
+    dtype: np.dtype[Any] = np.dtype(f"{kind if size <= 8 or kind == 'c' else 'V'}{size}")
+    return dtype if size else None
 
 
 def _array_dtype(type_: DIE, size: int) -> np.dtype[Any] | None:
     if (element := _dtype(_type_of(type_))) is None:
         return None
-    array = np.dtype((element, tuple(_number(r, "DW_AT_count") for r in type_.iter_children())))
+    array: np.dtype[Any] = np.dtype(
+        (element, tuple(_number(r, "DW_AT_count") for r in type_.iter_children()))
+    )
     if size <= array.itemsize:
         return array
     return np.dtype({"names": ["lanes"], "formats": [array], "itemsize": size})  # As a float3 is.

@@ -4,17 +4,17 @@ import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
-from crosswave.binary.contents import find_code
-from crosswave.build.compile import Goal, compile_source
+from crosswave.build.code_objects import build_code_object, saved_source
 from crosswave.build.compiler_flags import read_invocation
 from crosswave.build.nvcc_options import translate
 from crosswave.build.options import BuildOptions, Language
 from crosswave.build.sources import check_is_file, read_source
-from crosswave.build.steps import Product, cached_step
 from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.targets import Target
+from crosswave.porting.lexer import code_tokens
 from crosswave.run.kernels.device import Logged
 from crosswave.toolchain.locate import ready_toolchain
 
@@ -22,11 +22,13 @@ from crosswave.toolchain.locate import ready_toolchain
 NAMING_PREFIX = "crosswave_named_"
 
 _TEXT_NAME = "<source>"
-_LANGUAGES = {"cuda": Language.CUDA, "hip": Language.HIP}
-_SUFFIXES = {".hip": Language.HIP}
+_LANGUAGES = {"cuda": Language.CUDA, "hip": Language.HIP, "opencl": Language.OPENCL}
+_SUFFIXES = {".hip": Language.HIP, ".cl": Language.OPENCL}
+_OPENCL_PAIRS = {(b"kernel", b"void"), (b"kernel", b"__attribute__"), (b"void", b"kernel")}
+_OWN_HEADERS = Path(__file__).parents[2] / "include"
 
 
-def build_code_object(
+def build_kernels(
     source: str | os.PathLike[str],
     target: Target,
     flags: str | Sequence[str],
@@ -36,12 +38,14 @@ def build_code_object(
     path = _as_file(source)
     language = _language(language_name, path)
     options = _options(shlex.split(flags) if isinstance(flags, str) else flags, language, target)
+    if name_expressions and language == Language.OPENCL:
+        raise CrosswaveError("OpenCL C has no templates", hint="leave out name_expressions")
     if name_expressions:
         # The file itself stays as it is, and where it is.
         options = replace(options, pre_includes=(*options.pre_includes, str(path.absolute())))
         path = _saved(_naming(name_expressions))
     try:
-        bundle = compile_source(path, options, ready_toolchain(Logged()), Goal.BUNDLE)
+        built = build_code_object(path, language, options, ready_toolchain(Logged()))
     except CrosswaveError as error:
         # A traceback shows the message alone, so the compiler's words must be in it.
         found, shown = (
@@ -50,8 +54,8 @@ def build_code_object(
         )
         text = "\n".join(filter(None, [str(found), found.log.rstrip()]))
         raise CrosswaveError(text.replace(str(path), shown)) from None
-    Logged().log(bundle.log)
-    return next(iter(find_code(bundle.path))).read()
+    Logged().log(built.log)
+    return built.path.read_bytes()
 
 
 def _as_file(source: str | os.PathLike[str]) -> Path:
@@ -66,14 +70,7 @@ def _as_file(source: str | os.PathLike[str]) -> Path:
 
 
 def _saved(text: str) -> Path:
-    """The same text gets the same path, so that its build is found in the cache."""
-    data = text.encode(errors="surrogateescape")
-
-    def write(scratch: Path) -> Product:
-        (scratch / "source").write_bytes(data)
-        return Product(scratch / "source", [], "")
-
-    return cached_step(["source text", data], write).path
+    return saved_source(text.encode(errors="surrogateescape"), "source")
 
 
 def _naming(expressions: Sequence[str]) -> str:
@@ -98,7 +95,9 @@ def _language(name: str | None, path: Path) -> Language:
     file = read_source(path)
     if any(i.name.startswith("hip/") and not i.conditional for i in file.includes):
         return Language.HIP
-    return Language.CUDA
+    words = [token.text for token in code_tokens(file.content)]
+    is_opencl = b"__kernel" in words or any(pair in _OPENCL_PAIRS for pair in pairwise(words))
+    return Language.OPENCL if is_opencl and not file.mentions_device_code else Language.CUDA
 
 
 def _options(flags: Sequence[str], language: Language, target: Target) -> BuildOptions:
@@ -107,12 +106,14 @@ def _options(flags: Sequence[str], language: Language, target: Target) -> BuildO
     if call.sources:
         raise CrosswaveError(f"{call.sources[0].path} is no option", hint="#include it instead")
     options = call.options
+    standards = [flag.partition("=")[2] for flag in flags if flag.startswith("-cl-std=")]
     # As in hipRTC, a kernel need not include the runtime's header.
-    implied = ("hip/hip_runtime.h",) if language == Language.HIP else ()
+    implied, own = (["hip/hip_runtime.h"], [_OWN_HEADERS]) if language == Language.HIP else ([], [])
     return replace(
         options,
         targets=(target,),
-        language=language,
+        system_folders=(*options.system_folders, *own),
+        standard=standards[-1] if standards else options.standard,
         relocatable=False,
         pre_includes=(*implied, *options.pre_includes),
         device=replace(options.device, debug=True),
