@@ -159,7 +159,7 @@ def _dtype(type_: DIE | None) -> np.dtype[Any] | None:
     if _text(type_) in _BFLOATS:
         import ml_dtypes  # Slow to import.
 
-        return np.dtype(ml_dtypes.bfloat16)
+        return cast(np.dtype[Any], np.dtype(ml_dtypes.bfloat16))
     if type_.tag in _POINTERS:
         return np.dtype(np.uint64)
     if type_.tag == "DW_TAG_enumeration_type":
