@@ -8,18 +8,30 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+SPLICE = rb"\\[ \t]*+(?:\r\n|\r|\n)"
+NAME = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+"
+
+_COMMENT = rb"//(?:[^\\\r\n]++|%b|\\)*+ | /\*(?:.*?\*/|.*)" % SPLICE
+_STRING = rb"""(?:u8|[uUL])?(?: R"(?P<fence>[^\s()\\]{0,16})\((?:.*?\)(?P=fence)"|.*)
+                              | "(?:[^"\\\r\n]++|\\\r\n|\\.)*+"? )"""
+_CHARACTER = rb"(?:u8|[uUL])?'(?:[^'\\\r\n]++|\\.){1,16}+'"
+_NUMBER = rb"\.?\d(?:[eEpP][+-]|'\w|[\w.])*+"
+_TEXT = rb"(?P<comment>%b) | (?P<string>%b) | (?P<character>%b)" % (_COMMENT, _STRING, _CHARACTER)
+_TEXT_START = rb"""/[/*] | (?:u8|[uUL])?(?:R"[^\s()\\]{0,16}\(|") | %b""" % _CHARACTER
+
 _TOKEN = re.compile(
     rb"""
       (?P<newline> \r\n|\r|\n )
-    | (?P<space> (?:[ \t\f\v]|\\[ \t]*+(?:\r\n|\r|\n))++ | \A\xef\xbb\xbf )
-    | (?P<comment> //(?:[^\\\r\n]++|\\[ \t]*+(?:\r\n|\r|\n)|\\)*+ | /\*(?:.*?\*/|.*) )
-    | (?P<string> (?:u8|[uUL])?(?: R"(?P<fence>[^\s()\\]{0,16})\((?:.*?\)(?P=fence)"|.*)
-                                 | "(?:[^"\\\r\n]++|\\\r\n|\\.)*+"? ) )
-    | (?P<character> (?:u8|[uUL])?'(?:[^'\\\r\n]++|\\.){1,16}+' )
-    | (?P<name> [A-Za-z_$\x80-\xff][\w$\x80-\xff]*+ )
-    | (?P<number> \.?\d(?:[eEpP][+-]|'\w|[\w.])*+ )
-    | (?P<symbol> ::|->|\#\#|. )
-    """,
+    | (?P<space> (?:[ \t\f\v]|%b)++ | \A\xef\xbb\xbf )
+    | %b | (?P<name>%b) | (?P<number>%b) | (?P<symbol> ::|->|\#\#|. )
+    """
+    % (SPLICE, _TEXT, NAME, _NUMBER),
+    re.VERBOSE | re.DOTALL,
+)
+# Passes over everything else in one match, which is many times faster than token by token.
+_NEXT_TEXT = re.compile(
+    rb"""(?: \A\xef\xbb\xbf | [^\w$\x80-\xff"'/.]++ | (?!%b)(?:%b|%b|.) )*+ (?:%b)?"""
+    % (_TEXT_START, NAME, _NUMBER, _TEXT),
     re.VERBOSE | re.DOTALL,
 )
 
@@ -42,3 +54,10 @@ def tokenize(source: bytes) -> Iterator[Token]:
 def code_tokens(source: bytes) -> list[Token]:
     """The tokens that the preprocessor acts on. Line ends stay, as they close directives."""
     return [token for token in tokenize(source) if token.kind not in ("space", "comment")]
+
+
+def text_tokens(source: bytes) -> Iterator[Token]:
+    """Only the comments, strings and characters."""
+    for match in _NEXT_TEXT.finditer(source):
+        if kind := match.lastgroup:
+            yield Token(kind, match[kind], match.start(kind))

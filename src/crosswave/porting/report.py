@@ -1,6 +1,6 @@
 """What a port did, or would do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from crosswave.diagnostics import Diagnostic
@@ -16,6 +16,7 @@ class FileReport:
     `kind` is "support" for the headers that Crosswave brings, and "other" for what is only copied.
     `changes` counts the places that porting rewrote. `action` says what became of the file in the
     destination: "kept" holds edits by hand and needed nothing, and "current" was up to date.
+    `diff` is the change to the destination as a patch, if that was asked for.
     """
 
     path: str
@@ -25,6 +26,7 @@ class FileReport:
     changes: int = 0
     findings: tuple[Diagnostic, ...] = ()
     renamed_from: str | None = None
+    diff: bytes = b""
 
     @property
     def needs_a_person(self) -> bool:
@@ -43,6 +45,15 @@ class PortReport:
     @property
     def findings(self) -> list[Diagnostic]:
         return [finding for file in self.files for finding in file.findings]
+
+    def located_findings(self) -> list[Diagnostic]:
+        """As `findings`, but those whose lines are the destination's have its path in full."""
+        return [
+            replace(f, place=replace(f.place, path=f"{self.destination}/{f.place.path}"))
+            if f.code == "conflict" and f.place
+            else f
+            for f in self.findings
+        ]
 
     @property
     def conflicts(self) -> list[str]:

@@ -1,0 +1,1 @@
+"""Ports a whole tree, and merges it into what an earlier port and its owner left."""

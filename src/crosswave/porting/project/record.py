@@ -1,0 +1,125 @@
+"""What a port leaves in its destination for the next one. docs/formats.md describes it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import zstandard
+
+from crosswave.diagnostics import CrosswaveError, Place
+from crosswave.porting.project.versions import LARGEST_TEXT, Version
+from crosswave.toolchain.cache import replacing
+
+FOLDER = ".crosswave"
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file as the last port made it, before any edit by hand."""
+
+    digest: str
+    mode: int
+    conflict: bool = False
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`include_folders` are relative to the source, so that the two can move together."""
+
+    warp: str = "32"
+    mappings: Mapping[str, str] = field(default_factory=dict)
+    include_folders: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Record:
+    settings: Settings = Settings()
+    needs: tuple[str, ...] = ()
+    files: Mapping[str, Entry] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        files = {
+            path: {
+                "digest": e.digest,
+                "mode": f"{e.mode:o}",
+                **({"conflict": True} if e.conflict else {}),
+            }
+            for path, e in sorted(self.files.items())
+        }
+        return {
+            "version": VERSION,
+            "settings": asdict(self.settings),
+            "needs": self.needs,
+            "files": files,
+        }
+
+
+def record_path(destination: Path) -> Path:
+    return destination / FOLDER / "port.json"
+
+
+def read_json(path: Path) -> dict[str, Any] | None:
+    """A record, or a journal that holds one."""
+    if not path.exists():
+        return None
+    try:
+        stored: dict[str, Any] = json.loads(path.read_bytes())
+        if stored["version"] > VERSION:
+            message = f"a newer Crosswave wrote this record, in version {stored['version']}"
+            raise CrosswaveError(message, hint="upgrade Crosswave", place=Place(str(path)))
+        from_json(stored)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise CrosswaveError(
+            f"the record of the last port is damaged ({error})",
+            hint="restore it from version control, or port into a new folder",
+            place=Place(str(path)),
+        ) from error
+    return stored
+
+
+def from_json(stored: Mapping[str, Any]) -> Record:
+    given = stored["settings"]
+    mappings = {str(old): str(new) for old, new in given["mappings"].items()}
+    settings = Settings(given["warp"], mappings, tuple(map(str, given["include_folders"])))
+    files = {}
+    for path, entry in stored["files"].items():
+        if path.startswith("/") or ".." in PurePosixPath(path).parts:
+            raise ValueError(f"'{path}' is outside the folder")
+        digest = bytes.fromhex(entry["digest"]).hex()
+        files[path] = Entry(digest, int(entry["mode"], 8), bool(entry.get("conflict")))
+    return Record(settings, tuple(map(str, stored["needs"])), files)
+
+
+def write_json(path: Path, stored: Mapping[str, Any]) -> None:
+    with replacing(path) as draft:
+        Version.of(json.dumps(stored, indent=1).encode() + b"\n").write(draft, durably=True)
+
+
+class Bases:
+    """The text of each entry, which a three-way merge starts from. Files are named by digest."""
+
+    def __init__(self, destination: Path) -> None:
+        self.folder = destination / FOLDER / "base"
+
+    def read(self, entry: Entry) -> bytes | None:
+        try:
+            with zstandard.open(self.folder / entry.digest) as file:
+                text: bytes = file.read(LARGEST_TEXT)
+        except (FileNotFoundError, zstandard.ZstdError):
+            return None
+        return text if Version.of(text).digest == entry.digest else None
+
+    def keep(self, version: Version) -> None:
+        path = self.folder / version.digest
+        if version.text is not None and not path.exists():
+            with replacing(path) as draft:
+                draft.write_bytes(zstandard.compress(version.text, 1))
+
+    def drop_all_but(self, record: Record) -> None:
+        wanted = {entry.digest for entry in record.files.values()}
+        for path in self.folder.iterdir():
+            if path.name not in wanted:
+                path.unlink()
