@@ -1,42 +1,29 @@
-"""A folder shaped like a CUDA install, for build systems that look for one.
+"""A folder shaped like a CUDA install, with one shaped like ROCm in it, for build systems.
 
 Build systems remember its path, so that stays the same through upgrades. The headers and
 libraries behind its symbolic links change.
 """
 
 import json
-import re
 import shlex
 import shutil
 import sys
-from functools import cache
 from pathlib import Path
 
 from crosswave.build.cuda_headers import cuda_include_folder
 from crosswave.build.flags import TOOLKIT_MARKER
 from crosswave.build.libraries import library_folder
 from crosswave.build.options import NATIVE_WARP_MACRO, Warp
+from crosswave.porting.build_files.level import cuda_version
 from crosswave.toolchain.cache import cache_root, digest, ensure_folder, replacing
 from crosswave.toolchain.layout import Toolchain
 
-_LEVEL = Path(__file__).parent.parent / "include/crosswave/level.h"
+ROCM_FOLDER = "rocm"
+
+# -P keeps a file of the project's from standing in for a module.
+_PYTHON = (sys.executable, "-P")
+_PACKAGES = Path(__file__).with_name("cmake")
 _AMD_FOLDERS = ("hip", "hipcub", "rocprim", "thrust")
-
-
-@cache
-def _level(name: str) -> str:
-    numbers: dict[str, str] = dict(re.findall(r"#define CW_(\w+) (\d+)", _LEVEL.read_text()))
-    return numbers[name]
-
-
-def cuda_version() -> str:
-    """Such as 11.8.89."""
-    return ".".join(_level(f"CUDACC_VER_{part}") for part in ("MAJOR", "MINOR", "BUILD"))
-
-
-def compute_capability() -> str:
-    """Such as 80."""
-    return _level("CAPABILITY_MAJOR") + _level("CAPABILITY_MINOR")
 
 
 def toolkit_folder(toolchain: Toolchain, warp: Warp = Warp.CUDA) -> Path:
@@ -44,6 +31,7 @@ def toolkit_folder(toolchain: Toolchain, warp: Warp = Warp.CUDA) -> Path:
     folder = ensure_folder(cache_root() / "toolkit" / name, lambda draft: _fill(draft, warp))
     libraries = library_folder(toolchain)
     links = {"include": _include_folder(toolchain, warp), "lib64": libraries, "lib": libraries}
+    links[ROCM_FOLDER] = _rocm_folder(folder, toolchain)
     for name, target in links.items():
         if (folder / name).resolve() != target.resolve():
             with replacing(folder / name) as draft:
@@ -55,13 +43,53 @@ def _fill(folder: Path, warp: Warp) -> None:
     (folder / "nvvm/libdevice").mkdir(parents=True)
     (folder / "bin").mkdir()
     for name in ("nvcc", "hipcc"):
-        # -P keeps a file of the project's from standing in for a module.
-        command = [sys.executable, "-P", "-m", f"crosswave.cli.{name}"]
-        command += ["--warp", warp] if warp == Warp.NATIVE else []
-        (folder / "bin" / name).write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
-        (folder / "bin" / name).chmod(0o755)
+        flags = ["--warp", warp] if warp == Warp.NATIVE else []
+        command = [*_PYTHON, "-m", f"crosswave.cli.{name}", *flags]
+        _write_script(folder / "bin" / name, f'exec {shlex.join(command)} "$@"')
     versions = {"cuda": {"name": "Crosswave", "version": cuda_version()}}
     (folder / "version.json").write_text(json.dumps(versions, indent=2) + "\n")
+
+
+def _write_script(path: Path, *lines: str) -> None:
+    path.write_text("\n".join(["#!/bin/sh", *lines, ""]))
+    path.chmod(0o755)
+
+
+def _rocm_folder(toolkit: Path, toolchain: Toolchain) -> Path:
+    """What CMake's HIP language, find_package(hip) and ported Makefiles look for.
+
+    Its bin is not put on PATH, where it would hide the machine's own clang++.
+    """
+    root, hipcc = toolkit / ROCM_FOLDER, toolkit / "bin/hipcc"
+    version = "{}.{}.0".format(*toolchain.hip_version)
+    packages = {path: path.read_text() for path in sorted(_PACKAGES.iterdir())}
+
+    def fill(folder: Path) -> None:
+        for path, text in packages.items():
+            package = folder / "lib/cmake" / path.name.partition("-config")[0]
+            package.mkdir(parents=True, exist_ok=True)
+            (package / path.name).write_text(text.replace("@VERSION@", version))
+        (folder / "include").symlink_to(toolkit / "include")
+        (folder / "lib/libamdhip64.so").symlink_to(toolkit / "lib64/libamdhip64.so")
+        (folder / "bin").mkdir()
+        (folder / "bin/hipcc").symlink_to(hipcc)
+        # CMake refuses a compiler named hipcc, and asks clang where ROCm is. Its probes ask for
+        # the host's side alone, and do as well with both.
+        found = shlex.quote(f"Found HIP installation: {root}, version {version}")
+        _write_script(
+            folder / "bin/clang++",
+            f'[ "$*" = "-v -print-targets" ] && echo {found} >&2 && exit',
+            "for word; do",
+            "  shift",
+            '  case $word in --*-host-only) ;; *) set -- "$@" "$word" ;; esac',
+            "done",
+            f'exec {shlex.quote(str(hipcc))} "$@"',
+        )
+        command = [*_PYTHON, "-m", "crosswave.cli.agents"]
+        _write_script(folder / "bin/rocm_agent_enumerator", f"exec {shlex.join(command)}")
+
+    key = digest(str(toolkit), version, *packages.values(), Path(__file__).read_bytes())
+    return ensure_folder(toolkit.parent / key, fill)
 
 
 def _include_folder(toolchain: Toolchain, warp: Warp) -> Path:

@@ -20,9 +20,10 @@ from crosswave.build.invocation import Invocation, Phase
 from crosswave.build.libraries import library_folder
 from crosswave.build.nvcc_options import translate
 from crosswave.build.options import Warp
-from crosswave.build.toolkit import compute_capability, cuda_version, toolkit_folder
+from crosswave.build.toolkit import toolkit_folder
 from crosswave.cli.compiler import quoted, run_compiler, with_targets
 from crosswave.cli.terminal import Terminal, guarded
+from crosswave.porting.build_files.level import compute_capability, cuda_version
 from crosswave.run.destination import choose_destination
 from crosswave.run.launch import become, program_environment
 from crosswave.toolchain.locate import ready_toolchain

@@ -1,11 +1,11 @@
-"""The environment in which a project's own build system takes our toolkit for CUDA."""
+"""The environment in which a project's own build system takes our toolkit for CUDA or ROCm."""
 
 import os
 from collections.abc import Sequence
 
 from crosswave.build.libraries import interface_folder
 from crosswave.build.options import TARGETS_VARIABLE, WARP_VARIABLE, Warp
-from crosswave.build.toolkit import toolkit_folder
+from crosswave.build.toolkit import ROCM_FOLDER, toolkit_folder
 from crosswave.gpus.targets import Target, check_bundle
 from crosswave.run.destination import Destination
 from crosswave.run.launch import program_environment
@@ -14,7 +14,13 @@ from crosswave.toolchain.reporter import Reporter
 
 # Where Makefiles, CMake's old and new modules, and Python's builders look for the toolkit.
 _ROOT_VARIABLES = ("CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDA_BIN_PATH", "CUDAToolkit_ROOT")
-_SEARCH_VARIABLES = {"PATH": "bin", "CPATH": "include", "LIBRARY_PATH": "lib64"}
+_ROCM_VARIABLES = ("ROCM_PATH", "ROCM_HOME", "ROCM_ROOT")
+_SEARCH_VARIABLES = {
+    "PATH": "bin",
+    "CPATH": "include",
+    "LIBRARY_PATH": "lib64",
+    "CMAKE_PREFIX_PATH": ROCM_FOLDER,
+}
 
 
 def project_environment(
@@ -30,12 +36,16 @@ def project_environment(
     environment["LD_LIBRARY_PATH"] = f"{runtime};{runtime}:{interface_folder(toolchain)}:{rest}"
     toolkit = toolkit_folder(toolchain, warp)
     environment |= dict.fromkeys(_ROOT_VARIABLES, str(toolkit))
+    # An installed ROCm keeps its place: it has more libraries, and it is found by ROCM_PATH.
+    rocm = toolkit / ROCM_FOLDER if toolchain.private else toolchain.root
+    environment |= dict.fromkeys(_ROCM_VARIABLES, str(rocm))
     environment.setdefault("PATH", os.defpath)
     for name, folder in _SEARCH_VARIABLES.items():
         search = [str(toolkit / folder), environment.get(name, "")]
         environment[name] = os.pathsep.join(filter(None, search))
     return environment | {
         "CUDACXX": str(toolkit / "bin/nvcc"),
+        "HIPCXX": str(toolkit / ROCM_FOLDER / "bin/clang++"),
         TARGETS_VARIABLE: ",".join(map(str, targets)),
         WARP_VARIABLE: warp,
     }

@@ -1,6 +1,7 @@
 """Print the path of a folder shaped like a CUDA install.
 
 Its bin/nvcc builds for AMD GPUs, and its include/ and lib64/ serve gcc too.
+Its rocm/ is shaped like a ROCm install, for projects in HIP.
 'crosswave exec' points a build system at it.
 """
 

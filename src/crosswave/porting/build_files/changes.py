@@ -11,6 +11,8 @@ from crosswave.porting.edits import Edit, Remark, apply_edits
 
 _BLANKS = re.compile(r"[ \t]*")
 _LINE_END = re.compile(r"[ \t]*(\\)?(?:\r?\n|\Z)")
+_BLANK_LINES = re.compile(r"[ \t\r\n]*")
+_LINE_COMMENT = re.compile(r"#(?!\[=*\[|\]=*\])")
 _GAP = re.compile(r"(?:[ \t]|\\\r?\n)*")
 
 
@@ -38,6 +40,7 @@ class Changes:
         self.remarks: list[Remark] = []
         self._changes: list[Change] = []
         self._removed: list[tuple[int, int]] = []
+        self._statements: list[tuple[int, int]] = []
         self._said: set[str] = set()
 
     def replace(self, start: int, end: int, text: str) -> None:
@@ -53,6 +56,10 @@ class Changes:
     def remove(self, start: int, end: int) -> None:
         """Takes whole words away, with the space or the line that only they needed."""
         self._removed.append((start, end))
+
+    def remove_statement(self, start: int, end: int) -> None:
+        """As `remove`, but a paragraph that goes takes its comment and a blank line with it."""
+        self._statements.append((start, end))
 
     def remark(
         self, word: Word, code: str, message: str, hint: str, severity: Severity = "warning"
@@ -73,9 +80,17 @@ class Changes:
                 start, end = remark.start + offset, remark.end + offset
                 self.remarks.append(remark._replace(start=start, end=end))
 
+    def repeat_remarks(self, other: "Changes", word: Word) -> None:
+        """Takes over the remarks on a text that was made from the word."""
+        moved = Changes("")
+        moved.remarks = [each._replace(start=word.start, end=word.end) for each in other.remarks]
+        self.adopt(moved, 0)
+
     def edits(self) -> list[Edit]:
         """In order and apart. Of two changes that overlap, the outer one counts."""
-        changes = self._changes + [Change(*self._widened(*run), "") for run in self._runs()]
+        gaps = [self._widened(*run) for run in self._runs(self._removed, _GAP)]
+        gaps += [self._paragraph(*run) for run in self._runs(self._statements, _BLANK_LINES)]
+        changes = self._changes + [Change(start, end, "") for start, end in gaps]
         changes.sort(key=lambda change: (change.start, change.start != change.end, -change.end))
         edits: list[Edit] = []
         position = 0
@@ -88,14 +103,27 @@ class Changes:
     def result(self) -> str:
         return apply_edits(self.text.encode("latin-1"), self.edits()).decode("latin-1")
 
-    def _runs(self) -> list[tuple[int, int]]:
+    def _runs(self, spans: list[tuple[int, int]], gap: re.Pattern[str]) -> list[tuple[int, int]]:
         runs: list[tuple[int, int]] = []
-        for start, end in sorted(self._removed):
-            if runs and (start <= runs[-1][1] or _GAP.fullmatch(self.text, runs[-1][1], start)):
+        for start, end in sorted(spans):
+            if runs and (start <= runs[-1][1] or gap.fullmatch(self.text, runs[-1][1], start)):
                 runs[-1] = (runs[-1][0], max(end, runs[-1][1]))
             else:
                 runs.append((start, end))
         return runs
+
+    def _paragraph(self, start: int, end: int) -> tuple[int, int]:
+        start, end = self._widened(start, end)
+        above = start
+        while above and self.text[above - 1] == "\n" and _LINE_END.match(self.text, end):
+            line = self.text.rfind("\n", 0, above - 1) + 1
+            content = self.text[line:above].strip(" \t\r\n")
+            if not content:
+                return line, end
+            if not _LINE_COMMENT.match(content):
+                break
+            above = line
+        return start, end
 
     def _widened(self, start: int, end: int) -> tuple[int, int]:
         left = self._before_blanks(start)
@@ -116,3 +144,12 @@ class Changes:
     def _after_blanks(self, position: int) -> int:
         blanks = _BLANKS.match(self.text, position)
         return blanks.end() if blanks else position
+
+
+def reachable(names: set[str], edges: dict[str, list[str]]) -> set[str]:
+    reached, waiting = set(names), list(names)
+    while waiting:
+        fresh = set(edges.get(waiting.pop(), ())) - reached
+        reached |= fresh
+        waiting += fresh
+    return reached

@@ -13,7 +13,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from crosswave.porting.build_files import options, toolkit
-from crosswave.porting.build_files.changes import Changes, Word
+from crosswave.porting.build_files.changes import Changes, Word, reachable
 from crosswave.porting.build_files.make_pruning import remove_statements
 from crosswave.porting.build_files.make_syntax import (
     ASSIGNMENT,
@@ -34,7 +34,6 @@ from crosswave.porting.build_files.make_words import (
 
 # These come from the environment too, where they would go on naming CUDA.
 _ROOTS = re.compile(r"CUDA(?<![\w.-]CUDA)(?=_(?:PATH|HOME|ROOT)(?![\w.-]))")
-_NVCC_FLAGS = re.compile(r"(?i)nvcc|gencode|(?:^|_)(?:cuda|cu|nv)_?(?:\w+_)?c?(?:flags|opts)")
 _OF_INTEREST = re.compile(rf"(?i:cuda|nvcc)|-l|-std=|lib(?:cu|n)|-[DU]_|{toolkit.TOOL_NAMES}")
 _HIPCC = re.compile(r"(?<![\w.-])hipcc(?![\w.-])")
 _SEPARATE = re.compile(r"-(?:dc|-device-c|(?:rdc|-relocatable-device-code)[= ]true)(?!\S)")
@@ -66,7 +65,7 @@ def _read(line: str) -> _Line:
         tuple(REFERENCE.findall(code)),
         tuple(flowing_names(code)),
         any(NVCC.fullmatch(word.text) or _finds_nvcc(word.text) for word in words),
-        bool(options.DISTINCT.search(code) or _NVCC_FLAGS.search(name)),
+        options.holds_nvcc_options(name, code),
         bool(_OF_INTEREST.search(code)),
         not assignment and not CONDITIONAL.match(code) and bool(RULE.match(code)),
     )
@@ -133,9 +132,7 @@ def _has_hip_build(lines: list[_Line], starts: list[int], changes: Changes) -> b
         return False
     for line, start in zip(lines, starts, strict=False):
         if line.names_nvcc:
-            message = "this Makefile knows hipcc as well as nvcc, so it is left as it is"
-            hint = "build it with its own settings for HIP"
-            changes.remark(Word(start, line.code), "build-has-hip", message, hint, "note")
+            toolkit.remark_on_own_hip(Word(start, line.code), changes)
     return True
 
 
@@ -148,7 +145,7 @@ def _compilers(lines: Iterable[_Line]) -> frozenset[str]:
             names.add(line.name)
         elif line.name and line.references and "$(shell" not in line.code:
             aliases[line.references[0]].append(line.name)
-    return frozenset(_reachable(names, aliases))
+    return frozenset(reachable(names, aliases))
 
 
 def _flag_variables(lines: Iterable[_Line], compilers: frozenset[str]) -> set[str]:
@@ -161,13 +158,4 @@ def _flag_variables(lines: Iterable[_Line], compilers: frozenset[str]) -> set[st
             names.add(line.name)
         elif line.names_nvcc or not compilers.isdisjoint(line.references):
             names.update(line.flowing)
-    return _reachable(names, parts)
-
-
-def _reachable(names: set[str], edges: dict[str, list[str]]) -> set[str]:
-    reached, waiting = set(names), list(names)
-    while waiting:
-        fresh = set(edges.get(waiting.pop(), ())) - reached
-        reached |= fresh
-        waiting += fresh
-    return reached
+    return reachable(names, parts)

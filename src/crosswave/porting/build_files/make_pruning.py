@@ -19,13 +19,8 @@ def remove_statements(
         while block and _is_idle(block, gone, lines, changes.text):
             gone.update(block)
             block = _enclosing(block, lines)
-    for index in sorted(gone):
-        if index - 1 not in gone:
-            last = index
-            while last + 1 in gone:
-                last += 1
-            first, end = _with_heading(index, last + 1, lines)
-            changes.replace(starts[first], starts[end], "")
+    for index in gone:
+        changes.remove_statement(starts[index], starts[index] + len(lines[index].rstrip("\r\n")))
 
 
 def _enclosing(inner: range, lines: Sequence[str]) -> range | None:
@@ -50,7 +45,7 @@ def _is_idle(block: range, gone: set[int], lines: Sequence[str], text: str) -> b
     needed = {name for index in block if index in gone for name in REFERENCE.findall(lines[index])}
     for index in block:
         line = lines[index]
-        if index in gone or CONDITIONAL.match(line) or _is_comment(line) or not line.strip():
+        if index in gone or CONDITIONAL.match(line) or line.lstrip()[:1] in ("", "#"):
             continue
         found = ASSIGNMENT.match(line)
         if not found or found[1] not in needed or "export" in found[0]:
@@ -58,18 +53,3 @@ def _is_idle(block: range, gone: set[int], lines: Sequence[str], text: str) -> b
         if text.count(f"({found[1]})") + text.count(f"{{{found[1]}}}") > uses[found[1]]:
             return False
     return True
-
-
-def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith("#")
-
-
-def _with_heading(first: int, end: int, lines: Sequence[str]) -> tuple[int, int]:
-    """A paragraph that goes takes its comment, and one of the blank lines around it."""
-    above = first
-    while above and _is_comment(lines[above - 1]):
-        above -= 1
-    is_paragraph = (
-        above and not lines[above - 1].strip() and not "".join(lines[end : end + 1]).strip()
-    )
-    return (above - 1, end) if is_paragraph else (first, end)

@@ -22,6 +22,7 @@ MAX_NESTING = 50
 NVCC = re.compile(r"""[@+"'-]*(?P<path>(?:[^\s=]*/)?(?P<name>nvcc(?:\.exe)?))["']?""")
 _VARIABLE = re.compile(r"""[@+"-]*\$[({]([\w.-]+)[)}]"?""")
 _NVCC_NAME = re.compile(r"(?i)(?:\w*_)?(?:nvcc|nvcxx|cudacxx|cudacc|cucc|cuda_compiler)")
+_LOOK_UPS = ("which", "where", "command", "type", "test", "[", "dirname", "ls")
 _TALK = re.compile(r"[@+-]*(?:echo|printf)")
 _COMPILES = re.compile(
     r"-(?:c|dc|dw|fatbin|cubin|ptx)|--(?:compile|device-[cw]|offload-device-only)"
@@ -30,6 +31,7 @@ _NO_CODE = re.compile(
     r"-(?:E|MM?|V|h|dlink|lib)|--(?:version|help|device-link|lib|emit-static-lib)"
 )
 _SOURCES = re.compile(r"\.(?:cu|cpp|cc|cxx)\b|\$[({]\w*(?:SRC|SOURCE)", re.IGNORECASE)
+_LINKED = re.compile(r"\.[oa]\b|OBJ", re.IGNORECASE)
 _OBJECTS = re.compile(r"\$[\^+<?]|\.o\b|OBJ", re.IGNORECASE)
 
 
@@ -100,15 +102,16 @@ class Statement:
             return
         self._words(words[: at + 1], False)
         self._words(rest, True)
-        makes_file = any(text == "-o" or _COMPILES.fullmatch(text) for text in texts)
-        if makes_file and not any(map(_NO_CODE.fullmatch, texts)):
+        is_run = not any(word.text in _LOOK_UPS for word in words[:at])
+        if is_run and rest and not any(map(_NO_CODE.fullmatch, texts)):
             self._add_flags(compiler, texts)
 
     def _add_flags(self, compiler: Word, texts: Sequence[str]) -> None:
         target, _, needs = self.context.rule.partition(":")
         compiles = any(map(_COMPILES.fullmatch, texts)) or target.rstrip().endswith((".o", ".obj"))
         flags = []
-        if compiles or _SOURCES.search(" ".join([needs, *texts]).replace(".cu.o", "")):
+        inputs = " ".join([needs, *texts]).replace(".cu.o", ".o")
+        if compiles or _SOURCES.search(inputs) or not _LINKED.search(inputs):
             flags.append(options.ALIASING)
         if self.context.relocatable and not compiles:
             flags += ["-fgpu-rdc", "--hip-link"]
@@ -139,7 +142,7 @@ class Statement:
                     count, text = translation
                     text = self._ported(text, word)
                 else:
-                    count, text = self._flag(pair)
+                    count, text = self._flag(pair if for_nvcc or word.text != "-l" else [word])
             if text is None:
                 text = "" if self._other(word, for_nvcc, as_file) else None
             if text:
@@ -157,8 +160,7 @@ class Statement:
             statement = Statement(inner, self.context)
             statement._depth = self._depth + 1
             statement.value(Word(0, text), False)
-        for remark in inner.remarks:
-            self.changes.remark(origin, *remark[2:])
+        self.changes.repeat_remarks(inner, origin)
         return inner.result()
 
     def _flag(self, pair: Sequence[Word]) -> tuple[int, str | None]:
@@ -166,7 +168,7 @@ class Statement:
         word = pair[0]
         count = len(pair) if word.text in ("-l", "-I", "-isystem") else 1
         whole = "".join(word.text for word in pair[:count])
-        if whole.startswith("-l"):
+        if whole.startswith("-l") and whole != "-l":
             return self._libraries(whole[2:].split(","), word, count)
         if whole.startswith(("-I", "-isystem")) and toolkit.is_header_folder(whole):
             # Only hipcc defines it by itself.

@@ -28,9 +28,13 @@ DISTINCT = re.compile(
     r"|(?:arch|code|gpu-architecture|gpu-code)[= ]+\"?(?:sm|compute)_|forward-unknown-to-host)"
 )
 
+_NVCC_VARIABLE = re.compile(
+    r"(?i)nvcc|gencode|(?:^|_)(?:cuda|cu|nv|nvcu)_?(?:[a-z]+_)?c?(?:flags|opts|options)"
+)
 _OPTION = re.compile(r"(--?)([A-Za-z][\w-]*)(?:=(.*))?", re.DOTALL | re.ASCII)
+# Our headers need C++14, and the device libraries of ROCm 7 need C++17.
 _OLD_STANDARD = re.compile(r"--?std=(c|gnu)\+\+(?:98|03|0x|11|1y|14)")
-_MACRO = re.compile(r"-[DU](\w+)")
+_MACRO = re.compile(r"-[DU](__(?:CUDA|NV)\w+)")
 _NVCC_WARNINGS = re.compile(
     r"(?:,?(?:all-warnings|cross-execution-space-call|reorder|default-stream-launch"
     r"|missing-launch-bounds|ext-lambda-captures-this|deprecated-declarations))+"
@@ -67,6 +71,10 @@ def _overrides() -> dict[str, dict[str, str]]:
     return {row["option"]: row for row in read_table(NVCC_OPTIONS.with_name("hipcc_options.tsv"))}
 
 
+def holds_nvcc_options(variable: str, value: str) -> bool:
+    return bool(DISTINCT.search(value) or _NVCC_VARIABLE.search(variable))
+
+
 def unquoted(text: str) -> str:
     while quoted := _QUOTED.fullmatch(text):
         text = quoted[2]
@@ -75,8 +83,8 @@ def unquoted(text: str) -> str:
 
 def port_common_flag(word: Word, changes: Changes) -> None:
     """What must change in the flags of any compiler that reads ported sources."""
-    if old := _OLD_STANDARD.fullmatch(word.text):
-        changes.rewrite(word, f"-std={old[1]}++17")
+    if (old := _OLD_STANDARD.fullmatch(word.text)) and not word.text.endswith(("14", "1y")):
+        changes.rewrite(word, f"-std={old[1]}++14")
     elif (macro := _MACRO.match(word.text)) and macro[1] in names("compiler_macros"):
         changes.rewrite(word.part(*macro.span(1)), names("compiler_macros")[macro[1]])
 

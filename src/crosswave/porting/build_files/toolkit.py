@@ -108,3 +108,8 @@ def remark_on_version(word: Word, changes: Changes) -> None:
     message = "this reads CUDA's version, and HIP's is numbered and printed differently"
     hint = "keep the branch for CUDA 11.8, which is the version that ported sources see"
     changes.remark(word, "build-version", message, hint)
+
+
+def remark_on_own_hip(word: Word, changes: Changes) -> None:
+    message = "this file can build with HIP as well as with CUDA, so it is left as it is"
+    changes.remark(word, "build-has-hip", message, "build with its own settings for HIP", "note")
