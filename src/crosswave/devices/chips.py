@@ -59,8 +59,13 @@ def processor_of_product(sighting: Sighting) -> str:
     if sighting.vendor == NVIDIA:
         rows = (row for row in _NVIDIA_PRODUCTS if re.search(row["pattern"], sighting.name))
         return next((row["target"] for row in rows), "")
-    found = processor_named(sighting.name) if sighting.vendor == AMD else None
-    return found.name if found and sighting.kind != "cpu" else ""
+    if sighting.vendor != AMD or sighting.kind != "gpu":
+        return ""
+    # Mesa spells a revision as gfx1103_r1, and AMD's older OpenCL gives a chip as its target.
+    found = processor_named(re.sub(r"(?i)_r\d\b", "", sighting.name))
+    if not found and not claimed_target(sighting):
+        found = processor_named(sighting.target)
+    return found.name if found else ""
 
 
 def processor_of(sighting: Sighting) -> str:
@@ -76,7 +81,7 @@ def is_paired(processor: str) -> bool:
 def counts_pairs(sighting: Sighting, processor: str) -> bool:
     """Whether the API's units are work-group processors. Twice as many must fit on the chip."""
     most = int(_CHIPS.get(processor, {}).get("units") or 2 * sighting.units)
-    paired = is_paired(processor) if processor else sighting.wave_sizes == (32,)
+    paired = is_paired(processor) if processor in KNOWN_PROCESSORS else sighting.wave_sizes == (32,)
     return sighting.counts_pairs and paired and 2 * sighting.units <= most
 
 

@@ -69,12 +69,13 @@ def _first(values: Iterable[Value | None]) -> Value | None:
 def _targets(seen: tuple[Sighting, ...]) -> tuple[str, str | None]:
     """The true target ID, and the processor that an override puts in its place."""
     claims = [(s.api, claim) for s in seen if (claim := chips.claimed_target(s))]
-    runtimes = [claim.partition(":")[0] for api, claim in claims if api in _OVERRIDDEN_APIS]
+    named = [(api, claim.partition(":")[0]) for api, claim in claims]
+    runtimes = [name for api, name in named if api in _OVERRIDDEN_APIS and name.startswith("gfx")]
     real = _first(
         [
-            *(claim.partition(":")[0] for api, claim in claims if api not in _OVERRIDDEN_APIS),
+            *(name for api, name in named if api not in _OVERRIDDEN_APIS or name not in runtimes),
             *map(chips.processor_with_id, seen),
-            *(chips.processor_of_product(s) for s in seen if not s.target),
+            *map(chips.processor_of_product, seen),
             *runtimes,
         ]
     )

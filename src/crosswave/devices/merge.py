@@ -55,17 +55,21 @@ def _linked(a: Sighting, b: Sighting) -> bool:
 
 def _differ(a: Sighting, b: Sighting) -> bool:
     """Partitions of one card share an address, and so do cards in reports of two machines."""
-    if (a.api, a.source, a.platform) == (b.api, b.source, b.platform):
-        return a.index != b.index
+    if (a.api, a.source, a.platform) == (b.api, b.source, b.platform) and a.index != b.index:
+        return True
     here, there = address_of(a), address_of(b)
     if a.kind != b.kind or (here and there and not _same_address(here, there)):
         return True
     if _both_differ(a.vendor, b.vendor) or _both_differ(a.chip_id, b.chip_id):
         return True
-    # Under an override, a runtime names another processor but still counts the same units.
-    same_size = a.units in (b.units, 2 * b.units) or b.units == 2 * a.units
-    may_be_override = same_size or not (a.units and b.units)
-    return _both_differ(processor_of(a), processor_of(b)) and not may_be_override
+    return _both_differ(processor_of(a), processor_of(b)) and not _may_be_override(a, b)
+
+
+def _may_be_override(a: Sighting, b: Sighting) -> bool:
+    """Under one, a runtime names another processor, most often a close one, but counts the same."""
+    if a.units and b.units:
+        return a.units in (b.units, 2 * b.units) or b.units == 2 * a.units
+    return "pci" in (a.api, b.api) or processor_of(a)[:-1] == processor_of(b)[:-1]
 
 
 def _both_differ(a: object, b: object) -> bool:

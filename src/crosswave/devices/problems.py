@@ -48,7 +48,8 @@ def machine_problems(
     if claimed not in ("", processor) and not device.overridden_as:
         yield _override(processor, claimed)
     api = "hip" if device.vendor == AMD else "cuda"
-    attempts = [probe for probe in probes if probe.api == api]
+    real = (probe for probe in probes if all(s.kind != "emulated" for s in probe.sightings))
+    attempts = [probe for probe in real if probe.api == api]
     if not (node or card) or (node and node.problems) or device.through(api) or not attempts:
         return
     wanted = _DRIVERS[AMD if api == "hip" else NVIDIA]

@@ -39,8 +39,9 @@ def _rocm(name: str, environment: Mapping[str, str]) -> list[str]:
     """The one on the library path, which may be the emulator, and the one that is installed."""
     installed = [rocm.hip_runtime.parent for rocm in rocm_installs()]
     installed += [*map(Path, _SYSTEM_FOLDERS), choose_toolchain().hip_runtime.parent]
+    searched = _split(environment.get("LD_LIBRARY_PATH", "").replace(";", ":"))
     found: list[Path] = []
-    for folders in (map(Path, _split(environment.get("LD_LIBRARY_PATH"))), installed):
+    for folders in (map(Path, searched), installed):
         found += [path for folder in folders for path in sorted(folder.glob(f"{name}*"))][:1]
     return _distinct(found)
 

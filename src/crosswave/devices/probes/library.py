@@ -23,7 +23,7 @@ def load(name: str) -> ctypes.CDLL:
         return ctypes.CDLL(name)
     except OSError as error:
         if str(error).startswith(f"{name}: cannot open"):
-            raise ProbeError("missing", f"{name} is not installed") from error
+            raise ProbeError("missing", "it is not installed") from error
         raise ProbeError("failed", str(error)) from error
 
 

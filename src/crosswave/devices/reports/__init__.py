@@ -1,0 +1,1 @@
+"""Reads what rocminfo, clinfo, hipInfo, deviceQuery, vulkaninfo and KFD print."""
