@@ -13,13 +13,19 @@ from crosswave.toolchain.install import install
 from crosswave.toolchain.reporter import Reporter
 
 
-def installed(name):
-    table = Path(__file__).with_name(f"{name}.toml")
-    return install(table, cache_root() / "drivers", name, Reporter())
+@pytest.fixture(scope="session")
+def installed():
+    """Gives the folder that holds the packages of a table in this folder."""
+
+    def folder(name):
+        table = Path(__file__).with_name(f"{name}.toml")
+        return install(table, cache_root() / "drivers", name, Reporter())
+
+    return folder
 
 
 @pytest.fixture(scope="session")
-def pocl(tmp_path_factory):
+def pocl(installed, tmp_path_factory):
     """PoCL links each kernel with the machine's `ld`."""
     folder = tmp_path_factory.mktemp("pocl")
     (folder / "pocl.icd").write_text(f"{installed('pocl')}/lib/libpocl.so\n")
@@ -27,7 +33,7 @@ def pocl(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def lavapipe(tmp_path_factory):
+def lavapipe(installed, tmp_path_factory):
     manifest = tmp_path_factory.mktemp("lavapipe") / "lvp_icd.json"
     library = installed("lavapipe") / "lib/libvulkan_lvp.so"
     driver = {"library_path": str(library), "api_version": "1.4.0"}

@@ -7,12 +7,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from drivers import installed
 
 from crosswave.devices.survey import list_devices
 from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.reporter import Reporter
 
+pytest_plugins = ["drivers"]
 STAND_INS = Path(__file__).with_name("stand_ins")
 without_a_gpu = pytest.mark.skipif(Path("/dev/kfd").exists(), reason="this machine has an AMD GPU")
 
@@ -52,7 +52,9 @@ def test_pocl_and_lavapipe_are_listed_with_what_they_can_do(survey, pocl, lavapi
         *(("vulkaninfo", flags) for flags in ([], ["--json", "-o", "/dev/stdout"])),
     ],
 )
-def test_a_tools_report_agrees_with_the_live_probe(survey, pocl, lavapipe, tmp_path, tool, flags):
+def test_a_tools_report_agrees_with_the_live_probe(
+    survey, installed, pocl, lavapipe, tmp_path, tool, flags
+):
     api, package = ("opencl", "device_tools") if tool == "clinfo" else ("vulkan", "lavapipe")
     root, environment = installed(package), os.environ | pocl | lavapipe
     with (tmp_path / "report").open("w") as report:
@@ -143,7 +145,7 @@ def machine(root, *, driver="amdgpu", version=90010, chip=0x740F, accessible=Tru
     return root
 
 
-def test_hsa_kfd_and_the_bus_give_one_device_and_cuda_another(tmp_path):
+def test_hsa_kfd_and_the_bus_give_one_device_and_cuda_another(installed, tmp_path):
     headers = f"-I{installed('device_tools')}/include"
     build_library(tmp_path / "libhsa-runtime64.so.1", (STAND_INS / "hsa.cpp").read_text(), headers)
     build_library(tmp_path / "libcuda.so.1", (STAND_INS / "cuda.cpp").read_text())
