@@ -1,0 +1,61 @@
+"""The vendors' own files, fetched once, and a compiler that sees only AMD's."""
+
+import re
+import subprocess
+import sys
+import zipfile
+from functools import cache
+from pathlib import Path
+
+from crosswave.toolchain.cache import cache_root, digest_files, ensure_folder
+from crosswave.toolchain.install import install
+from crosswave.toolchain.locate import ready_toolchain
+from crosswave.toolchain.reporter import Reporter
+
+_DECLARATIONS = re.compile(r"/cy\w+\.pxd$|/amd/include/hip/.*\.h$")
+
+
+@cache
+def packages():
+    table = Path(__file__).with_name("vendor.toml")
+    return install(table, cache_root() / "samples", "the vendors' headers", Reporter())
+
+
+def hipify_perl():
+    return packages() / "bin/hipify-perl"
+
+
+def nvidia_headers():
+    return packages() / "x86_64-linux/include"
+
+
+def amd_headers():
+    """The folders of HIP 6's runtime, and of the libraries."""
+    return [ready_toolchain(Reporter()).include, packages() / "include"]
+
+
+def later_amd_declarations():
+    """The headers of HIP 7.1, and Cython's form of a later ROCm's."""
+    pins = Path(__file__).with_name("vendor_wheels.txt")
+
+    def fill(folder):
+        pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "-r", pins]
+        wheels = ["--python-version", "3.11", "--platform", "manylinux_2_28_x86_64"]
+        subprocess.run([*pip, *wheels, "--dest", folder], check=True)
+        for wheel in folder.glob("*.whl"):
+            with zipfile.ZipFile(wheel) as files:
+                files.extractall(folder, filter(_DECLARATIONS.search, files.namelist()))
+            wheel.unlink()
+
+    folder = ensure_folder(cache_root() / "samples" / digest_files([pins])[:12], fill)
+    return sorted(path for path in folder.rglob("*") if path.is_file())
+
+
+def assert_compiles(path, *flags):
+    """The host's pass of a plain hipcc, which checks the kernels' code too."""
+    toolchain = ready_toolchain(Reporter())
+    command = [*toolchain.compiler(), *toolchain.header_flags(), f"--rocm-path={toolchain.root}"]
+    command += ["-x", "hip", "-nogpulib", "--offload-arch=gfx1100", "--cuda-host-only"]
+    command += ["-fsyntax-only", "-w", "-isystem", packages() / "include", *flags, path]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    assert done.returncode == 0, done.stderr[:4000]
