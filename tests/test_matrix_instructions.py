@@ -9,6 +9,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
+from crosswave.emulator.host import usable_isas
 from crosswave.gpus.matrix import MatrixInstruction, matrix_instructions
 from crosswave.gpus.processors import PROCESSORS
 
@@ -21,26 +22,23 @@ C_TYPES = {"f64": "double", "f32": "float", "xf32": "float", "f16": "_Float16", 
 # For each blgp, the 16 lanes whose B each 16 lanes use. Source: AMD's CDNA instruction set manuals.
 LANE_GROUPS = ("0123", "0101", "2323", "1230", "0000", "1111", "2222", "3333")
 
-# hip_runtime.h refuses 64-lane waves on RDNA.
 PROGRAM = """
-#include <hip/hip_runtime_api.h>
+#include <hip/hip_runtime.h>
 #include <cstdio>
-#undef __global__
-#define __global__ __attribute__((global))
 template <class T, int N> using vec = T __attribute__((ext_vector_type(N)));
 using Slot = char[64][128];
-#define AT(type, slot) *(type*)slots[slot][__builtin_amdgcn_workitem_id_x()]
+#define AT(type, slot) *(type*)slots[slot][threadIdx.x]
+__global__ void kernel(Slot* slots) {
 #ifdef __HIP_DEVICE_COMPILE__
-__attribute__((target("wavefrontsize%(wave)d"))) __global__ void kernel(Slot* slots) { %(calls)s }
-#else
-__global__ void kernel(Slot*) {}
+  %(calls)s
 #endif
+}
 int main() {
   Slot* slots;
-  void* arguments[] = {&slots};
   if (hipMallocManaged((void**)&slots, %(count)d * sizeof(Slot))) return 1;
   fread(slots, sizeof(Slot), %(count)d, fopen("in", "rb"));
-  if (hipLaunchKernel((void*)kernel, 1, %(wave)d, arguments) || hipDeviceSynchronize()) return 1;
+  kernel<<<1, %(wave)d>>>(slots);
+  if (hipDeviceSynchronize()) return 1;
   fwrite(slots, sizeof(Slot), %(count)d, fopen("out", "wb"));
 }
 """
@@ -159,7 +157,9 @@ def run_cases(crosswave, folder, target, wave, cases, random, isa=""):
         PROGRAM % {"calls": calls, "count": 3 * len(cases), "wave": wave}
     )
 
-    crosswave("run", "--gpu", target, "main.hip", cwd=folder, env={"CROSSWAVE_ISA": isa})
+    crosswave(
+        "run", "--gpu", target, f"--wave={wave}", "main.hip", cwd=folder, env={"CROSSWAVE_ISA": isa}
+    )
 
     results = np.fromfile(folder / "out", "u1").reshape(len(cases), 3, 64, LANE_BYTES)[:, 2]
     for case, result, wanted in zip(cases, results, expected, strict=True):
@@ -184,3 +184,84 @@ def test_every_instruction_matches_numpy(crosswave, tmp_path, target, wave):
     cases = [case for instruction in instructions for case in cases_of(instruction, random)]
 
     run_cases(crosswave, tmp_path, target, wave, cases, random)
+
+
+@pytest.mark.parametrize("isa", list(usable_isas())[1:])
+def test_older_hosts_give_the_same(crosswave, tmp_path, isa):
+    random = np.random.default_rng(0)
+    chosen = matrix_instructions(PROCESSORS["gfx90a"], 64)[2::6]
+    cases = [case for instruction in chosen for case in cases_of(instruction, random)]
+
+    run_cases(crosswave, tmp_path, "gfx90a", 64, cases, random, isa)
+
+
+EVERY_BYTE = """
+#include <hip/hip_runtime.h>
+#include <cstdio>
+using Sums = float __attribute__((ext_vector_type(4)));
+// Each block puts 16 codes in the first row of B, and a one in the corner of A.
+__global__ void decode(float* out, long one) {
+#ifdef __HIP_DEVICE_COMPILE__
+  const long code = 16 * blockIdx.x + threadIdx.x;
+  const long a = threadIdx.x == 0 ? one : 0, b = threadIdx.x < 16 ? code : 0;
+  const Sums e4 = __builtin_amdgcn_mfma_f32_16x16x32_fp8_fp8(a, b, Sums{}, 0, 0, 0);
+  const Sums e5 = __builtin_amdgcn_mfma_f32_16x16x32_fp8_bf8(a, b, Sums{}, 0, 0, 0);
+  if (threadIdx.x < 16) out[code] = e4[0], out[256 + code] = e5[0];
+#endif
+}
+int main(int, char** words) {
+  float* out;
+  (void)hipMallocManaged(&out, 512 * sizeof(float));
+  decode<<<16, 64>>>(out, atoi(words[1]));
+  if (hipDeviceSynchronize()) return 1;
+  for (int i = 0; i < 512; i++) printf("%.17g\\n", out[i]);
+}
+"""
+
+
+@pytest.mark.parametrize(("gpu", "dtypes"), [("gfx942", FNUZ), ("gfx950", OCP)])
+def test_every_8_bit_float_has_its_value(run_source, gpu, dtypes):
+    one = np.ones((), dtypes["fp8"]).view("u1")
+
+    printed = run_source(EVERY_BYTE, "--", str(one), gpu=gpu, name="main.hip").stdout
+
+    expected = [np.arange(256, dtype="u1").view(dtype).astype("f4") for dtype in dtypes.values()]
+    np.testing.assert_array_equal(np.array(printed.split(), "f4"), np.concatenate(expected))
+
+
+ONE_CALL = """#include <hip/hip_runtime.h>
+using Sums = float __attribute__((ext_vector_type(4)));
+__global__ void kernel(Sums* d, int lanes) {
+#ifdef __HIP_DEVICE_COMPILE__
+  if (threadIdx.x < lanes) d[threadIdx.x] = __builtin_amdgcn_mfma_f32_16x16x4f32(1, 2, *d, %s);
+#endif
+}
+int main(int, char** words) {
+  Sums* d;
+  (void)hipMalloc(&d, 128 * sizeof(Sums));
+  kernel<<<1, atoi(words[1])>>>(d, atoi(words[2]));
+  return hipDeviceSynchronize() != hipSuccess;
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("threads", "lanes", "is_partial"),
+    [(64, 64, False), (128, 64, False), (64, 32, True), (128, 127, True), (32, 64, True)],
+)
+def test_a_partial_mask_is_reported(run_source, threads, lanes, is_partial):
+    words = "--", str(threads), str(lanes)
+
+    done = run_source(ONE_CALL % "0, 0, 0", *words, gpu="mi210", name="main.hip", status=is_partial)
+
+    assert ("main.hip:5: kernel kernel(" in done.stderr) == is_partial
+    assert ("under a partial mask" in done.stderr) == is_partial
+
+
+def test_a_modifier_that_amd_does_not_define_is_refused(run_source):
+    words = "--", "64", "64"
+
+    done = run_source(ONE_CALL % "1, 0, 0", *words, gpu="mi210", name="main.hip", status=None)
+
+    assert done.returncode
+    assert "main.hip:5: the emulator does not support cbsz 1, abid 0 and blgp 0" in done.stderr

@@ -60,9 +60,7 @@ class KernelCompiler:
         inputs: list[str | Path] = [
             "-",
             bitcode,
-            *self.toolchain.device_libraries(
-                replace(request.processor, wave_size=request.wave_size)
-            ),
+            *self.toolchain.device_libraries(request.processor, request.wave_size),
         ]
         flags = ["--only-needed", "--suppress-warnings", "-o", "-"]
         linked = self._tool(

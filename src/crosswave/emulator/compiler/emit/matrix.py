@@ -14,6 +14,9 @@ from crosswave.emulator.compiler.emit.shuffles import pick
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
 from crosswave.emulator.compiler.emit.writer import Writer, suffix
 from crosswave.emulator.compiler.scalar import Op, bits_of
+from crosswave.toolchain.cache import digest
+
+Places = list[tuple[int, ...]]  # For each vector, where in a tile each of its lanes is.
 
 # Enough independent sums to keep two multipliers busy, and few enough to stay in registers.
 _SUMS_AT_ONCE = 8
@@ -106,32 +109,65 @@ class _Memory:
         self.w.do(f"store {self.vector} {value}, ptr {self._address(place)}, align 32")
 
     def collect(self, places: Sequence[int]) -> str:
+        """For memory that does not change any more."""
         w = self.w
         if len(set(places)) == 1:
-            scalar = w.value(f"load {self.type}, ptr {self._address(places[0])}")
+            scalar = w.pure(f"load {self.type}, ptr {self._address(places[0])}")
             return w.splat(self.lanes, self.type, scalar)
         starts = sorted({place - place % self.lanes for place in places})
         picks = [starts.index(n - n % self.lanes) * self.lanes + n % self.lanes for n in places]
-        return pick(w, list(map(self.load, starts)), self.lanes, self.type, picks)
+        sources = [w.pure(f"load {self.vector}, ptr {self._address(n)}, align 32") for n in starts]
+        return pick(w, sources, self.lanes, self.type, picks)
 
 
 def _product_function(wave: Wave, op: Op) -> str:
+    """Takes the sums a few vectors at a time. Steps that differ only in place share their code."""
     w, lanes, count = Writer(wave.declarations), wave.lanes, op.number * wave.width
-    a, b, c, d = (_Memory(w, op.type, lanes, f"%{name}") for name in "abcd")
-    stride = len(op.lanes) // count
+    terms = len(op.lanes) // count // 2
     order = sorted(range(0, count, lanes), key=lambda n: n % wave.width // _LANES_THAT_SHARE_B)
     for first in range(0, len(order), _SUMS_AT_ONCE):
-        sums = {start: c.load(start) for start in order[first : first + _SUMS_AT_ONCE]}
-        for step in range(0, stride, 2):
-            for start, total in sums.items():
-                rows = op.lanes[start * stride + step : (start + lanes) * stride]
-                # LLVM merges the loads that these sums have in common.
-                x, y = a.collect(rows[::stride]), b.collect(rows[1::stride])
-                sums[start] = _multiply_add(w, op, lanes, x, y, total)
-        for start, total in sums.items():
-            d.store(start, total)
-    head = f"define internal void @{op.name}(ptr %a, ptr %b, ptr %c, ptr %d) #0 {{"
-    return "\n".join([head, *w.lines, "ret void", "}"])
+        starts = order[first : first + _SUMS_AT_ONCE]
+        a, b = (
+            [
+                op.lanes[2 * (start * terms + k) + side : 2 * (start + lanes) * terms : 2 * terms]
+                for k in range(terms)
+                for start in starts
+            ]
+            for side in (0, 1)
+        )
+        d = [tuple(range(start, start + lanes)) for start in starts]
+        origins, places = zip(*map(_from_origin, (a, b, d, d)), strict=True)
+        name = f"step.{digest(op.type, *op.flags, repr(places))}"
+        if name not in w.declarations:
+            w.declarations[name] = _definition(name, _step(Writer(w.declarations), op, *places[:3]))
+        size = bits_of(op.type) // 8
+        pointers = (advance(w, f"%{p}", n * size) for p, n in zip("abcd", origins, strict=True))
+        w.call("void", name, *(("ptr", pointer) for pointer in pointers))
+    return _definition(op.name, w)
+
+
+def _from_origin(vectors: Places) -> tuple[int, Places]:
+    origin = min(map(min, vectors))
+    if any(len(set(places)) > 1 for places in vectors):
+        origin -= origin % len(vectors[0])
+    return origin, [tuple(place - origin for place in places) for places in vectors]
+
+
+def _step(w: Writer, op: Op, left: Places, right: Places, sums: Places) -> Writer:
+    lanes = len(sums[0])
+    a, b, c, d = (_Memory(w, op.type, lanes, f"%{name}") for name in "abcd")
+    totals = list(map(c.collect, sums))
+    for n, (x, y) in enumerate(zip(left, right, strict=True)):
+        total = totals[n % len(sums)]
+        totals[n % len(sums)] = _multiply_add(w, op, lanes, a.collect(x), b.collect(y), total)
+    for places, total in zip(sums, totals, strict=True):
+        d.store(places[0], total)
+    return w
+
+
+def _definition(name: str, body: Writer) -> str:
+    head = f"define internal void @{name}(ptr %a, ptr %b, ptr %c, ptr %d) #0 {{"
+    return "\n".join([head, *body.lines, "ret void", "}"])
 
 
 def _multiply_add(w: Writer, op: Op, lanes: int, x: str, y: str, total: str) -> str:

@@ -7,6 +7,7 @@ from crosswave.emulator.compiler.analysis.shapes import VARYING
 from crosswave.emulator.compiler.emit.addresses import host_pointer
 from crosswave.emulator.compiler.emit.consecutive import may_be_consecutive, try_consecutive
 from crosswave.emulator.compiler.emit.patterned import Pattern, or_safe
+from crosswave.emulator.compiler.emit.rows import access_rows, distance_of, split_rows
 from crosswave.emulator.compiler.emit.scattered import load_scattered, store_scattered
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
 from crosswave.emulator.compiler.llvm.types import SHARED
@@ -25,11 +26,23 @@ def group_accesses(w: Wave, ops: list[Op]) -> dict[Op, list[Op]]:
     plan = {op: [op] for op in ops if op.opcode in ("load", "store")}
     for candidates in _neighbours(w, ops):
         for group in _windows(candidates):
-            pattern = Pattern(w, group)
-            if pattern.is_usable and (not pattern.is_simple or w.shapes[pattern.root].guarded):
+            if pattern := _pattern(w, group):
+                is_better = not pattern.is_simple or w.shapes[pattern.root].guarded
+            else:
+                is_better = bool(split_rows(group))
+            if is_better:
                 plan |= {op: [] for op in group}
-                plan[group[0] if pattern.is_load else group[-1]] = group
+                plan[group[0] if group[0].opcode == "load" else group[-1]] = group
     return plan
+
+
+def _pattern(w: Wave, group: list[Op]) -> Pattern | None:
+    if w.shapes[split_offset(group[0].args[0])[0]] is VARYING:
+        return None
+    pattern = Pattern(w, group)
+    if not pattern.is_usable:
+        return None
+    return None if pattern.takes_many_shuffles and split_rows(group) else pattern
 
 
 def _neighbours(w: Wave, ops: list[Op]) -> Iterator[list[Op]]:
@@ -44,25 +57,17 @@ def _neighbours(w: Wave, ops: list[Op]) -> Iterator[list[Op]]:
         for other in list(open_groups):
             if other != key and not (key and key[0] == other[0] == "load"):
                 yield open_groups.pop(other)
-        if (
-            key
-            and w.shapes[root] is not VARYING
-            and (op.opcode == "store" or w.shapes[op] is VARYING)
-        ):
+        if key and (op.opcode == "store" or w.shapes[op] is VARYING):
             open_groups[key].append(op)
     yield from open_groups.values()
 
 
 def _windows(candidates: list[Op]) -> Iterator[list[Op]]:
     """Groups of two or more that lie close together. Stores keep their order."""
-
-    def distance(op: Op) -> int:
-        return split_offset(op.args[0])[1]
-
     is_load = candidates[0].opcode == "load"
     windows: list[list[Op]] = []
-    for op in sorted(candidates, key=distance) if is_load else candidates:
-        if windows and abs(distance(op) - distance(windows[-1][0])) < _WIDEST_GROUP_BYTES:
+    for op in sorted(candidates, key=distance_of) if is_load else candidates:
+        if windows and abs(distance_of(op) - distance_of(windows[-1][0])) < _WIDEST_GROUP_BYTES:
             windows[-1].append(op)
         else:
             windows.append([op])
@@ -102,6 +107,8 @@ def _load_chunks(w: Wave, op: Op) -> list[str]:
 
 def _access_lanes(w: Wave, group: list[Op]) -> Parts:
     def scattered() -> Parts:
+        if rows := split_rows(group):
+            return access_rows(w, group, rows)
         if group[0].opcode == "load":
             return [part for op in group for part in load_scattered(w, op)]
         for op in group:
@@ -109,9 +116,9 @@ def _access_lanes(w: Wave, group: list[Op]) -> Parts:
         return []
 
     root = split_offset(group[0].args[0])[0]
-    if w.shapes[root] is VARYING and may_be_consecutive(w, group[0]):
+    if w.shapes[root] is VARYING and len(group) == 1 and may_be_consecutive(w, group[0]):
         return try_consecutive(w, group[0], scattered)
-    if w.shapes[root] is VARYING or not (pattern := Pattern(w, group)).is_usable:
+    if not (pattern := _pattern(w, group)):
         return scattered()
     condition = w.guards.get(root, "")
     masked = not pattern.ignores_mask and pattern.can_mask

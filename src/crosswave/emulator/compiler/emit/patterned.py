@@ -77,6 +77,11 @@ class Pattern:
         return whole and (self.is_simple or all(map(self._is_dense, self.runs)))
 
     @property
+    def takes_many_shuffles(self) -> bool:
+        most = self.length * (4 if self.size >= 4 else 2)
+        return not self.is_simple and any(run.span > most for run in self.runs)
+
+    @property
     def ignores_mask(self) -> bool:
         """Any address in shared memory can be read, as on the GPU."""
         return self.w.is_full or (self.is_load and self.space == SHARED)

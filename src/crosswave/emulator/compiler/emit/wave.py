@@ -4,7 +4,7 @@ A varying value is a list of parts, each one host register's worth of lanes. A v
 is one scalar a chunk, and is spread into parts only where a vector is needed.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import reduce
 
 from crosswave.emulator.compiler.abi import Context
@@ -92,14 +92,6 @@ class Wave(Writer):
         if any(steps := shape.steps[start : start + self.lanes]):
             return self.pure(f"add {self.part_type(type_)} {part}, {vector_literal(type_, steps)}")
         return part
-
-    def join(self, pieces: Sequence[str], length: int, type_: str) -> str:
-        """One vector from a power of two of them."""
-        while len(pieces) > 1:
-            pairs = zip(pieces[::2], pieces[1::2], strict=True)
-            pieces = [self.shuffle(length, type_, a, b, range(2 * length)) for a, b in pairs]
-            length *= 2
-        return pieces[0]
 
     def condition(self, mask: str) -> str:
         """One part of a mask as the vector of i1 that LLVM's instructions take."""

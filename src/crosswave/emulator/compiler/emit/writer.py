@@ -96,6 +96,14 @@ class Writer:
         selector = f"<{len(indices)} x i32> {vector_literal('i32', indices)}"
         return self.pure(f"shufflevector {vector} {a}, {vector} {b}, {selector}")
 
+    def join(self, pieces: Sequence[str], length: int, type_: str) -> str:
+        """One vector from a power of two of them."""
+        while len(pieces) > 1:
+            pairs = zip(pieces[::2], pieces[1::2], strict=True)
+            pieces = [self.shuffle(length, type_, a, b, range(2 * length)) for a, b in pairs]
+            length *= 2
+        return pieces[0]
+
     def splat(self, count: int, type_: str, scalar: str) -> str:
         if not scalar.startswith("%"):
             return f"splat ({type_} {scalar})"
