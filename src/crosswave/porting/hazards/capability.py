@@ -7,7 +7,8 @@ from crosswave.porting.edits import Remark
 from crosswave.porting.source import Source
 
 _MAJOR = re.compile(rb"(?:\w*[mM]ajor\w*|cc|sm|\w*[cC]ompute_?[cC]ap\w*)$")
-_ROW = rb"\{\s*+(?:0[xX][1-9a-cA-C][0-9]|[1-9][0-2]?[0-9]0?)\s*+,[^{};]{1,200}+\}\s*+,\s*+"
+_CAPABILITY = rb"(?:0[xX])?(?:1[0-3]|2[01]|3[0257]|5[023]|6[012]|7[025]|8[0679]|90|[aAcC]0|1[02]0)"
+_ROW = rb"\{\s*+%b0?\s*+,[^{};]{1,200}+\}\s*+,\s*+" % _CAPABILITY
 _TABLE = re.compile(rb"(%b)(?:%b){2,}+" % (_ROW, _ROW))
 _KEY = rb"(?:[\w.>\-\[\]]{0,64}[mM]ajor\w{0,32}|cc|sm|\w{0,32}[cC]ompute_?[cC]ap\w{0,32})"
 _SWITCH = re.compile(rb"\bswitch\s*+\([\s(]*+%b\b[^;{}]{0,80}" % _KEY)

@@ -1,6 +1,6 @@
 """Replaces each `asm` statement that holds PTX, and leaves all others alone.
 
-The statement becomes one parenthesised block, so it can stand wherever it stood, also in a macro.
+The statement becomes one expression, so it can stand wherever it stood, also in a macro.
 The operands' C++ expressions stay in place; only the text between them is replaced.
 """
 
@@ -20,6 +20,7 @@ _WITHOUT_MODIFIERS = frozenset({"trap", "exit", "brkpt", "bra"})
 _PTX_DIRECTIVES = (".reg", ".pragma", ".shared", ".local", ".param")
 _ONLY_PTX_CONSTRAINTS = (b"f", b"d", b"l", b"h")
 _ANY_CONSTRAINT = re.compile(rb"[rlhfdnic]?")
+_ONE_CALL = re.compile(r"(cw_operand0 = )?(cw_ptx::op_[^;]*\));")
 _UNKNOWN_TEXT = (
     "the text comes from macros that cannot be followed; "
     "define and call them in this file, or write the text out"
@@ -95,6 +96,8 @@ def _pieces(
     opening, pieces = "__extension__({ ", []
     if all(token.kind in ("string", "newline") for token in statement.template):
         body = _body(statement, texts[0], visible, shares=statement.follows_statement)
+        if call := _as_call(statement, body.code):
+            return call
         if body.left_open:
             opening = f"{declaration(list(body.left_open.values()))} {opening}"
             shared.setdefault(blocks, {}).update(body.left_open)
@@ -120,6 +123,26 @@ def _pieces(
         pieces.append(_Piece(opening + before, operand.start, operand.end))
         opening = after
     return [*pieces, _Piece(f"{opening}{code}{closing} }})", statement.end, statement.end)]
+
+
+def _as_call(statement: Statement, code: str) -> list[_Piece]:
+    """One instruction that takes its operands once each, in order, is one call that can be read."""
+    operands = statement.operands
+    if statement.clobbers_memory or any(operand.macro for operand in operands):
+        return []
+    if not (call := _ONE_CALL.fullmatch(code)):
+        return []
+    outputs = [number for number, operand in enumerate(operands) if operand.is_output]
+    text = f"cw_ptx::write_back(cw_operand0, {call[2]})" if call[1] else f"(void){call[2]}"
+    *between, last = re.split(r"cw_operand\d+", text)
+    in_order = re.findall(r"cw_operand(\d+)", text) == list(map(str, range(len(operands))))
+    if not in_order or outputs != [0] * bool(call[1]):
+        return []
+    pieces = [
+        _Piece(code + "cw_ptx::Register" * (not operand.is_output), operand.start, operand.end)
+        for code, operand in zip(between, operands, strict=True)
+    ]
+    return [*pieces, _Piece(last, statement.end, statement.end)]
 
 
 def _choice(statement: Statement, texts: list[bytes], visible: dict[str, str]) -> str:
