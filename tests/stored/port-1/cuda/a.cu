@@ -1,0 +1,5 @@
+int first = cudaFree(p);
+
+int between;
+
+int upstream = cudaFree(p);

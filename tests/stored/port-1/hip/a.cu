@@ -1,0 +1,6 @@
+#include <hip/hip_runtime.h>
+int edited = ourFree(p);
+
+int between;
+
+int last = ourFree(p);
