@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crosswave.porting.includes import find_includes
-from crosswave.porting.lexer import code_tokens, tokenize
+from crosswave.porting.lexer import code_tokens, text_tokens, tokenize
 from crosswave.porting.rules import rewrite
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
@@ -28,6 +28,14 @@ def rewritten(source):
 @given(soup)
 def test_every_byte_is_in_exactly_one_token(source):
     assert b"".join(token.text for token in tokenize(source)) == source
+
+
+@seeded
+@given(soup)
+def test_the_quick_search_finds_the_same_comments_and_literals(source):
+    kinds = ("comment", "string", "character")
+
+    assert list(text_tokens(source)) == [token for token in tokenize(source) if token.kind in kinds]
 
 
 @seeded

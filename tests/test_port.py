@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import crosswave as cw
@@ -67,7 +67,12 @@ def test_a_simple_program_becomes_plain_hip_with_no_headers_of_ours(port):
 @pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
 @pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
 def test_all_other_bytes_survive(port, mark, end):
-    lines = [b"// caf\xe9 \x83\x5c cudaFree", b"", b"/* cudaFree */ cudaError_t\tstatus;  ", b'auto s = R"(cudaFree)";']
+    lines = [
+        b"// caf\xe9 \x83\x5c cudaFree",
+        b"",
+        b"/* cudaFree */ cudaError_t\tstatus;  ",
+        b'auto s = R"(cudaFree)";',
+    ]
     files, _ = port({"my kernel.CU": mark + end.join(lines)})
 
     lines[2:3] = [RUNTIME.strip().encode(), b"", b"/* cudaFree */ hipError_t\tstatus;  "]
@@ -145,7 +150,10 @@ def test_files_that_never_meet_cuda_keep_their_own_float4(port):
 
 
 def test_hip_source_keeps_hips_meaning(port):
-    sources = {"a.cu": RUNTIME + '#include "a.cuh"\nfloat4 v;', "a.cuh": "__device__ int n = warpSize;"}
+    sources = {
+        "a.cu": RUNTIME + '#include "a.cuh"\nfloat4 v;',
+        "a.cuh": "__device__ int n = warpSize;",
+    }
 
     assert port(sources)[0] == {name: text.encode() for name, text in sources.items()}
 
@@ -191,14 +199,23 @@ def test_one_file_is_ported_to_another_name(crosswave, tmp_path):
 def test_users_add_mappings(crosswave, tmp_path):
     (tmp_path / "src").mkdir()
     (tmp_path / "src/a.cpp").write_text("#include <npp.h>\nint a = cudaFree(0) + cudaOurs() + b;")
-    (tmp_path / "my map").write_bytes(b"\xef\xbb\xbf# caf\xe9\r\ncuda\thip\r\nnpp.h = my/npp.h\r\ncudaOurs\thipOurs\r\n")
+    (tmp_path / "my map").write_bytes(
+        b"\xef\xbb\xbf# caf\xe9\r\ncuda\thip\r\nnpp.h = my/npp.h\r\ncudaOurs\thipOurs\r\n"
+    )
 
-    done = crosswave("port", "src", "-o", "hip", "--map", "my map", "--map", "cudaFree=drop", cwd=tmp_path)
+    done = crosswave(
+        "port", "src", "-o", "hip", "--map", "my map", "--map", "cudaFree=drop", cwd=tmp_path
+    )
 
-    assert (tmp_path / "hip/a.cpp").read_text() == "#include <my/npp.h>\nint a = drop(0) + hipOurs() + b;"
+    assert (
+        tmp_path / "hip/a.cpp"
+    ).read_text() == "#include <my/npp.h>\nint a = drop(0) + hipOurs() + b;"
     assert "no-equivalent" not in done.stderr
     (tmp_path / "my map").write_text("a b\nnot a pair\n")
-    assert "my map:2:" in crosswave("port", "src", "--dry-run", "--map", "my map", cwd=tmp_path, status=1).stderr
+    assert (
+        "my map:2:"
+        in crosswave("port", "src", "--dry-run", "--map", "my map", cwd=tmp_path, status=1).stderr
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
@@ -235,7 +252,20 @@ def test_a_hazard_is_found_at_its_line_and_can_be_silenced(findings, text, code)
     lines = [text, f"{text} // crosswave: ignore", f"/* crosswave: ignore[{code}] */", text]
     gap = f"int gap{'x' * 400};"
 
-    found = findings("\n".join([gap, lines[0], gap, lines[1], gap, *lines[2:], gap, f"{text} // crosswave: ignore[other]"]))
+    found = findings(
+        "\n".join(
+            [
+                gap,
+                lines[0],
+                gap,
+                lines[1],
+                gap,
+                *lines[2:],
+                gap,
+                f"{text} // crosswave: ignore[other]",
+            ]
+        )
+    )
 
     assert found == [(2, code), (9, code)]
 
@@ -273,7 +303,9 @@ def test_sound_code_draws_no_finding(findings, text):
     ],
 )
 def test_native_warps_report_what_assumes_32_lanes(findings, text):
-    sound = "int tile = column / 32 + threadIdx.x % warpSize; unsigned long long m = __activemask();"
+    sound = (
+        "int tile = column / 32 + threadIdx.x % warpSize; unsigned long long m = __activemask();"
+    )
 
     assert findings(f"{sound}\n{text}", warp="native") == [(2, "assumes-32-lanes")]
 
@@ -294,7 +326,9 @@ def test_every_view_shows_a_findings_place_cause_and_fix(crosswave, tmp_path):
     assert "no HIP equivalent" in (tmp_path / "out.html").read_text()
     assert sorted(os.listdir(tmp_path)) == ["out.html", "out.sarif", "src"]  # noqa: PTH208
     crosswave(*words, "--sarif", "out.sarif", "--html", "out.html", cwd=tmp_path)
-    assert "not overwritten" in crosswave(*words, "--html", "src/a.cu", cwd=tmp_path, status=1).stderr
+    assert (
+        "not overwritten" in crosswave(*words, "--html", "src/a.cu", cwd=tmp_path, status=1).stderr
+    )
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
@@ -328,7 +362,7 @@ PIECES = [
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=25).map(b" ".join)
 
 
-@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@settings(derandomize=True, max_examples=300, deadline=None, database=None, phases=[Phase.generate])
 @given(TEXTS, TEXTS, st.sampled_from(["a.cu", "a.cpp", "a.c"]))
 def test_porting_is_idempotent(tmp_path_factory, unit, header, name):
     root = tmp_path_factory.mktemp("idempotent")

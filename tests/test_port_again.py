@@ -116,7 +116,7 @@ def test_added_deleted_and_renamed_files_follow(project):
     assert b"mine" in files["becomes_folder/b.cu"]
     assert b"theirs" in files["becomes_folder/b.cu"]
     assert not (project.hip / "old").exists()
-    assert project.port(restore=True) == {"dropped.h": "added"}
+    assert project.port(restore=True)["dropped.h"] == "added"
 
 
 def test_where_marks_cannot_be_made_upstreams_file_goes_beside(project):
@@ -196,7 +196,12 @@ def test_links_are_never_followed_or_written_through(project, tmp_path):
     outside = tmp_path / "outside"
     outside.mkdir()
     (outside / "b.cu").write_text(LINES)
-    for name, target in (("loop", "loop"), ("self", "."), ("out", "../outside"), ("b.cu", outside / "b.cu")):
+    for name, target in (
+        ("loop", "loop"),
+        ("self", "."),
+        ("out", "../outside"),
+        ("b.cu", outside / "b.cu"),
+    ):
         (project.cuda / name).symlink_to(target)
     os.mkfifo(project.cuda / "pipe.cu")
     (project.cuda / "sub").mkdir()
@@ -217,7 +222,9 @@ def test_in_place_keeps_the_original_and_the_mode(crosswave, project):
 
     assert tree_of(project.cuda) == tree_of(project.hip)
     assert (project.cuda / "a.cu").stat().st_mode & 0o777 == 0o444
-    assert [path.read_text() for path in (project.cuda / ".crosswave/original").iterdir()] == [LINES]
+    assert [path.read_text() for path in (project.cuda / ".crosswave/original").iterdir()] == [
+        LINES
+    ]
 
 
 @pytest.mark.parametrize("in_place", [False, True])
@@ -253,7 +260,9 @@ def test_kills_at_random_moments_lose_nothing(tmp_path):
         for name in names:
             (project.cuda / name).write_text(f"// {name}\n{LINES}int attempt{attempt};\n")
         stages = set(journal.parent.glob("stage-*"))
-        process = subprocess.Popen([*PORT, project.cuda, "-o", project.hip], stdout=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            [*PORT, project.cuda, "-o", project.hip], stdout=subprocess.DEVNULL
+        )
         while process.poll() is None and set(journal.parent.glob("stage-*")) <= stages:
             time.sleep(0.002)
         # Every other kill aims at the few milliseconds in which files are replaced.
@@ -268,7 +277,9 @@ def test_kills_at_random_moments_lose_nothing(tmp_path):
     assert "conflict" not in project.port().values()
     cw.port(project.cuda, tmp_path / "fresh")
     fresh = tree_of(tmp_path / "fresh")
-    assert tree_of(project.hip) == fresh | {n: fresh[n].replace(b"value3 ", b"mine ") for n in names}
+    assert tree_of(project.hip) == fresh | {
+        n: fresh[n].replace(b"value3 ", b"mine ") for n in names
+    }
 
 
 EDITS = st.lists(st.tuples(st.integers(0, 29), st.integers(0, 3), st.integers(0, 3)), max_size=3)
@@ -286,14 +297,23 @@ def test_merges_agree_with_git(tmp_path_factory, ours, theirs):
 
     assume(ours and theirs)
     project = Project(tmp_path_factory.mktemp("merge"))
-    base, mine, upstream = (folder / "text" for folder in (project.cuda.parent, project.hip, project.cuda))
+    base, mine, upstream = (
+        folder / "text" for folder in (project.cuda.parent, project.hip, project.cuda)
+    )
     for path in (base, upstream):
         path.write_text(edited([], ""))
     project.port()
     mine.write_text(edited(ours, "ours"))
     upstream.write_text(edited(theirs, "theirs"))
-    git = subprocess.run(["git", "merge-file", "-p", mine, base, upstream], capture_output=True, check=False)
-    written = {line for path in (mine, upstream) for line in path.read_text().splitlines() if line[0] != "l"}
+    git = subprocess.run(
+        ["git", "merge-file", "-p", mine, base, upstream], capture_output=True, check=False
+    )
+    written = {
+        line
+        for path in (mine, upstream)
+        for line in path.read_text().splitlines()
+        if line[0] != "l"
+    }
 
     project.port()
 

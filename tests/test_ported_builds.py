@@ -24,7 +24,9 @@ def port_case(case, tmp_path):
 def test_a_ported_case_passes(crosswave, tmp_path, case):
     folder = port_case(case, tmp_path)
 
-    crosswave("--offload-arch=gfx90a", "main.cu", "-o", "app", cwd=folder, command="crosswave-hipcc")
+    crosswave(
+        "--offload-arch=gfx90a", "main.cu", "-o", "app", cwd=folder, command="crosswave-hipcc"
+    )
 
     assert crosswave("run", "--gpu", "mi210", "./app", cwd=folder).stdout == "PASS\n"
 
@@ -34,7 +36,9 @@ def test_a_ported_sample_builds_with_a_plain_hipcc(crosswave, samples, tmp_path)
     sample = "Samples/0_Introduction/simpleVoteIntrinsics"
     cw.port([samples / sample, samples / "Common"], tmp_path)
 
-    subprocess.run(["make"], cwd=tmp_path / sample, env=plain_hipcc.environment("gfx1100"), check=True)
+    subprocess.run(
+        ["make"], cwd=tmp_path / sample, env=plain_hipcc.environment("gfx1100"), check=True
+    )
 
     assert "gfx1100" in crosswave("inspect", tmp_path / sample / "simpleVoteIntrinsics").stdout
 
@@ -44,8 +48,16 @@ def test_all_of_our_headers_build_on_hip_7(tmp_path):
     programs = Path(__file__).with_name("programs")
     cw.port(programs, tmp_path)
     umbrella = (tmp_path / "include/crosswave/runtime.h").read_text()
-    assert {"ptx.h", "texture_fetch.h", "runtime_overloads.h"} <= set(re.findall(r"\w+\.h", umbrella))
-    headers = ["runtime.h", "groups/collectives.h", "maths/bf16.h", "maths/fp16.h", "libcu/pipeline.h"]
+    assert {"ptx.h", "texture_fetch.h", "runtime_overloads.h"} <= set(
+        re.findall(r"\w+\.h", umbrella)
+    )
+    headers = [
+        "runtime.h",
+        "groups/collectives.h",
+        "maths/bf16.h",
+        "maths/fp16.h",
+        "libcu/pipeline.h",
+    ]
     text = "".join(f'#include "include/crosswave/{header}"\n' for header in headers)
     (tmp_path / "all.cu").write_text(text + "static_assert(HIP_VERSION_MAJOR == 7);\n")
 
@@ -57,16 +69,27 @@ def test_each_of_our_names_is_declared_by_the_part_that_it_brings(tmp_path):
     """A part's preprocessed text has the name, and no other part has overloads of it."""
     originals = Path(support.__file__).parent.parent / "include"
     tables = ("runtime", "vectors", "device", "textures", "intrinsics")
-    ours = {n for table in tables for n in names.names(table).values() if n.lower().startswith("cw")}
+    ours = {
+        n for table in tables for n in names.names(table).values() if n.lower().startswith("cw")
+    }
     by_part = {}
     for name in ours:
         by_part.setdefault(support.part_for(name.encode()), set()).add(name)
     for part, wanted in by_part.items():
         command = ["hipcc", "-E", "-dD", "-P", "--cuda-host-only", "-x", "hip", originals / part]
-        done = subprocess.run(command, env=plain_hipcc.environment("gfx90a"), capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            command,
+            env=plain_hipcc.environment("gfx90a"),
+            capture_output=True,
+            text=True,
+            check=True,
+        )
         assert wanted - set(re.findall(r"\w+", done.stdout)) == set(), part
 
-    texts = ((originals / f"crosswave/{name}.h").read_text() for name in ("runtime_overloads", "graph_overloads", "occupancy"))
+    texts = (
+        (originals / f"crosswave/{name}.h").read_text()
+        for name in ("runtime_overloads", "graph_overloads", "occupancy")
+    )
     overloaded = {name for text in texts for name in re.findall(r"hipError_t\s+(cw\w+)\(", text)}
     assert overloaded & ours <= by_part["crosswave/runtime_overloads.h"]
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from crosswave.gpus.tables import read_table
 from crosswave.porting import names
-from crosswave.porting.edits import Edit
 from crosswave.porting.headers import UMBRELLA, our_header
 from crosswave.porting.source import Source
 from crosswave.porting.vocabulary import OUR_FOLDER
@@ -18,7 +17,6 @@ SUPPORT_ROOT = "include/"
 
 _ORIGINALS = Path(__file__).parent.parent / "include"
 _BASE = OUR_FOLDER + "base.h"
-_OUR_INCLUDE = re.compile(rb'(%b[\w/]+\.h)"' % OUR_FOLDER.encode())
 _QUOTED_INCLUDE = re.compile(rb'^#include "(.*)"', re.MULTILINE)
 # What nvcc takes and clang refuses: a list in braces that may narrow, and some older C++.
 _DIALECT = re.compile(rb'\{[^{};A-Za-z_]*+[A-Za-z_][^{};]*+\}|\bregister\b|\bthrow\s*+\(\w|"[A-Z]')
@@ -68,18 +66,12 @@ def part_for(name: bytes) -> str | None:
     return next(fitting, None)
 
 
-def needed_headers(source: Source, edits: Iterable[Edit]) -> frozenset[str]:
-    """What a file needs once edited. runtime.h counts only if it was included before."""
-    new_texts = {edit.text for edit in edits}
-    words = {word for text in new_texts for word in re.findall(rb"\w+", text)} | source.words
-    needs = set(map(part_for, filter(_any_part().fullmatch, words)))
-    added = (name for text in new_texts for name in _OUR_INCLUDE.findall(text))
-    needs |= {name.decode() for name in added} - {UMBRELLA}
-    needs |= {our_header(include.name) for include in source.includes}
-    needs.discard(None)
-    if not needs and _DIALECT.search(source.code):
-        needs.add(_BASE)
-    return frozenset(filter(None, needs))
+def needed_headers(ported: Source) -> frozenset[str]:
+    """The parts that a ported file uses, and the other headers of ours that it includes."""
+    parts = map(part_for, filter(_any_part().fullmatch, ported.words))
+    included = (our_header(include.name) for include in ported.includes)
+    needs = frozenset(filter(None, [*parts, *included])) - {UMBRELLA}
+    return frozenset({_BASE}) if not needs and _DIALECT.search(ported.code) else needs
 
 
 def support_files(needs: Iterable[str], *, native_warp: bool) -> dict[str, bytes]:

@@ -128,8 +128,8 @@ class _Job:
         # Only a whole tree shows what upstream has deleted, and all that the project needs.
         self._mirrors = self._tree.is_whole and not in_place
         self._needs = set() if self._tree.is_whole else set(last.needs)
-        self._has_support = bool(self._needs) or any(
-            translate(path, plan, has_support=True).needs
+        self._has_support = bool(last.needs if in_place else self._needs) or any(
+            found.includes_ours or translate(path, plan, has_support=True).needs
             for path, found in plan.surveys.items()
             if path in plan.cuda or found.includes_ours
         )

@@ -54,7 +54,7 @@ class Plan:
         )
 
     def _is_unit(self, path: str) -> bool:
-        found, suffix = self.surveys[path], suffix_of(path)
+        found, suffix = self.surveys[path], suffix_of(self.tree.origin(path).name)
         if suffix == ".cu":
             return True
         if found.tests_compiler:
@@ -88,7 +88,7 @@ def make_plan(
             }
         waiting = sorted({t for path in waiting for t in reaches[path].values()} - surveys.keys())
 
-    cuda = _cuda_files(surveys, reaches, vocabulary)
+    cuda = _cuda_files(tree, surveys, reaches, vocabulary)
     included = frozenset(target for targets in reaches.values() for target in targets.values())
     traits = frozenset(trait for path in cuda for trait in surveys[path].traits)
     own_names = frozenset(name for found in surveys.values() for name in found.own_names)
@@ -96,17 +96,21 @@ def make_plan(
 
 
 def _cuda_files(
-    surveys: Mapping[str, Survey], reaches: Mapping[str, Mapping[str, str]], vocabulary: Vocabulary
+    tree: Tree,
+    surveys: Mapping[str, Survey],
+    reaches: Mapping[str, Mapping[str, str]],
+    vocabulary: Vocabulary,
 ) -> frozenset[str]:
     """Those that are compiled together with CUDA. What is HIP already must keep its meaning."""
     seeds, likely, hip = set(), set(), set()
     for path, found in surveys.items():
         others = [header_key(name) for name, _ in found.includes if name not in reaches[path]]
+        suffix = suffix_of(tree.origin(path).name)
         if found.has_api_names or any(key in vocabulary.headers for key in others):
             seeds.add(path)
-        elif found.includes_hip or found.includes_ours or suffix_of(path) == ".hip":
+        elif found.includes_hip or found.includes_ours or suffix == ".hip":
             hip.add(path)
-        elif found.has_device_code or suffix_of(path) == ".cu" or "thrust/" in " ".join(others):
+        elif found.has_device_code or suffix == ".cu" or "thrust/" in " ".join(others):
             likely.add(path)
     downward = {path: list(targets.values()) for path, targets in reaches.items()}
     upward = defaultdict(list)

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import stat
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from crosswave.diagnostics import Diagnostic, Place, Severity
@@ -43,26 +43,23 @@ def translate(path: str, plan: Plan, *, has_support: bool) -> Translation:
     if found and isinstance(version.content, bytes):
         source = Source(version.content)
         edits, remarks = port_source(source, plan.context(path, has_support=has_support))
-        return _edited(
-            "source", version.content, version.mode, edits, remarks, needed_headers(source, edits)
-        )
+        ported = _edited("source", source.content, version.mode, edits, remarks)
+        assert isinstance(ported.new.content, bytes)
+        result = Source(ported.new.content) if ported.edits else source
+        return replace(ported, needs=needed_headers(result))
     if version.text is not None and is_build_file(PurePosixPath(path)):
         edits, remarks = port_build_file(PurePosixPath(path), version.text)
-        return _edited("build", version.text, version.mode, edits, remarks, frozenset())
+        return _edited("build", version.text, version.mode, edits, remarks)
     return Translation("other", version)
 
 
 def _edited(
-    kind: Kind,
-    original: bytes,
-    mode: int,
-    edits: list[Edit],
-    remarks: list[Remark],
-    needs: frozenset[str],
+    kind: Kind, original: bytes, mode: int, edits: list[Edit], remarks: list[Remark]
 ) -> Translation:
     edits = [e for e in without_overlaps(edits) if original[e.start : e.end] != e.text]
-    new = Version.of(apply_edits(original, edits), mode)
-    return Translation(kind, new, original, edits, remarks, needs=needs)
+    return Translation(
+        kind, Version.of(apply_edits(original, edits), mode), original, edits, remarks
+    )
 
 
 def _link(path: str, plan: Plan, *, has_support: bool) -> Translation:
