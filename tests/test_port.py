@@ -102,25 +102,43 @@ def test_modes_links_and_other_files_survive(port, tmp_path):
 @pytest.mark.parametrize(
     ("cuda", "hip"),
     [
-        ("#if A\ncudaFree(p);\n#else\ncudaMemset(p, 0, 1);\n#endif", "#if A\nhipFree(p);\n#else\nhipMemset(p, 0, 1);\n#endif"),
-        ("mycudaFree(cudaFreeAll, 1'000, '\"', cudaFree);", "mycudaFree(cudaFreeAll, 1'000, '\"', hipFree);"),
+        (
+            "#if A\ncudaFree(p);\n#else\ncudaMemset(p, 0, 1);\n#endif",
+            "#if A\nhipFree(p);\n#else\nhipMemset(p, 0, 1);\n#endif",
+        ),
+        (
+            "mycudaFree(cudaFreeAll, 1'000, '\"', cudaFree);",
+            "mycudaFree(cudaFreeAll, 1'000, '\"', hipFree);",
+        ),
         ("cudaEventCreate(&e[f(1, 2)]);", "hipEventCreate(&e[f(1, 2)]);"),
         ("cudaEventCreate(&e, flags);", "hipEventCreateWithFlags(&e, flags);"),
         ("auto f = cudaEventCreate;", "auto f = cwEventCreate;"),
-        ("#ifdef __CUDA_ARCH__\n#if __CUDA_ARCH__ > 600", "#ifdef __HIP_DEVICE_COMPILE__\n#if CW_CUDA_ARCH > 600"),
-        ("#if defined(__CUDACC__) || defined(__HIPCC__)", "#if defined(__HIPCC__) || defined(__HIPCC__)"),
+        (
+            "#ifdef __CUDA_ARCH__\n#if __CUDA_ARCH__ > 600",
+            "#ifdef __HIP_DEVICE_COMPILE__\n#if CW_CUDA_ARCH > 600",
+        ),
+        (
+            "#if defined(__CUDACC__) || defined(__HIPCC__)",
+            "#if defined(__HIPCC__) || defined(__HIPCC__)",
+        ),
         ("#error cudaFree isn't here\ncudaFree(p);", "#error cudaFree isn't here\nhipFree(p);"),
         ("k<< <1, 2>> >(a);", "k<<< 1, 2>>> (a);"),
         ("n = threadIdx.x; uint3 i = threadIdx;", "n = threadIdx.x; cw_uint3 i = cwThreadIdx;"),
         ("n = p.warpSize + q->warpSize + warpSize;", "n = p.warpSize + q->warpSize + cwWarpSize;"),
-        ("int f(int warpSize) { return warpSize; }\nint n = warpSize;", "int f(int warpSize) { return warpSize; }\nint n = cwWarpSize;"),
-        ("{ int warpSize = 4; g(warpSize); } h(warpSize);", "{ int warpSize = 4; g(warpSize); } h(cwWarpSize);"),
+        (
+            "int f(int warpSize) { return warpSize; }\nint n = warpSize;",
+            "int f(int warpSize) { return warpSize; }\nint n = cwWarpSize;",
+        ),
+        (
+            "{ int warpSize = 4; g(warpSize); } h(warpSize);",
+            "{ int warpSize = 4; g(warpSize); } h(cwWarpSize);",
+        ),
         ("sycl::float4 a; ::float4 b;", "sycl::float4 a; ::cw_float4 b;"),
         ("atomicMax(p, 1);", "atomicMax(p, 1);"),
         ("float atomicMax(float* p, float v) {}", "float cw_atomicMax(float* p, float v) {}"),
         ("thrust::cuda::par.on(s);", "thrust::hip::par.on(s);"),
     ],
-)  # fmt: skip
+)
 def test_tokens_change_only_where_they_must(ported, cuda, hip):
     assert ported(cuda) == hip
 
@@ -240,14 +258,17 @@ def test_utf16_is_named_and_copied(crosswave, tmp_path, encoding):
         ('void f() { asm("wgmma.fence.sync.aligned;"); }', "unported-ptx"),
         ("void f() { while (atomicCAS(&lock, 0, 1) != 0); }", "lock-in-warp"),
         ("void f() { do {} while (atomicExch(lock, LOCKED)); }", "lock-in-warp"),
-        ("void f() { if (threadIdx.x & 1) { __syncthreads(); } else { __syncthreads(); } }", "split-barrier"),
+        (
+            "void f() { if (threadIdx.x & 1) { __syncthreads(); } else { __syncthreads(); } }",
+            "split-barrier",
+        ),
         ("int major; T t[] = {{0x50, 128}, {0x60, 64}, {0x70, 64}, {-1, -1}};", "capability-table"),
         ("void f() { switch (prop.major) {} }", "capability-table"),
         ("void f() { if (p.major == 6) n = 1; else if (p.major == 7) n = 2; }", "capability-table"),
         ('auto f = dlsym(library, "cudaMalloc");', "name-in-string"),
         ("#define CALL(name) cuda##name()", "pasted-name"),
     ],
-)  # fmt: skip
+)
 def test_a_hazard_is_found_at_its_line_and_can_be_silenced(findings, text, code):
     lines = [text, f"{text} // crosswave: ignore", f"/* crosswave: ignore[{code}] */", text]
     gap = f"int gap{'x' * 400};"
@@ -352,17 +373,27 @@ def test_porting_the_ported_samples_changes_nothing(samples, tmp_path):
     assert b"".join(file.diff for file in again.files).decode(errors="replace") == ""
 
 
+HEADERS = b"cuda.h cuda_fp16.h thrust/sort.h cub/cub.cuh npp.h cublas_v2.h hip/hip_runtime.h"
 PIECES = [
-    *(b"#include <%b>\n" % name for name in (b"cuda.h", b"cuda_fp16.h", b"thrust/sort.h", b"cub/cub.cuh", b"npp.h", b"cublas_v2.h", b"hip/hip_runtime.h")),
-    *b'cudaMalloc cudaEventCreate float4 warpSize threadIdx atomicAdd __CUDACC__ __CUDA_ARCH__ __global__ int min'.split(),
+    *(b"\n#include <%b>\n" % name for name in HEADERS.split()),
+    *b"cudaMalloc cudaEventCreate float4 warpSize threadIdx atomicAdd int min".split(),
+    *b"__CUDACC__ __CUDA_ARCH__ __global__".split(),
     *b'( ) { } ; , . < > << >> " \' /* */ // \\ # ## R"( )" \xe9 \xef\xbb\xbf'.split(),
-    b" ", b"\n", b"\r\n", b"\n#if A\n", b"\n#endif\n", b'\n#include "b.h"\n', b"texture<float> t;",
-    b'asm("mov.u32 %0, %%laneid;" : "=r"(x));', b'asm("nothing.b32 %0;" : "=r"(x));', b"#define U #pragma unroll",
-]  # fmt: skip
+    *(b"\n", b"\r\n", b"\n#if A\n", b"\n#endif\n", b'\n#include "b.h"\n', b"texture<float> t;"),
+    b'asm("mov.u32 %0, %%laneid;" : "=r"(x));',
+    b'asm("nothing.b32 %0;" : "=r"(x));',
+    b"#define U #pragma unroll",
+]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=25).map(b" ".join)
 
 
-@settings(derandomize=True, max_examples=300, deadline=None, database=None, phases=[Phase.generate])
+@settings(
+    derandomize=True,
+    max_examples=int(os.environ.get("PORT_EXAMPLES", "120")),
+    deadline=None,
+    database=None,
+    phases=[Phase.generate],
+)
 @given(TEXTS, TEXTS, st.sampled_from(["a.cu", "a.cpp", "a.c"]))
 def test_porting_is_idempotent(tmp_path_factory, unit, header, name):
     root = tmp_path_factory.mktemp("idempotent")

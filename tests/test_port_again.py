@@ -67,7 +67,8 @@ def test_a_conflict_is_marked_and_stays_open_until_it_is_resolved(crosswave, pro
 
     assert f"{path}:5:1: error:" in crosswave(*words, status=1).stderr
 
-    marked = "<<<<<<< edited\nint mine = hipFree(p3);\n=======\nint theirs = hipFree(p3);\n>>>>>>> upstream\n"
+    marked = "<<<<<<< edited\nint mine = hipFree(p3);\n"
+    marked += "=======\nint theirs = hipFree(p3);\n>>>>>>> upstream\n"
     change(project.cuda / "a.cu", "value9 ", "later ")
     crosswave(*words, status=1)
     change(path, marked, "int both;\n")
