@@ -147,7 +147,7 @@ def test_a_name_never_merges_and_an_address_does_not_merge_partitions(listed):
 
     assert len(listed(hip, hip.replace("195", "7"))["devices"]) == 2
     assert len(listed(*[hip.replace("195", "0")] * 2)["devices"]) == 2
-    assert len(listed(kfd + kfd)["devices"]) == 2
+    assert len(listed(kfd + kfd.replace("nodes/1", "nodes/2"))["devices"]) == 2
 
 
 @pytest.mark.parametrize("name", ["rocminfo", "hipInfo"])
@@ -214,6 +214,14 @@ def test_advertised_stands_apart_from_expected(crosswave, tmp_path):
     assert "advertised (16x16x16 fp16->fp16)" in present
 
 
+def test_a_memory_bank_belongs_to_the_node_in_its_path(listed):
+    bank = "nodes/{}/mem_banks/0/properties:size_in_bytes {}\n".format
+
+    [device] = listed(bank(1, 12 << 30) + ONE_CARD["kfd"] + bank(0, 64 << 30))["devices"]
+
+    assert device["memory_bytes"] == 12 << 30
+
+
 def test_a_tool_that_failed_is_explained(listed):
     listing = listed("ROCk module is loaded\nUnable to open /dev/kfd read-write: Permission denied")
 
@@ -228,7 +236,7 @@ def test_a_tool_that_failed_is_explained(listed):
         (b"\x7fELF\xff\xfe hello", "no report of a device"),
         (ONE_CARD["vulkan"][:-9].encode(), "report:3: its JSON is cut short"),
         (b'{"vendorID":' + b"[" * 100_000, "cut short or damaged"),
-        (ONE_CARD["kfd"].encode() * 600, "over 512 devices"),
+        (b"simd_count 4\n" * 600, "over 512 devices"),
     ],
     ids=["empty", "binary", "cut", "deep", "many"],
 )

@@ -16,6 +16,8 @@ from crosswave.gpus.targets import parse_target
 _CHIPS = {row["processor"]: row for row in read_table(Path(__file__).with_name("chips.tsv"))}
 _RATES = {row.pop("key"): row for row in read_table(Path(__file__).with_name("rates.tsv"))}
 _NVIDIA_PRODUCTS = read_table(Path(__file__).with_name("nvidia.tsv"))
+# As in gfx1103_r1, RX 6750 GRE 12GB and RX 580 2048SP.
+_EDITION = re.compile(r"(?i)(?:_r\d| \d{1,3} ?GB| 2048SP| 50th Anniversary)\b")
 # Transfers in one cycle of the memory clock that drivers report.
 _TRANSFERS = {"ddr4": 2, "hbm2": 2, "hbm3": 4, "gddr5": 4, "gddr6": 16}
 # GDDR6 runs at 12 to 20 Gbit/s. A figure above this is its command clock, which is twice as fast.
@@ -61,9 +63,8 @@ def processor_of_product(sighting: Sighting) -> str:
         return next((row["target"] for row in rows), "")
     if sighting.vendor != AMD or sighting.kind != "gpu":
         return ""
-    # Mesa spells a revision as gfx1103_r1, and AMD's older OpenCL gives a chip as its target.
-    found = processor_named(re.sub(r"(?i)_r\d\b", "", sighting.name))
-    if not found and not claimed_target(sighting):
+    found = processor_named(_EDITION.sub("", sighting.name))
+    if not found and not claimed_target(sighting):  # AMD's older OpenCL gives a chip's name there.
         found = processor_named(sighting.target)
     return found.name if found else ""
 

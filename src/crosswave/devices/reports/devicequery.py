@@ -26,6 +26,7 @@ def read(report: Section) -> Iterator[Sighting]:
         is_amd |= not name or device.has(r"thread block.{0,20}\(1024, ?1024, ?1024\)")
         units = device.find(r"^\( ?(\d{1,5})\) (?:Multiprocessors|Compute Units)")
         memory = device.find(r"^Total amount of global memory ?:.{0,30}\((\d{1,20}) bytes")
+        clock = device.find(r"^GPU (?:Max )?Clock \w+ ?: ?(\d{1,6}(?:\.\d{1,6})?) ?([MG])Hz")
         pci = device.find(r"^Device PCI .{0,40}: ?(?:(\d{1,9}) ?/ ?)?(\d{1,3}) ?/ ?(\d{1,3})$")
         address = PciAddress(int(pci[1] or 0), int(pci[2]), int(pci[3])) if pci else None
         yield Sighting(
@@ -38,7 +39,7 @@ def read(report: Section) -> Iterator[Sighting]:
             units=int(units[1]) if units else 0,
             counts_pairs=is_amd and (int(level[1]) >= _FIRST_RDNA or bool(processor_named(name))),
             wave_sizes=(wave_size,) if wave_size else (),
-            clock_mhz=device.number("GPU (?:Max )?Clock rate"),
+            clock_mhz=round(float(clock[1]) * (1000 if clock[2] == "G" else 1)) if clock else 0,
             memory_bytes=int(memory[1]) if memory else 0,
             memory_clock_mhz=device.number("Memory Clock rate"),
             memory_bus_bits=device.number("Memory Bus Width"),

@@ -33,6 +33,6 @@ def read(report: Section) -> Iterator[Sighting]:
             target=[*isas, names[0]][0],
             units=agent.number("Compute Unit"),
             wave_sizes=(wave_size,) if wave_size else (),
-            clock_mhz=agent.number(r"Max Clock Freq\. \(MHz\)"),
+            clock_mhz=agent.number(r"Max Clock Freq(?:\.|uency) \(MHz\)"),
             memory_bytes=1024 * max(pools, default=0),
         )

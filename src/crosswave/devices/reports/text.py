@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-_COLOURS = re.compile(r"\x1b\[[\d;]{0,20}[A-Za-z]")
+_CONTROLS = re.compile(r"\x1b\[[\d;]{0,20}[A-Za-z]|\x00")
 _MARKDOWN_ESCAPE = re.compile(r"\\(?=[_*#()\[\]<>=+.-])")
 # Quoting in mail and chat, a CI log's time stamp, and the platform's tag from `clinfo --raw`.
 _MARGIN = re.compile(r"^(?:[>|`] ?|\d{4}-\d\d-\d\dT[\d:.]+Z ?|\[[^\s/]{1,12}/[\d*]+\] ?)+", re.M)
@@ -17,7 +17,7 @@ _MARGIN = re.compile(r"^(?:[>|`] ?|\d{4}-\d\d-\d\dT[\d:.]+Z ?|\[[^\s/]{1,12}/[\d
 
 def tidy(data: bytes) -> str:
     text = data.decode(json.detect_encoding(data), errors="replace")  # PowerShell writes UTF-16.
-    lines = _MARKDOWN_ESCAPE.sub("", _COLOURS.sub("", text)).splitlines()
+    lines = _MARKDOWN_ESCAPE.sub("", _CONTROLS.sub("", text)).splitlines()
     return _MARGIN.sub("", "\n".join(" ".join(line.split()).strip("`") for line in lines))
 
 
@@ -33,7 +33,7 @@ def flatten(value: object, label: str = "") -> Iterator[str]:
     elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
         for item in value:
             yield from flatten(item, label)
-    else:
+    elif value is not None:
         yield f"{label}: {' '.join(map(str, value)) if isinstance(value, list) else value}"
 
 

@@ -7,16 +7,18 @@ from crosswave.devices.model import VENDORS, MatrixShape, PciAddress, Sighting
 from crosswave.devices.probes.vulkan import COMPONENTS, COOPERATIVE_MATRIX, KINDS, sizes_between
 from crosswave.devices.reports.text import Section, leading_number
 
+_NUMBERED = r"^GPU(\d{1,4}):?$"
 _COMPUTE_STAGE = 0x20
 _MESA_VENDOR = 0x10005
 _TYPE_SPELLINGS = {"bfloat": "bf", "float": "fp", "sint": "int"}
 
 
 def read(report: Section) -> Iterator[Sighting]:
-    heading = "^apiVersion ?=" if report.has("^apiVersion ?=") else "^deviceName ?="
-    for index, device in enumerate(report.split(heading)):
+    heading = next(filter(report.has, [_NUMBERED, "^apiVersion ?="]), "^deviceName ?=")
+    for position, device in enumerate(report.split(heading)):
         if device.value("deviceName"):
-            yield _describe(device, index)
+            number = device.find(_NUMBERED)
+            yield _describe(device, int(number[1]) if number else position)
 
 
 def read_json(document: Section) -> Iterator[Sighting]:
