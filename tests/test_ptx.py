@@ -171,7 +171,13 @@ def test_macros_that_never_stop_growing_are_given_up_on():
 
 # Through the compiler.
 
-OPERANDS = {"d|p": "%0|p", "[a]": "[%1]", "d": "%0", "{d}": "%0", "carry": None}
+OPERANDS = {"d|p": "%0|p", "[a]": "[%1]", "d": "%0", "p": "p", "carry": None}
+
+
+def operand(shape, count):
+    if not shape.startswith("{"):
+        return OPERANDS.get(shape, "%0")
+    return "{" + ", ".join(["%0"] * int(shape.partition("*")[2] or count)) + "}"
 
 
 def every_form():
@@ -182,9 +188,7 @@ def every_form():
             words = [[*c.words, *[""] * c.is_optional] for c in choices]
             suffixes = [options[turn % len(options)] for options in words]
             count = 4 if "v4" in suffixes else 2 if "v2" in suffixes or form.opcode == "mov" else 1
-            vector = "{" + ", ".join(["%0"] * count) + "}"
-            known = OPERANDS | {"{d}": vector, "{s}": vector}
-            operands = [known.get(shape, "%0") for shape in form.operands]
+            operands = [operand(shape, count) for shape in form.operands]
             opcode = ".".join(filter(None, [form.opcode, *suffixes]))
             yield f"{opcode} {', '.join(filter(None, operands))};"
     for register in forms.special_registers():

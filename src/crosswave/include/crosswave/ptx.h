@@ -6,6 +6,7 @@
 #include "ptx/compare.h"
 #include "ptx/convert.h"
 #include "ptx/integer.h"
+#include "ptx/matrix.h"
 #include "ptx/memory.h"
 #include "ptx/real.h"
 #include "ptx/threads.h"

@@ -13,6 +13,8 @@ Lookup = Callable[[str], str | None]
 Expression = tuple[Word, ...]
 
 CARRY = "cw_carry"
+# Ends the name of a predicate's variable. Other registers need no type.
+PREDICATE = "_pred"
 _PART = re.compile(r"b[0-3]|h[01]|")
 _PART_BITS = {"b": 8, "h": 16, "": 32}
 
@@ -36,6 +38,8 @@ class Call:
             raise WrongShape
         if len(argument.expressions) > 1 and shape not in allowed:
             raise WrongShape
+        if shape == "p" and not self._is_predicate(argument.expressions[0]):
+            raise WrongShape
         for expression in argument.expressions:
             if "." in shape:
                 self._add_selection(shape, expression)
@@ -43,6 +47,9 @@ class Call:
                 self.targets.append(self._target(expression))
             else:
                 self.arguments.append(self.source(expression))
+
+    def _is_predicate(self, expression: Expression) -> bool:
+        return (self.lookup(expression[-1].text) or "").endswith(PREDICATE)
 
     def _target(self, expression: Expression) -> str:
         if len(expression) > 1 or expression[0].kind not in ("name", "operand"):

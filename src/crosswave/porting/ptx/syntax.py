@@ -33,6 +33,7 @@ class Instruction:
 @dataclass(frozen=True)
 class Declaration:
     names: tuple[str, ...]
+    are_predicates: bool
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ class _Parser:
         names = self._register_names()
         while self._accept(","):
             names += self._register_names()
-        return Declaration(tuple(names))
+        return Declaration(tuple(names), spelling == ".reg.pred")
 
     def _register_names(self) -> list[str]:
         name = self._take("a register's name", "name").text

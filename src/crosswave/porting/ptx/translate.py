@@ -9,7 +9,7 @@ from collections import ChainMap
 from dataclasses import dataclass
 
 from crosswave.porting.ptx import forms
-from crosswave.porting.ptx.operands import CARRY, Call, WrongShape
+from crosswave.porting.ptx.operands import CARRY, PREDICATE, Call, WrongShape
 from crosswave.porting.ptx.syntax import (
     Brace,
     Declaration,
@@ -93,8 +93,9 @@ class _Writer:
             self._move(item)
             return ""
         if isinstance(item, Declaration):
+            suffix = PREDICATE if item.are_predicates else ""
             for name in item.names:
-                self.registers[name] = f"{self.prefix}_{len(self.variables)}"
+                self.registers[name] = f"{self.prefix}_{len(self.variables)}{suffix}"
                 self.variables.append(self.registers[name])
             return ""
         if isinstance(item, Label):
@@ -127,8 +128,10 @@ class _Writer:
         shapes = [shape for shape in form.operands if shape != "carry"]
         if len(shapes) != len(instruction.arguments):
             raise WrongShape
-        for shape, argument in zip(shapes, instruction.arguments, strict=True):
-            if shape in ("{d}", "{s}") and len(argument.expressions) not in _lengths(match):
+        for spelling, argument in zip(shapes, instruction.arguments, strict=True):
+            shape, _, length = spelling.partition("*")
+            lengths = [int(length)] if length else _lengths(match)
+            if shape in ("{d}", "{s}") and len(argument.expressions) not in lengths:
                 raise WrongShape
             call.add(shape, argument)
         if "carry" in form.operands:
@@ -141,13 +144,13 @@ class _Writer:
         if form.function == "unpack":
             parameters.append(str(len(call.targets)))
         code = f"cw_ptx::op_{form.function}<{', '.join(parameters)}>({', '.join(call.arguments)})"
-        if "d|p" in shapes or "{d}" in shapes:
+        if any(shape.startswith(("d|p", "{d}")) for shape in shapes):
             return f"{code}.into({', '.join(call.targets)});"
         return f"{call.targets[0]} = {code};" if call.targets else f"{code};"
 
 
 def _lengths(match: forms.Match) -> list[int]:
     """A memory access states the length of its vector. `mov` packs any even split."""
-    if match.form.opcode == "mov":
+    if match.form.function in ("pack", "unpack"):
         return [n for n in _VECTORS.values() if int(match.types[0][1:]) >= 8 * n]
     return [next((_VECTORS[word] for word in match.modifiers if word in _VECTORS), 1)]

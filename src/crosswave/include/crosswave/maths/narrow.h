@@ -76,6 +76,12 @@ CW_HOST_DEVICE Narrow narrow_fused(Narrow a, Narrow b, Narrow c) {
   return Narrow::nearest(redirect(nearest, error > 0, error < 0, Rounding::odd));
 }
 
+// Ten bits of fraction stay, and ties go away from zero.
+CW_HOST_DEVICE float nearest_tf32(float value) {
+  const unsigned rounded = (reinterpret<unsigned>(value) + 0x1000) & ~0x1fffu;
+  return reinterpret<float>(value != value ? 0x7fffe000 : rounded);
+}
+
 // The smaller or larger of two floats. Minus zero is below zero, and a number wins over NaN.
 template <class T>
 CW_HOST_DEVICE T extreme(T a, T b, bool larger) {

@@ -41,10 +41,9 @@ CW_DEVICE To op_convert_to_pair(From high, From low) {
   return {op_convert_to_real<Mods, Part>(low), op_convert_to_real<Mods, Part>(high)};
 }
 
-// Ten bits of fraction stay, and ties go away from zero.
 template <class Mods, class To, class From>
 CW_DEVICE To op_convert_to_tf32(From a) {
-  return a != a ? 0x7fffe000 : (reinterpret<To>(a) + 0x1000) & ~0x1fffu;
+  return reinterpret<To>(nearest_tf32(a));
 }
 
 template <class Mods, class To, class From, class Rest = type_b32>

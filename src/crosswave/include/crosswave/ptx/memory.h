@@ -120,6 +120,11 @@ CW_DEVICE void op_copy_part(type_u64 target, type_u64 source, unsigned bytes, un
   for (unsigned i = 0; i < bytes; i++) to[i] = i < read ? from[i] : 0;
 }
 
+template <class Mods>
+CW_DEVICE void op_copy_unless(type_u64 target, type_u64 source, unsigned bytes, bool ignored) {
+  op_copy_part<Mods>(target, source, bytes, ignored ? 0 : bytes);
+}
+
 template <class Mods, class T>
 CW_DEVICE T relaxed_atomic(T* p, T b, T c) {
   constexpr int order = __ATOMIC_RELAXED, within = scope<Mods>();

@@ -1,0 +1,119 @@
+// A tile that 32 lanes work on, whatever the other warp of a 64-lane wave is doing.
+//
+// On every GPU, and for every type, lane n has the sums of column n % 16 in eight consecutive rows.
+// Its items of a, and those of b, are each one line at consecutive k.
+#ifndef CROSSWAVE_TILES_WARP_TILE_H
+#define CROSSWAVE_TILES_WARP_TILE_H
+
+#include "../wave.h"
+#include "cdna.h"
+#include "rdna.h"
+
+namespace crosswave {
+namespace tiles {
+
+CW_DEVICE unsigned warp_lane() { return wave_lane() % 32; }
+CW_DEVICE bool whole_wave_runs() { return wave_ballot(true) == first_lanes(wave_size); }
+
+// A warp loads and stores a matrix as one: after all its earlier accesses, before all later ones.
+struct InStep {
+  CW_DEVICE InStep() { sync_wave(); }
+  CW_DEVICE ~InStep() { sync_wave(); }
+};
+
+// Each 16 lanes hold all of b and eight rows of a, and pass only those rows among themselves.
+//
+// MFMA's forms with 4 x 4 blocks do just that. The larger forms spread one matrix over both warps.
+template <class First, class Second>
+struct BroadcastTile {
+  static constexpr bool on_matrix_cores = CW_HAS_MFMA;
+  static constexpr unsigned depth = sizeof(First) == 4 ? 8 : 16;
+  typedef Values<First, depth / 2> Left;
+  typedef Values<Second, depth> Right;
+  typedef Values<SumOf<First>, 8> Sums;
+
+  static CW_DEVICE Spot left_spot(unsigned lane, unsigned i) {
+    return {lane / 16 * 8 + lane % 8, lane / 8 % 2 * Left::count + i};
+  }
+  static CW_DEVICE Spot right_spot(unsigned lane, unsigned i) { return {lane % 16, i}; }
+  static CW_DEVICE Cell sum_cell(unsigned lane, unsigned i) {
+    return {lane / 16 * 8 + i, lane % 16};
+  }
+
+  static CW_DEVICE Sums multiply(const Left& a, const Right& b, const Sums& sums) {
+    if constexpr (on_matrix_cores) {
+      if (__builtin_expect(whole_wave_runs(), true)) return by_blocks(a, b, sums);
+    }
+    return by_shuffles(a, b, sums);
+  }
+
+ private:
+  // Programs unroll dozens of products, so this stays a loop. Rotating keeps the sums in registers.
+  static CW_DEVICE Sums by_shuffles(const Left& a, const Right& b, Sums sums) {
+    const auto halves = split<Values<Second, depth / 2>>(b);
+#pragma nounroll
+    for (unsigned row = 0; row < 8; row++) {
+      const unsigned source = wave_lane() / 16 * 16 + row;
+      auto sum = add_product(sums[0], read_wave_lane(a, source), halves[0]);
+      sum = add_product(sum, read_wave_lane(a, source + 8), halves[1]);
+      sums = {{sums[1], sums[2], sums[3], sums[4], sums[5], sums[6], sums[7], sum}};
+    }
+    return sums;
+  }
+
+  static CW_DEVICE Sums by_blocks(const Left& a, const Right& b, Sums sums) {
+    if constexpr (std::is_integral<First>::value) {
+      // The instruction takes signed bytes. An unsigned one is 128 more than with its top bit
+      // flipped.
+      const auto x = as_signed(a);
+      sums = by_instructions<signed char>(x, as_signed(b), sums);
+      const Sums row_terms = by_instructions<signed char>(x, as_signed(Right{}), Sums{});
+      int column = 0;
+#pragma unroll
+      for (unsigned k = 0; k < depth; k++) column += b[k];
+#pragma unroll
+      for (unsigned i = 0; i < 8; i++) {
+        if (std::is_unsigned<First>::value) sums[i] = add_product(sums[i], column, 128);
+        if (std::is_unsigned<Second>::value) sums[i] = add_product(sums[i], row_terms[i], -1);
+      }
+      return sums;
+    } else {
+      return by_instructions<First>(a, b, sums);
+    }
+  }
+
+  template <class Byte, unsigned length>
+  static CW_DEVICE Values<unsigned, length / 4> as_signed(const Values<Byte, length>& bytes) {
+    auto words = split<unsigned>(bytes);
+#pragma unroll
+    for (unsigned& word : words.items) word ^= std::is_signed<Byte>::value ? 0 : 0x80808080;
+    return words;
+  }
+
+  // Blocks 0 and 1 have the upper and the lower rows for the first half of k, 2 and 3 for the
+  // second.
+  template <class T, class Rows, class Column>
+  static CW_DEVICE Sums by_instructions(const Rows& a, const Column& b, const Sums& sums) {
+    const auto x = split<typename Mfma<T>::Operand>(a);
+    const auto y = split<typename Mfma<T>::Operand>(b);
+    auto c = split<Vector<SumOf<T>, 4>>(sums);
+#pragma unroll
+    for (unsigned step = 0; step < x.count; step++) {
+      c[0] = Mfma<T>::template blocks<0>(x[step], y[step], c[0]);
+      c[1] = Mfma<T>::template blocks<1>(x[step], y[step], c[1]);
+      c[0] = Mfma<T>::template blocks<2>(x[step], y[x.count + step], c[0]);
+      c[1] = Mfma<T>::template blocks<3>(x[step], y[x.count + step], c[1]);
+    }
+    return reinterpret<Sums>(c);
+  }
+};
+
+// The types are both Half, Bfloat or float, or each a signed or an unsigned char.
+template <class First, class Second = First>
+using WarpTile = typename std::conditional<HasRdnaTile<First>::value, RdnaTile<First, Second>,
+                                           BroadcastTile<First, Second>>::type;
+
+}  // namespace tiles
+}  // namespace crosswave
+
+#endif

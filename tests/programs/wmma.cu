@@ -1,0 +1,157 @@
+// nvcuda::wmma in every shape and type, against products on the host.
+#include <mma.h>
+
+#include <climits>
+#include <cmath>
+
+#include "matrices.h"
+
+using namespace nvcuda::wmma;
+namespace small = experimental::precision;
+
+// Bytes of each warp's matrix. Lines are longer than the matrices are wide.
+constexpr int room = 8192;
+__host__ __device__ constexpr int stride_for(int k) { return k > 32 ? 256 : 64; }
+
+struct Memory {
+  char *a = managed<char>(warps * room), *b = managed<char>(warps * room);
+  char *c = managed<char>(warps * room), *d = managed<char>(warps * room);
+};
+
+template <int m, int n, int k, class T, class LayoutA, class LayoutB, class In, class Out>
+__global__ void multiply(Memory memory, layout_t layout, bool option) {
+  const int start = threadIdx.x / 32 * room;
+  fragment<matrix_a, m, n, k, T, LayoutA> a;
+  fragment<matrix_b, m, n, k, T, LayoutB> b;
+  fragment<accumulator, m, n, k, In> c;
+  fragment<accumulator, m, n, k, Out> d;
+  typedef typename decltype(a)::storage_element_type Stored;
+  load_matrix_sync(a, (const Stored*)(memory.a + start), stride_for(k));
+  load_matrix_sync(b, (const Stored*)(memory.b + start), stride_for(k));
+  load_matrix_sync(c, (const In*)(memory.c + start), 64, layout);
+  if constexpr (k == 128) {
+    bmma_sync(d, a, b, c, option ? experimental::bmmaBitOpAND : experimental::bmmaBitOpXOR);
+  } else {
+    mma_sync(d, a, b, c, option);
+  }
+  store_matrix_sync((Out*)(memory.d + start), d, 64, layout);
+}
+
+void place(char* memory, Matrix matrix, Format format, bool by_rows, int stride) {
+  for (int row = 0; row < matrix.rows; row++) {
+    for (int column = 0; column < matrix.columns; column++) {
+      const int index = by_rows ? row * stride + column : column * stride + row;
+      put(memory, index, format, matrix.at(row, column));
+    }
+  }
+}
+
+template <class T>
+Format format_of() {
+  return std::is_integral_v<T> ? s32 : sizeof(T) == 2 ? f16 : sizeof(T) == 4 ? f32 : f64;
+}
+
+template <int m, int n, int k, class T, class LayoutA, class LayoutB, class In, class Out = In>
+void check_product(Format format, layout_t layout, bool option = false) {
+  const Memory memory;
+  std::vector<char> expected(warps * room);
+  const bool by_rows = layout == mem_row_major;
+  for (int start = 0; start < warps * room; start += room) {
+    const Matrix a = random_matrix(m, k, format), b = random_matrix(k, n, format);
+    const Matrix c = random_matrix(m, n, format_of<In>());
+    place(memory.a + start, a, format, std::is_same_v<LayoutA, row_major>, stride_for(k));
+    place(memory.b + start, b, format, std::is_same_v<LayoutB, row_major>, stride_for(k));
+    place(memory.c + start, c, format_of<In>(), by_rows, 64);
+    place(&expected[start], product(a, b, c, k == 128 && !option), format_of<Out>(), by_rows, 64);
+  }
+  multiply<m, n, k, T, LayoutA, LayoutB, In, Out><<<1, 32 * warps>>>(memory, layout, option);
+  finish_kernels();
+  check(!memcmp(memory.d, expected.data(), expected.size()), __FILE__, __LINE__,
+        __PRETTY_FUNCTION__);
+}
+
+// What the first warp holds is infinite. In turn, each warp multiplies while the other keeps still.
+__global__ void take_turns(float* out) {
+  const int warp = threadIdx.x / 32;
+  fragment<matrix_a, 16, 16, 16, half, row_major> a;
+  fragment<matrix_b, 16, 16, 16, half, col_major> b;
+  fragment<accumulator, 16, 16, 16, float> sums;
+  fill_fragment(a, warp ? 2.0f : INFINITY);
+  fill_fragment(b, warp ? 3.0f : INFINITY);
+  fill_fragment(sums, 1);
+#pragma unroll 1
+  for (int turn = 0; turn < 3; turn++) {
+    if (turn != warp) mma_sync(sums, a, b, sums);
+  }
+  for (int i = 0; i < sums.num_elements; i++) sums.x[i] *= 0.5f;
+  store_matrix_sync(out + warp * 256, sums, 16, mem_row_major);
+}
+
+template <class T, class Sum>
+__global__ void saturate(Sum* out, float x, float y, Sum start, bool satf) {
+  fragment<matrix_a, 16, 16, 16, T, row_major> a;
+  fragment<matrix_b, 16, 16, 16, T, col_major> b;
+  fragment<accumulator, 16, 16, 16, Sum> sums;
+  fill_fragment(a, x);
+  fill_fragment(b, y);
+  fill_fragment(sums, start);
+  mma_sync(sums, a, b, sums, satf);
+  *out = sums.x[0];
+}
+
+template <class T, class Sum>
+Sum saturated(float x, float y, Sum start, bool satf) {
+  Sum* out = managed<Sum>(1);
+  saturate<T><<<1, 64>>>(out, x, y, start, satf);
+  finish_kernels();
+  return *out;
+}
+
+__global__ void fill_and_round(unsigned* words, float* rounded) {
+  fragment<matrix_a, 8, 8, 32, small::s4, row_major> nibbles;
+  fragment<matrix_b, 8, 8, 128, small::b1, col_major> bits;
+  static_assert(nibbles.num_elements == 8 && bits.num_elements == 32);
+  fill_fragment(nibbles, -3);
+  fill_fragment(bits, 1);
+  words[0] = nibbles.x[0], words[1] = bits.x[0];
+  *rounded = __float_to_tf32(2049.0f);
+}
+
+int main() {
+  check_product<16, 16, 16, half, row_major, col_major, float>(f16, mem_row_major);
+  check_product<16, 16, 16, half, col_major, row_major, half>(f16, mem_col_major);
+  check_product<32, 8, 16, half, row_major, row_major, half, float>(f16, mem_row_major);
+  check_product<8, 32, 16, half, col_major, col_major, float, half>(f16, mem_col_major);
+  check_product<16, 16, 16, nv_bfloat16, row_major, row_major, float>(bf16, mem_col_major);
+  check_product<32, 8, 16, nv_bfloat16, col_major, col_major, float>(bf16, mem_col_major);
+  check_product<8, 32, 16, nv_bfloat16, row_major, row_major, float>(bf16, mem_row_major);
+  check_product<16, 16, 16, signed char, row_major, col_major, int>(s8, mem_row_major);
+  check_product<32, 8, 16, unsigned char, col_major, row_major, int>(u8, mem_row_major);
+  check_product<8, 32, 16, unsigned char, row_major, col_major, int>(u8, mem_col_major, true);
+  check_product<16, 16, 8, precision::tf32, row_major, col_major, float>(tf32, mem_row_major);
+  check_product<16, 16, 8, precision::tf32, col_major, row_major, float>(tf32, mem_col_major);
+  check_product<8, 8, 4, double, row_major, col_major, double>(f64, mem_row_major);
+  check_product<8, 8, 4, double, col_major, row_major, double>(f64, mem_col_major);
+  check_product<8, 8, 32, small::s4, row_major, col_major, int>(s4, mem_row_major);
+  check_product<8, 8, 32, small::u4, row_major, col_major, int>(u4, mem_col_major);
+  check_product<8, 8, 128, small::b1, row_major, col_major, int>(b1, mem_row_major);
+  check_product<8, 8, 128, small::b1, row_major, col_major, int>(b1, mem_row_major, true);
+
+  float* sums = managed<float>(512);
+  take_turns<<<1, 64>>>(sums);
+  finish_kernels();
+  for (int i = 0; i < 256; i++) CHECK(sums[i] == INFINITY && sums[256 + i] == 96.5f);
+
+  CHECK(saturated<signed char>(100, 100, INT_MAX - 9, true) == INT_MAX);
+  CHECK(saturated<signed char>(-100, 100, INT_MIN + 9, true) == INT_MIN);
+  CHECK(saturated<signed char>(1, 1, INT_MAX, false) == INT_MIN + 15);
+  CHECK(float(saturated<half>(-99, 99, half(0), true)) == -65504);
+  CHECK(float(saturated<half>(-99, 99, half(0), false)) == -INFINITY);
+  CHECK(float(saturated<half>(NAN, 1, half(5), true)) == 0);
+
+  unsigned* words = managed<unsigned>(2);
+  fill_and_round<<<1, 1>>>(words, sums);
+  finish_kernels();
+  CHECK(words[0] == 0xdddddddd && words[1] == 0xffffffff && *sums == 2050);
+  return verdict();
+}
