@@ -10,7 +10,8 @@
 namespace crosswave {
 
 // HIP's own constant is gone from newer releases. The host pass only parses what uses this.
-#if defined(__HIP_DEVICE_COMPILE__) && !defined(__GFX8__) && !defined(__GFX9__)
+#if defined(__HIP_DEVICE_COMPILE__) && !defined(__GFX8__) && !defined(__GFX9__) && \
+    !defined(CW_WAVE64)
 constexpr unsigned wave_size = 32;
 #else
 constexpr unsigned wave_size = 64;
@@ -37,15 +38,27 @@ CW_DEVICE void sync_wave() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
+CW_DEVICE int read_wave_word(CW_SHUFFLED int word, unsigned source) {
+  int result = __builtin_amdgcn_ds_bpermute(int(source * 4), word);
+#if defined(CW_WAVE64) && (defined(__GFX10__) || defined(__GFX11__))
+  // There the instruction stays within each half of the wave. The others are read one by one.
+  for (Lanes left = wave_ballot((source ^ wave_lane()) & 32); left != 0;) {
+    const unsigned wanted = __builtin_amdgcn_readlane(source % 64, lowest_lane(left));
+    const int found = __builtin_amdgcn_readlane(word, wanted);
+    if (source % 64 == wanted) result = found;
+    left &= ~wave_ballot(source % 64 == wanted);
+  }
+#endif
+  return result;
+}
+
 template <class T>
 CW_DEVICE T read_wave_lane(CW_SHUFFLED T value, unsigned source) {
   constexpr unsigned count = (sizeof(T) + 3) / 4;
   int words[count] = {};
   __builtin_memcpy(words, (const void*)&value, sizeof(T));
 #pragma unroll
-  for (unsigned i = 0; i < count; i++) {
-    words[i] = __builtin_amdgcn_ds_bpermute(int(source * 4), words[i]);
-  }
+  for (unsigned i = 0; i < count; i++) words[i] = read_wave_word(words[i], source);
   __builtin_memcpy((void*)&value, words, sizeof(T));
   return value;
 }
