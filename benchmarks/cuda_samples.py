@@ -50,7 +50,10 @@ class Outcome:
 
 def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", metavar="NAME", nargs="*", help="samples (default: all)")
+    parser.add_argument("names", metavar="NAME", nargs="*", help="default: a whole group")
+    parser.add_argument(
+        "--group", metavar="NAME[,NAME...]", default="core", help="default: %(default)s"
+    )
     parser.add_argument(
         "--gpu", metavar="NAME[,NAME...]", default="mi210,rx7900xtx", help="default: %(default)s"
     )
@@ -64,11 +67,15 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
-def choose_samples(names: Sequence[str]) -> list[dict[str, str]]:
+def choose_samples(names: Sequence[str], groups: Sequence[str] = ("core",)) -> list[dict[str, str]]:
+    """The samples named, of any group, or else all those of the groups."""
     rows = {Path(r["sample"]).name: r for r in read_table(Path(__file__).with_suffix(".tsv"))}
     if unknown := [name for name in names if name not in rows]:
         raise CrosswaveError(f"no sample is named {unknown[0]}", hint="cuda_samples.tsv lists them")
-    return [rows[name] for name in names or rows]
+    known = sorted({row["group"] for row in rows.values()})
+    if unknown := [group for group in groups if group not in known]:
+        raise CrosswaveError(f"no group is named {unknown[0]}", hint=f"use {', '.join(known)}")
+    return [rows[name] for name in names] or [r for r in rows.values() if r["group"] in groups]
 
 
 def execute(
@@ -132,7 +139,7 @@ def cell(outcome: Outcome) -> str:
 
 def main(words: Sequence[str]) -> int:
     arguments = parse_arguments(words)
-    samples = choose_samples(arguments.names)
+    samples = choose_samples(arguments.names, arguments.group.split(","))
     gpus = list(dict.fromkeys(find_gpu(name).name for name in arguments.gpu.split(",")))
     terminal, work = Terminal(), arguments.work
     tree = install(ROOT / "tests/samples.toml", cache_root() / "samples", "the samples", terminal)
