@@ -120,20 +120,17 @@ def _access_lanes(w: Wave, group: list[Op]) -> Parts:
         return try_consecutive(w, group[0], scattered)
     if not (pattern := _pattern(w, group)):
         return scattered()
-    condition = w.guards.get(root, "")
+    condition, type_ = w.guards.get(root, ""), w.part_type(pattern.type)
     masked = not pattern.ignores_mask and pattern.can_mask
     if not pattern.ignores_mask and not masked:
         condition = w.both(condition, w.every(w.mask))
 
     def patterned() -> Parts:
-        if pattern.is_load:
-            return pattern.load(masked)
-        if masked and not w.isa.has_mask_registers:  # AVX2's masked stores are slow on AMD's CPUs.
-            return w.either(
-                w.every(w.mask), lambda: pattern.store(False), lambda: pattern.store(True)
-            )
-        return pattern.store(masked)
+        move = pattern.load if pattern.is_load else pattern.store
+        if masked and not w.isa.has_mask_registers:  # AVX2's masked moves are slow on AMD's CPUs.
+            return w.either(w.every(w.mask), lambda: move(False), lambda: move(True), type_)
+        return move(masked)
 
     if not condition:
         return patterned()
-    return w.either(condition, patterned, scattered, w.part_type(pattern.type))
+    return w.either(condition, patterned, scattered, type_)
