@@ -167,6 +167,15 @@ def test_files_that_never_meet_cuda_keep_their_own_float4(port):
     assert files["b.cpp"].endswith(b"\ncw_float4 v;")
 
 
+def test_c_files_and_their_headers_alone_lose_what_only_cpp_takes(port):
+    call = "#include <cuda_runtime.h>\nvoid get(void** p) { cudaMallocHost(p, 8); }\n"
+
+    files, _ = port({"a.c": '#include "a.h"\n', "a.h": call, "b.cpp": call})
+
+    assert b"cwMallocHost(p, 8)" in files["a.h"]
+    assert b"hipHostMalloc(p, 8)" in files["b.cpp"]
+
+
 def test_hip_source_keeps_hips_meaning(port):
     sources = {
         "a.cu": RUNTIME + '#include "a.cuh"\nfloat4 v;',

@@ -33,6 +33,7 @@ class Plan:
     reaches: Mapping[str, Mapping[str, str]]
     cuda: frozenset[str]
     included: frozenset[str]
+    read_as_c: frozenset[str]
     traits: frozenset[str]
     own_names: frozenset[bytes]
 
@@ -48,7 +49,7 @@ class Plan:
             is_unit=self._is_unit(path),
             support=support_from(path) if has_support else None,
             native_warp=self.native_warp,
-            traits=self.traits,
+            traits=self.traits | {"c"} if path in self.read_as_c else self.traits,
             own_names=self.own_names,
             own_headers=own_headers,
         )
@@ -89,10 +90,24 @@ def make_plan(
         waiting = sorted({t for path in waiting for t in reaches[path].values()} - surveys.keys())
 
     cuda = _cuda_files(tree, surveys, reaches, vocabulary)
-    included = frozenset(target for targets in reaches.values() for target in targets.values())
-    traits = frozenset(trait for path in cuda for trait in surveys[path].traits)
-    own_names = frozenset(name for found in surveys.values() for name in found.own_names)
-    return Plan(tree, vocabulary, native_warp, surveys, reaches, cuda, included, traits, own_names)
+    downward = _downward(reaches)
+    c_files = (path for path in surveys if tree.origin(path).suffix == ".c")
+    return Plan(
+        tree,
+        vocabulary,
+        native_warp,
+        surveys,
+        reaches,
+        cuda,
+        included=frozenset(target for targets in downward.values() for target in targets),
+        read_as_c=frozenset(_spread(c_files, downward, set(), set())),
+        traits=frozenset(trait for path in cuda for trait in surveys[path].traits),
+        own_names=frozenset(name for found in surveys.values() for name in found.own_names),
+    )
+
+
+def _downward(reaches: Mapping[str, Mapping[str, str]]) -> dict[str, list[str]]:
+    return {path: list(targets.values()) for path, targets in reaches.items()}
 
 
 def _cuda_files(
@@ -112,8 +127,7 @@ def _cuda_files(
             hip.add(path)
         elif found.has_device_code or suffix == ".cu" or "thrust/" in " ".join(others):
             likely.add(path)
-    downward = {path: list(targets.values()) for path, targets in reaches.items()}
-    upward = defaultdict(list)
+    downward, upward = _downward(reaches), defaultdict(list)
     for path, targets in downward.items():
         for target in targets:
             upward[target].append(path)

@@ -58,18 +58,16 @@ def survey(path: Path, vocabulary: Vocabulary) -> Survey:
         content = content.replace(b"\0", b"").lstrip(b"\xfe\xff")
     source = Source(content)
     renamed = [word for word in source.words if word in vocabulary.renames]
-    has_api_names = any(word.startswith(_CUDA_PREFIXES) for word in renamed)
-    traits = _traits(source) | ({"c"} if has_api_names and path.suffix == ".c" else set())
     return Survey(
         tuple(dict.fromkeys((include.name, include.quoted) for include in source.includes)),
-        has_api_names,
-        bool(renamed),
+        has_api_names=any(word.startswith(_CUDA_PREFIXES) for word in renamed),
+        has_renames=bool(renamed),
         has_device_code=not source.words.isdisjoint((b"__global__", b"__device__")),
         has_kernels=b"__global__" in source.words or b"<<<" in source.code,
         tests_compiler=not source.words.isdisjoint((b"__CUDACC__", b"__HIPCC__", b"__NVCC__")),
         includes_hip=any(is_runtime(i.name) and not i.conditional for i in source.includes),
         includes_ours=any(our_header(include.name) for include in source.includes),
-        traits=frozenset(traits),
+        traits=frozenset(_traits(source)),
         own_names=_own_names(source, vocabulary),
         refusal=refusal,
     )
