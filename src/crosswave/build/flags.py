@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from crosswave.build.cuda_headers import cuda_include_folder
+from crosswave.build.cuda_headers import OWN_HEADERS, cuda_include_folder
 from crosswave.build.options import BuildOptions, Language
 from crosswave.gpus.targets import Target
 from crosswave.porting.names import names
@@ -86,6 +86,8 @@ def user_flags(language: Language, options: BuildOptions) -> list[str]:
     flags = [*macro_flags(language, options), *options.warning_flags, *_QUIET]
     for flag, folders in header_folders(language, options).items():
         flags += [word for folder in folders for word in (flag, str(folder))]
+    if language == Language.HIP:  # Last, so that a ported project's own copies come first.
+        flags += ["-idirafter", str(OWN_HEADERS)]
     flags += [word for header in options.pre_includes for word in ("-include", header)]
     return flags if language in (Language.HIP, Language.OPENCL) else [*flags, *_CUDA_LENIENCE]
 

@@ -25,7 +25,6 @@ _TEXT_NAME = "<source>"
 _LANGUAGES = {"cuda": Language.CUDA, "hip": Language.HIP, "opencl": Language.OPENCL}
 _SUFFIXES = {".hip": Language.HIP, ".cl": Language.OPENCL}
 _OPENCL_PAIRS = {(b"kernel", b"void"), (b"kernel", b"__attribute__"), (b"void", b"kernel")}
-_OWN_HEADERS = Path(__file__).parents[2] / "include"
 
 
 def build_kernels(
@@ -108,11 +107,10 @@ def _options(flags: Sequence[str], language: Language, target: Target) -> BuildO
     options = call.options
     standards = [flag.partition("=")[2] for flag in flags if flag.startswith("-cl-std=")]
     # As in hipRTC, a kernel need not include the runtime's header.
-    implied, own = (["hip/hip_runtime.h"], [_OWN_HEADERS]) if language == Language.HIP else ([], [])
+    implied = ["hip/hip_runtime.h"] if language == Language.HIP else []
     return replace(
         options,
         targets=(target,),
-        system_folders=(*options.system_folders, *own),
         standard=standards[-1] if standards else options.standard,
         relocatable=False,
         pre_includes=(*implied, *options.pre_includes),
