@@ -1,8 +1,13 @@
 """Build CUDA programs for AMD GPUs, and run them there or on the CPU as that GPU."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from crosswave.diagnostics import CrosswaveError
+
+if TYPE_CHECKING:
+    from crosswave.api.kernels import compile as compile
+    from crosswave.api.port import port as port
 
 __version__ = "0.1.0"
 
