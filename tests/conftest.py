@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from drivers import lavapipe, pocl  # noqa: F401
+from drivers import installed, lavapipe, pocl, stand_in_cuda  # noqa: F401
 
 from crosswave.toolchain.cache import cache_root
 from crosswave.toolchain.install import install

@@ -7,20 +7,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from drivers import STAND_INS, build_library
 
 from crosswave.devices.survey import list_devices
 from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.reporter import Reporter
 
-pytest_plugins = ["drivers"]
-STAND_INS = Path(__file__).with_name("stand_ins")
 without_a_gpu = pytest.mark.skipif(Path("/dev/kfd").exists(), reason="this machine has an AMD GPU")
-
-
-def build_library(output, source, *flags):
-    command = [*ready_toolchain(Reporter()).linker(), "-shared", "-fPIC", "-nostdlib++", *flags]
-    subprocess.run([*command, "-xc++", "-", "-o", output], input=source.encode(), check=True)
-    return output
 
 
 @pytest.fixture
@@ -145,11 +138,10 @@ def machine(root, *, driver="amdgpu", version=90010, chip=0x740F, accessible=Tru
     return root
 
 
-def test_hsa_kfd_and_the_bus_give_one_device_and_cuda_another(installed, tmp_path):
+def test_hsa_kfd_and_the_bus_give_one_device_and_cuda_another(installed, stand_in_cuda, tmp_path):
     headers = f"-I{installed('device_tools')}/include"
     build_library(tmp_path / "libhsa-runtime64.so.1", (STAND_INS / "hsa.cpp").read_text(), headers)
-    build_library(tmp_path / "libcuda.so.1", (STAND_INS / "cuda.cpp").read_text())
-    environment = os.environ | {"LD_LIBRARY_PATH": str(tmp_path)}
+    environment = os.environ | {"LD_LIBRARY_PATH": f"{tmp_path}:{stand_in_cuda['LD_LIBRARY_PATH']}"}
 
     found = list_devices(environment, ["pci", "cuda", "hsa", "kfd"], root=machine(tmp_path))
 

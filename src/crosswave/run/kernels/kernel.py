@@ -28,9 +28,12 @@ class ArgumentBuffer:
     """A kernel's arguments as bytes, and the pointers to them that HIP and CUDA take."""
 
     def __init__(self, places: Sequence[tuple[int, int]]) -> None:
-        self._data = ctypes.create_string_buffer(max(map(sum, places), default=0) + 1)
-        start, view = ctypes.addressof(self._data), memoryview(self._data).cast("B")
-        self.pointers = (ctypes.c_void_p * len(places))(*(start + at for at, _ in places))
+        # The bytes follow the pointers in one array, so that they live as long as those do.
+        words = len(places) + max(map(sum, places), default=0) // 8 + 1
+        self.pointers = (ctypes.c_void_p * words)()
+        start = ctypes.addressof(self.pointers) + 8 * len(places)
+        self.pointers[: len(places)] = [start + offset for offset, _ in places]
+        view = memoryview(self.pointers).cast("B")[8 * len(places) :]
         self.fields = [view[offset : offset + size] for offset, size in places]
 
 

@@ -1,0 +1,1 @@
+"""The benchmarks that users run, their saved results, and their charts."""
