@@ -26,6 +26,7 @@ class Compressed:
     version: int
     method: str
     plain_size: int
+    verify: bool
     checksum: bytes  # Empty if it is not to be checked.
     header_size: int
     payload: Region  # In version 1 it runs on, past the bundle's end.
@@ -35,7 +36,7 @@ class Compressed:
         return Region(_Part(self, offset), offset, size)
 
     def stored_size(self) -> int:
-        if self.version == 1 or self.checksum:
+        if self.version == 1 or self.verify:
             used = _stream(self).finish()
             if self.version == 1:
                 return self.header_size + used
@@ -43,7 +44,7 @@ class Compressed:
 
 
 def read_compressed(region: Region, verify_up_to: int) -> Compressed:
-    """The bundle at the start of `region`. Its checksum counts if it is no larger than given."""
+    """The bundle at the start of `region`. If no larger than given, it is checked to its end."""
     _, version, method = region.unpack(_START, 0, "a compressed bundle's header")
     if version not in _SIZES or method >= len(_METHODS):
         raise Malformed(
@@ -56,8 +57,9 @@ def read_compressed(region: Region, verify_up_to: int) -> Compressed:
     header_size = _START.size + _SIZES[version].size
     payload_size = (total[0] if total else region.size) - header_size
     payload = region.part(header_size, payload_size, "a compressed bundle")
-    checksum = checksum if any(checksum) and size <= verify_up_to else b""
-    return Compressed(version, _METHODS[method], size, checksum, header_size, payload)
+    verify = size <= verify_up_to
+    checksum = checksum if verify and any(checksum) else b""
+    return Compressed(version, _METHODS[method], size, verify, checksum, header_size, payload)
 
 
 @dataclass(frozen=True)

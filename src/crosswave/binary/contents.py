@@ -1,23 +1,25 @@
 """Finds the GPU code in a program, library, object, archive, bundle or code object."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
 from crosswave.binary import archive, bundle, compression, elf, offloading, relocatable
 from crosswave.binary.bundle_entries import is_for_gpu, read_entries
-from crosswave.binary.device_code import SPIRV_MAGICS, Bundle, DeviceCode, identify
+from crosswave.binary.device_code import BITCODE_MAGICS, SPIRV_MAGICS, Bundle, DeviceCode, identify
 from crosswave.binary.regions import Malformed, Region, check_disjoint, naming
+from crosswave.binary.scanning import signatures, skip_zeros
 
-MAX_CODE_OBJECTS = 100_000
+_MAX_CODE_OBJECTS = 100_000
 # All of a file's bundles may expand to this, plus so many times the file's size.
 _EXPANSION_BYTES, _EXPANSION_RATIO = 1 << 30, 200
 _VERIFIED_BYTES = 256 << 20  # MD5 is slower than decompression.
 _MAX_DEPTH = 8
-_CHUNK = 1 << 20
+_SYMBOL_TABLE_BYTES = 16 << 20
+_MAX_FALSE_STARTS = 8
+_MAX_PADDING = 1 << 20
 _PACKED_MAGICS = (bundle.MAGIC, compression.MAGIC, offloading.MAGIC)
 _PACKED_SECTIONS = (".hip_fatbin", offloading.SECTION)
-_BUNDLE_START = re.compile(bundle.MAGIC + rb"[^\0]\0{7}|CCOB[\1-\3]\0[\0\1]\0")
+_BOMB = "it is damaged, or a decompression bomb"
 _KINDS = "programs, libraries, objects, archives, offload bundles, code objects and SPIR-V"
 
 
@@ -58,6 +60,10 @@ class _Search:
             self._archive(region, depth)
         elif head.startswith(SPIRV_MAGICS):
             self._add(identify(region))
+        elif head.startswith(BITCODE_MAGICS):
+            # Its symbol table, at the end, has the triple in plain text.
+            if b"amdgcn-" in region.after(max(region.size - _SYMBOL_TABLE_BYTES, 0)).whole("it"):
+                self._add(identify(region))
         elif head.startswith(b"MZ"):  # A Windows program or library.
             self._scan(region)
         else:
@@ -65,8 +71,8 @@ class _Search:
         return True
 
     def _add(self, code: DeviceCode) -> None:
-        if len(self.found) == MAX_CODE_OBJECTS:
-            raise Malformed(f"it has over {MAX_CODE_OBJECTS:,} code objects, which is the limit")
+        if len(self.found) == _MAX_CODE_OBJECTS:
+            raise Malformed(f"it has over {_MAX_CODE_OBJECTS:,} code objects, which is the limit")
         self.found.append(replace(code, member=self._member))
 
     def _archive(self, region: Region, depth: int) -> None:
@@ -87,11 +93,11 @@ class _Search:
         if file.machine == elf.EM_AMDGPU:
             self._add(identify(file.region))
             return
-        if not file.sections:
-            self._scan(file.region)
         prefixes = (*_PACKED_SECTIONS, relocatable.SECTION, bundle.MAGIC.decode())
         sections = [(s.name, file.content(s)) for s in file.sections if s.name.startswith(prefixes)]
         check_disjoint((content for _, content in sections), "the sections of GPU code")
+        if not sections:  # They were stripped, or the code is in an array.
+            self._scan(file.region)
         for name, content in sections:
             if name.startswith(_PACKED_SECTIONS):
                 self._packed(content)
@@ -105,26 +111,33 @@ class _Search:
     def _packed(self, region: Region) -> None:
         """Bundles and offload binaries, one after another, with zeros between."""
         at = 0
-        while (at := _skip_zeros(region, at)) < region.size:
+        while (at := skip_zeros(region, at)) < region.size:
             if not region.after(at).head(len(bundle.MAGIC)).startswith(_PACKED_MAGICS):
                 raise Malformed(f"damaged: no bundle starts at byte {region.offset + at:,}")
             at += self._container(region.after(at))
 
     def _scan(self, region: Region) -> None:
-        """Looks for bundles where no table of sections says where they are."""
-        at = 0
-        while at < region.size:
-            match = _BUNDLE_START.search(region.after(at).head(_CHUNK + 32))
-            at += match.start() if match else _CHUNK
-            if match:
-                at += self._container(region.after(at))
+        """Any data may look like a signature, but not often."""
+        end = false_starts = 0
+        for at in signatures(region):
+            if at < end:
+                continue
+            try:
+                end = at + self._container(region.after(at))
+            except Malformed:
+                if (false_starts := false_starts + 1) > _MAX_FALSE_STARTS:
+                    raise
 
     def _container(self, region: Region) -> int:
         """Adds the code of the container that starts `region`, and returns the container's size."""
-        self._bundles += 1
-        if self._bundles > MAX_CODE_OBJECTS:
-            raise Malformed(f"it has over {MAX_CODE_OBJECTS:,} bundles, which is the limit")
         magic = region.head(4)
+        if magic == elf.MAGIC:
+            size = elf.Elf(region).extent()
+            self._add(identify(region.part(0, size, "a code object")))
+            return size
+        self._bundles += 1
+        if self._bundles > _MAX_CODE_OBJECTS:
+            raise Malformed(f"it has over {_MAX_CODE_OBJECTS:,} bundles, which is the limit")
         if magic == offloading.MAGIC:
             label, image, size = offloading.read_image(region)
             if is_for_gpu(label):
@@ -142,14 +155,18 @@ class _Search:
 
     def _compressed(self, region: Region) -> tuple[list[DeviceCode], Bundle]:
         packed = compression.read_compressed(region, self._verified_limit - self._expanded)
-        self._expanded += packed.plain_size
-        if self._expanded > self._expansion_limit:
+        if (expanded := self._expanded + packed.plain_size) > self._expansion_limit:
             raise Malformed(
-                f"its bundles would expand to {self._expanded:,} bytes, and the limit for a file "
+                f"its bundles would expand to {expanded:,} bytes, and the limit for a file "
                 f"of this size is {self._expansion_limit:,}",
-                hint="it is damaged, or a decompression bomb",
+                _BOMB,
             )
-        entries = read_entries(packed.plain(0, packed.plain_size))[0]
+        self._expanded = expanded
+        entries, end = read_entries(packed.plain(0, packed.plain_size))
+        if packed.plain_size > end + _MAX_PADDING:
+            raise Malformed(
+                f"a bundle of {end:,} bytes would expand to {packed.plain_size:,}", _BOMB
+            )
         codes = {
             entry: identify(packed.plain(entry.offset, entry.size), entry.id)
             for entry in sorted(entries, key=lambda entry: entry.offset)
@@ -157,13 +174,3 @@ class _Search:
         sizes = packed.stored_size(), packed.plain_size
         whole = Bundle(self._bundles, region.offset, packed.version, packed.method, *sizes)
         return [codes[entry] for entry in entries], whole
-
-
-def _skip_zeros(region: Region, at: int) -> int:
-    size = 4096
-    while at < region.size:
-        chunk = region.after(at).head(size)
-        if chunk != bytes(len(chunk)):
-            return at + len(chunk) - len(chunk.lstrip(b"\0"))
-        at, size = at + len(chunk), min(2 * size, _CHUNK)
-    return at

@@ -4,8 +4,9 @@ Source: LLVM's AMDGPU user guide, "Kernel Descriptor", and amd_kernel_code_t in 
 """
 
 import struct
+from functools import cached_property
 
-from crosswave.binary.elf import STT_AMDGPU_HSA_KERNEL, Elf
+from crosswave.binary.elf import STT_AMDGPU_HSA_KERNEL, Elf, Symbol
 from crosswave.gpus.targets import target_of_flags
 
 _DESCRIPTOR = struct.Struct("<48xI4xH6x")  # COMPUTE_PGM_RSRC1, and the code's properties.
@@ -23,10 +24,13 @@ _HEADER_KEYS = (
 class Descriptors:
     def __init__(self, elf: Elf) -> None:
         self._elf = elf
-        self._symbols = {symbol.name: symbol for symbol in elf.symbols}
         target = target_of_flags(elf.flags, 3)
         self._processor = target.processor if target else None
         self.usual_wave_size = target.processor.wave_size if target else 64
+
+    @cached_property
+    def _symbols(self) -> dict[str, Symbol]:
+        return {symbol.name: symbol for symbol in self._elf.symbols}
 
     def allocation(self, symbol_name: str) -> tuple[int, bool]:
         """At least how many vector registers a wave is given, and whether it is in CU mode."""

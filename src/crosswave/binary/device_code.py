@@ -12,7 +12,7 @@ from crosswave.gpus.processors import Processor, find_processor
 from crosswave.gpus.targets import Target, parse_target, target_of_flags
 
 SPIRV_MAGICS = (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")
-_BITCODE_MAGICS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+BITCODE_MAGICS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 
 # Source: LLVM's AMDGPU user guide, "ELF Code Object".
 _OS_ABIS = {abi.value: abi.name.lower() for abi in Abi}
@@ -53,6 +53,11 @@ class DeviceCode:
         return self.region.size
 
     @property
+    def title(self) -> str:
+        """The target, which a file of SPIR-V or bitcode alone does not give."""
+        return self.target or ("SPIR-V" if self.kind == "spirv" else "bitcode")
+
+    @property
     def entry_target(self) -> str:
         """The target by which the bundle offers this code to the runtime."""
         return entry_target(self.entry_id)
@@ -80,11 +85,12 @@ def identify(region: Region, entry_id: str = "") -> DeviceCode:
     magic, label = region.head(4), entry_target(entry_id)
     if magic in SPIRV_MAGICS:
         return DeviceCode("spirv", region, label, linked=True, entry_id=entry_id)
-    if magic in _BITCODE_MAGICS:
+    if magic in BITCODE_MAGICS:
         return DeviceCode("bitcode", region, label, entry_id=entry_id)
     if magic != elf.MAGIC or (file := elf.Elf(region)).machine != elf.EM_AMDGPU:
-        raise Malformed(f"damaged: entry {entry_id} is neither a code object, bitcode nor SPIR-V")
-    file.check_extent()
+        what = f"entry {entry_id}" if entry_id else "it"
+        raise Malformed(f"damaged: {what} is neither a code object, bitcode nor SPIR-V")
+    file.extent()  # Finds truncation without reading.
     code = DeviceCode(
         "code-object",
         region,

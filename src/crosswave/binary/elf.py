@@ -79,10 +79,11 @@ class Elf:
         self._section_table = fields[5], fields[9], fields[10]
         self._names_index: int = fields[11]
 
-    def check_extent(self) -> None:
-        """Finds truncation without reading: the section table comes last."""
+    def extent(self) -> int:
+        """Where the file ends, if the section table comes last, as LLVM's tools write it."""
         offset, entry_size, count = self._section_table
         self.region.part(offset, entry_size * count, "the section table")
+        return max(offset + entry_size * count, _HEADER.size)
 
     def _table(
         self, layout: struct.Struct, offset: int, entry_size: int, count: int, what: str

@@ -4,7 +4,7 @@ Source: LLVM's AMDGPU user guide, "Code Object Metadata".
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -15,7 +15,7 @@ from crosswave.binary.elf import Elf
 from crosswave.binary.regions import Malformed, Region
 
 _METADATA, _YAML_METADATA = ("AMDGPU", 32), ("AMD", 10)
-_MAX_METADATA_BYTES = 256 << 20
+_MAX_METADATA_BYTES = 64 << 20
 _KERNELS_FIRST = b"\xaeamdhsa.kernels"  # LLVM sorts the keys.
 _COMPUTE_PGM_RSRC2 = 0x2E13
 _PAL_KEYS = {
@@ -71,11 +71,18 @@ class Kernel:
         return math.prod(self.required_block) if self.required_block else 0
 
 
-def read_kernels(code_object: Region) -> list[Kernel]:
+def read_kernels(
+    code_object: Region, choose: Callable[[list[str]], Container[str]] = set
+) -> list[Kernel]:
+    """`choose` is given all the names, and returns those to read."""
     elf = Elf(code_object)
     entries = [entry for note in _notes(elf) for entry in _entries(*note)]
     descriptors = Descriptors(elf)
-    return [_kernel(entry, descriptors) for entry in entries or descriptors.without_metadata()]
+    entries = entries or descriptors.without_metadata()
+    names = [_field(entry, ".name", "") for entry in entries]
+    chosen = choose(names)
+    named = zip(names, entries, strict=True)
+    return [_kernel(entry, descriptors) for name, entry in named if name in chosen]
 
 
 def count_kernels(code_object: Region) -> int:
@@ -112,15 +119,32 @@ def _entries(is_yaml: bool, note: Region) -> list[object]:
         from crosswave.binary.yaml_metadata import read_yaml_kernels  # Rare, and slow to import.
 
         return read_yaml_kernels(data)
-    try:
-        # PAL keys its registers by number.
-        metadata = msgpack.unpackb(data, strict_map_key=False, unicode_errors="replace")
-    except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
-        raise _damaged("no valid MessagePack") from error
+    metadata = _unpack(data)
     entries = _field(metadata, "amdhsa.kernels", list[object]())
     for pipeline in _field(metadata, "amdpal.pipelines", list[object]()):
         entries += _pal_stages(pipeline)
     return entries
+
+
+def _unpack(data: bytes) -> object:
+    # A real map takes tens of bytes. An empty one takes one, and sixty times that in memory.
+    allowance = iter(range(1024 + len(data) // 16))
+
+    def count(container: Value) -> Value:
+        if next(allowance, None) is None:
+            raise _damaged("far more maps and lists than its size allows")
+        return container
+
+    try:
+        return msgpack.unpackb(
+            data,
+            object_hook=count,
+            list_hook=count,
+            strict_map_key=False,  # PAL keys its registers by number.
+            unicode_errors="replace",
+        )
+    except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
+        raise _damaged("no valid MessagePack") from error
 
 
 def _pal_stages(pipeline: object) -> Iterator[object]:

@@ -1,15 +1,19 @@
-"""Kernels' C++ names. Run as a program, this demangles a JSON list from standard input."""
+"""Kernels' C++ names. Run as a program, this serves a `Demangler`."""
 
+import contextlib
+import itertools
 import json
 import re
 import resource
+import signal
 import subprocess
 import sys
 from collections.abc import Iterable
 
 from crosswave.diagnostics import CrosswaveError
 
-_MEMORY_BYTES, _CPU_SECONDS = 1 << 29, 2
+_MEMORY_BYTES, _SECONDS_EACH = 1 << 28, 0.5
+_MAX_DEATHS = 4
 _MAX_GROWTH = 1000
 
 
@@ -23,17 +27,48 @@ def demangle(name: str) -> str:
         return name
 
 
-def demangle_all(names: Iterable[str]) -> dict[str, str]:
-    """In a process with limits, as 300 bytes of mangled name can stand for terabytes."""
-    readable = {name: name for name in names}
-    if mangled := [name for name in readable if name.startswith("_Z")]:
+class Demangler:
+    """Works in a process with limits, as 300 bytes of mangled name can stand for terabytes."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[str] | None = None
+        self._deaths = 0
+
+    def __del__(self) -> None:
+        self._stop()
+
+    def demangle(self, names: Iterable[str]) -> dict[str, str]:
+        """A name that stops the process stays mangled, as all do once that has happened often."""
+        readable = {name: name for name in names}
+        pending = [name for name in readable if name.startswith("_Z")]
+        while pending and self._deaths < _MAX_DEATHS:
+            answers = self._ask(pending)
+            readable.update(zip(pending, answers, strict=False))
+            pending = pending[len(answers) + 1 :]
+        return readable
+
+    def _ask(self, names: list[str]) -> list[str]:
+        pipe = subprocess.PIPE
         command = [sys.executable, "-P", "-m", __name__]
-        done = subprocess.run(command, input=json.dumps(mangled).encode(), capture_output=True)
-        if done.returncode > 0:  # Not stopped by a limit: the demangler is missing or broken.
-            raise CrosswaveError("cannot demangle names", log=done.stderr.decode(errors="replace"))
-        whole_lines = done.stdout.split(b"\n")[:-1]
-        readable.update(zip(mangled, map(json.loads, whole_lines), strict=False))
-    return readable
+        self._process = process = self._process or subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, text=True
+        )
+        assert process.stdin and process.stdout
+        with contextlib.suppress(BrokenPipeError):
+            process.stdin.write(json.dumps(names) + "\n")
+            process.stdin.flush()
+        lines = itertools.islice(process.stdout, len(names))
+        answers = [json.loads(line) for line in lines if line.endswith("\n")]
+        if len(answers) < len(names):
+            self._deaths += 1
+            log = self._stop()
+            if process.returncode > 0:  # Not stopped by a limit: the demangler is missing.
+                raise CrosswaveError("cannot demangle names", log=log)
+        return answers
+
+    def _stop(self) -> str:
+        process, self._process = self._process, None
+        return process.communicate()[1] if process else ""
 
 
 def base_name(demangled: str) -> str:
@@ -59,19 +94,19 @@ def parameter_types(demangled: str) -> list[str]:
 
 
 def _serve() -> None:
-    names = json.load(sys.stdin)
-    seconds = _CPU_SECONDS + len(names) // 10_000
-    for limit, value in [(resource.RLIMIT_AS, _MEMORY_BYTES), (resource.RLIMIT_CPU, seconds)]:
-        ceiling = resource.getrlimit(limit)[1]
-        if ceiling == resource.RLIM_INFINITY or value < ceiling:
-            resource.setrlimit(limit, (value, value))
+    with contextlib.suppress(ValueError):  # The user's own limit may be lower.
+        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    for name in names:
-        try:
-            readable = demangle(name)
-        except MemoryError:
-            readable = name
-        print(json.dumps(readable if len(readable) < _MAX_GROWTH * len(name) else name), flush=True)  # noqa: T201
+    for line in sys.stdin:
+        for name in json.loads(line):
+            signal.setitimer(signal.ITIMER_PROF, _SECONDS_EACH)  # Its signal ends the process.
+            try:
+                readable = demangle(name)
+            except MemoryError:
+                readable = name
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            readable = readable if len(readable) < _MAX_GROWTH * len(name) else name
+            print(json.dumps(readable), flush=True)  # noqa: T201
 
 
 if __name__ == "__main__":

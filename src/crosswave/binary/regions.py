@@ -14,6 +14,7 @@ from crosswave.diagnostics import CrosswaveError, Place
 
 # Of one table or one code object. The largest in ROCm's libraries are a few hundred MiB.
 MAX_READ_BYTES = 1 << 30
+_CHUNK_BYTES = 1 << 20
 
 
 class Malformed(CrosswaveError):
@@ -99,6 +100,10 @@ class Region:
 
     def whole(self, what: str) -> bytes:
         return self.read(0, self.size, what)
+
+    def chunks(self, what: str) -> Iterator[bytes]:
+        for at in range(0, self.size, _CHUNK_BYTES):
+            yield self.read(at, min(_CHUNK_BYTES, self.size - at), what)
 
     def head(self, size: int) -> bytes:
         """The first bytes, or all if there are fewer."""

@@ -60,9 +60,19 @@ def read_units(data: bytes | mmap.mmap) -> Iterator[DeviceUnit]:
         end = start + _HEADER.size
         _, version, size, sha256 = _HEADER.unpack(data[start:end].ljust(_HEADER.size))
         body, end = data[end : end + size], end + size
-        if version > _VERSION or hashlib.sha256(body).digest() != sha256:
+        is_whole = version <= _VERSION and hashlib.sha256(body).digest() == sha256
+        if not (unit := _unpack_unit(body) if is_whole else None):
             raise Malformed(
                 "its device code is damaged, or comes from a later Crosswave",
                 hint="compile it again",
             )
-        yield DeviceUnit(**msgpack.unpackb(body))
+        yield unit
+
+
+def _unpack_unit(body: bytes) -> DeviceUnit | None:
+    try:
+        unit = DeviceUnit(**msgpack.unpackb(body))
+        kinds = {(type(target), type(code)) for target, code in unit.bitcode.items()}
+    except (AttributeError, TypeError, ValueError, msgpack.UnpackException):
+        return None
+    return unit if kinds <= {(str, bytes)} else None

@@ -1,5 +1,6 @@
 """What differs between two builds, or between two targets."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -40,12 +41,17 @@ class Comparison:
 def pair_targets(
     before: Sequence[DeviceCode], after: Sequence[DeviceCode]
 ) -> list[tuple[str | None, str | None]]:
-    """Like with like, or the only one of each side, whatever they are. None has no partner."""
+    """By target ID, else by processor; or the only one of each side. None is no partner."""
     left, right = ([*dict.fromkeys(code.target for code in side)] for side in (before, after))
     if len(left) == len(right) == 1:
         return [(left[0], right[0])]
-    pairs: list[tuple[str | None, str | None]] = [(t, t if t in right else None) for t in left]
-    return pairs + [(None, target) for target in right if target not in left]
+    pairs: list[tuple[str | None, str | None]] = []
+    for target in left:
+        kin = [other for other in right if other.split(":")[0] == target.split(":")[0]]
+        partners = [target] if target in right else [other for other in kin if other not in left]
+        pairs += [(target, partner) for partner in partners] or [(target, None)]
+    paired = {new for _, new in pairs}
+    return pairs + [(None, target) for target in right if target not in paired]
 
 
 def compare(before: Iterable[Details], after: Iterable[Details]) -> Comparison:
@@ -62,7 +68,7 @@ def compare(before: Iterable[Details], after: Iterable[Details]) -> Comparison:
     return result
 
 
-def numbered(items: Iterable[tuple[str, Item]]) -> dict[str, Item]:
+def _numbered(items: Iterable[tuple[str, Item]]) -> dict[str, Item]:
     """Several source files may each have a kernel of one name."""
     seen: Counter[str] = Counter()
     result = {}
@@ -94,7 +100,7 @@ def _facts(side: Iterable[Details]) -> tuple[Facts, dict[str, Facts]]:
             for entry in details.spirv.entry_points:
                 facts: Facts = {"model": entry.model, "local_size": _sizes(entry.local_size)}
                 kernels.append((entry.name, facts))
-    return whole | {"bytes": size}, numbered(kernels)
+    return whole | {"bytes": size}, _numbered(kernels)
 
 
 def _kernel_facts(details: KernelDetails) -> Facts:
@@ -104,7 +110,8 @@ def _kernel_facts(details: KernelDetails) -> Facts:
     if details.occupancy:
         facts["waves_per_simd"] = details.occupancy.waves_per_simd
         facts["limited_by"] = ", ".join(details.occupancy.limited_by)
-    facts |= {"code_bytes": details.code_bytes, "code_hash": details.code_hash[:12]}
+    code = details.machine_code.whole("a kernel")
+    facts |= {"code_bytes": len(code), "code_hash": hashlib.sha256(code).hexdigest()[:12]}
     if details.census:
         facts |= {"instructions": details.census.total, **details.census.uses}
     return facts

@@ -1,18 +1,18 @@
 """Reads one piece of device code in depth."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from crosswave.binary.device_code import DeviceCode
-from crosswave.binary.elf import Elf, Symbol
+from crosswave.binary.elf import Elf
 from crosswave.binary.instructions import disassembly, ir
 from crosswave.binary.instructions.census import Census, add_up, take_census
 from crosswave.binary.instructions.disassembly import Function, reachable
 from crosswave.binary.kernels import Kernel, read_kernels
-from crosswave.binary.names import base_name, demangle_all, parameter_types
+from crosswave.binary.names import Demangler, base_name, parameter_types
 from crosswave.binary.occupancy import Occupancy, occupancy
+from crosswave.binary.regions import Region
 from crosswave.binary.spirv import Module, read_spirv
 from crosswave.gpus.processors import Processor
 from crosswave.toolchain.layout import Toolchain
@@ -24,8 +24,7 @@ class KernelDetails:
 
     kernel: Kernel
     demangled: str
-    code_bytes: int
-    code_hash: str
+    machine_code: Region
     occupancy: Occupancy | None
     census: Census | None
     calls: list[str]
@@ -57,9 +56,10 @@ class Examiner:
     dynamic_lds: int = 0
     matched: bool = False
     _demangled: dict[str, str] = field(default_factory=dict)
+    _demangler: Demangler = field(default_factory=Demangler)
 
     def demangled(self, name: str) -> str:
-        self._learn([name])
+        """Of a kernel or function that has been read."""
         return self._demangled[name]
 
     def details(self, code: DeviceCode, toolchain: Toolchain | None) -> Details:
@@ -71,19 +71,22 @@ class Examiner:
             wanted = self._wanted(entry.name for entry in module.entry_points)
             module.entry_points = [entry for entry in module.entry_points if entry.name in wanted]
             return Details(code, spirv=module)
-        kernels = self._kernels(code)
+        kernels = read_kernels(code.region, self._wanted)
+        if self.patterns and not kernels:
+            return Details(code, [])
         elf = Elf(code.region)
         symbols = disassembly.function_symbols(elf)
         functions = self._functions(code, kernels, toolchain) if toolchain else {}
         censuses = take_census(code, functions.values())
         found = []
         for kernel in kernels:
+            symbol = symbols.get(kernel.name)
             names = [function.name for function in reachable(kernel.name, functions)]
             found.append(
                 KernelDetails(
                     kernel,
                     self.demangled(kernel.name),
-                    *_size_and_hash(elf, symbols.get(kernel.name)),
+                    elf.symbol_content(symbol, symbol.size) if symbol else Region.of_bytes(b""),
                     self._occupancy(kernel, code.processor),
                     add_up([censuses[name] for name in names]) if toolchain else None,
                     list(map(self.demangled, names[1:])),
@@ -93,7 +96,9 @@ class Examiner:
 
     def functions(self, code: DeviceCode, toolchain: Toolchain) -> list[Function]:
         """The wanted kernels and what they call."""
-        return list(self._functions(code, self._kernels(code), toolchain).values())
+        return list(
+            self._functions(code, read_kernels(code.region, self._wanted), toolchain).values()
+        )
 
     def ir(self, code: DeviceCode, toolchain: Toolchain) -> str | None:
         """The whole module, or the wanted kernels and what they call. None if there is no IR."""
@@ -112,16 +117,9 @@ class Examiner:
     ) -> dict[str, Function]:
         if self.patterns and not kernels:
             return {}
-        functions = disassembly.disassemble(code, kernels, toolchain)
-        if self.patterns:
-            functions = {f.name: f for k in kernels for f in reachable(k.name, functions)}
+        functions = disassembly.disassemble(code, kernels, toolchain, everything=not self.patterns)
         self._learn(functions)
         return functions
-
-    def _kernels(self, code: DeviceCode) -> list[Kernel]:
-        kernels = read_kernels(code.region)
-        wanted = self._wanted(kernel.name for kernel in kernels)
-        return [kernel for kernel in kernels if kernel.name in wanted]
 
     def _wanted(self, names: Iterable[str]) -> dict[str, None]:
         """Names in order, and quick to look up."""
@@ -144,9 +142,4 @@ class Examiner:
         )
 
     def _learn(self, names: Iterable[str]) -> None:
-        self._demangled |= demangle_all(name for name in names if name not in self._demangled)
-
-
-def _size_and_hash(elf: Elf, symbol: Symbol | None) -> tuple[int, str]:
-    code = elf.symbol_content(symbol, symbol.size).whole("a kernel") if symbol else b""
-    return len(code), hashlib.sha256(code).hexdigest()
+        self._demangled |= self._demangler.demangle(n for n in names if n not in self._demangled)

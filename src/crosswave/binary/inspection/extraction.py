@@ -24,7 +24,7 @@ def extract(codes: Sequence[DeviceCode], stem: str, folder: Path) -> Iterator[Pa
         paths.append(folder / f"{stem}{number}.{label[:64]}.{_SUFFIXES[code.kind]}")
 
     for code, path in zip(codes, paths, strict=True):
-        if path.exists() and not (path.is_file() and path.read_bytes() == code.read()):
+        if path.exists() and not _holds(path, code):
             raise CrosswaveError(
                 "refusing to overwrite this file, which holds something else",
                 hint="delete it, or give --extract another folder",
@@ -32,6 +32,13 @@ def extract(codes: Sequence[DeviceCode], stem: str, folder: Path) -> Iterator[Pa
             )
     folder.mkdir(parents=True, exist_ok=True)
     for code, path in zip(codes, paths, strict=True):
-        with replacing(path) as draft:
-            draft.write_bytes(code.read())
+        with replacing(path) as draft, draft.open("wb") as file:
+            file.writelines(code.region.chunks("a code object"))
         yield path
+
+
+def _holds(path: Path, code: DeviceCode) -> bool:
+    if not path.is_file() or path.stat().st_size != code.size:
+        return False
+    with path.open("rb") as file:
+        return all(file.read(len(chunk)) == chunk for chunk in code.region.chunks("a code object"))

@@ -7,6 +7,7 @@ from crosswave.binary.device_code import DeviceCode
 from crosswave.binary.kernels import count_kernels
 from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.compatibility import Loader, obstacles, oldest_rocm
+from crosswave.gpus.groups import GROUPS
 from crosswave.gpus.models import GPUS, find_gpu
 from crosswave.gpus.rocm import Rocm
 from crosswave.gpus.targets import Target, parse_target
@@ -53,26 +54,35 @@ def group_by_target(codes: Sequence[DeviceCode]) -> list[Group]:
 
 
 def for_targets(codes: Sequence[DeviceCode], wanted: Sequence[str]) -> list[DeviceCode]:
-    """Each of `wanted` is a target ID or a GPU's name. With none, all the code."""
+    """Each of `wanted` is a target ID, a family or a GPU's name. With none, all the code."""
     present = list(dict.fromkeys(code.target for code in codes))
     chosen = {target for text in wanted for target in _matches(text, present)}
     return [code for code in codes if code.target in chosen or not wanted]
 
 
 def _matches(text: str, present: list[str]) -> list[str]:
-    """The target itself, or else what agrees with it, or else its family's generic code."""
     if text in present:
         return [text]
-    gpu = find_gpu(text)
-    asked = gpu.device_id if gpu.name in GPUS else gpu.target
+    if family := GROUPS.get(text.lower()):
+        devices = [Target(processor) for processor in family]
+    else:
+        gpu = find_gpu(text)
+        devices = [gpu.device_id if gpu.name in GPUS else gpu.target]
+    if found := [target for device in devices for target in _agreeing(device, present)]:
+        return found
+    raise CrosswaveError(
+        f"there is no code for {text}",
+        hint=f"the file has {', '.join(filter(None, present)) or 'no target IDs'}",
+    )
+
+
+def _agreeing(asked: Target, present: list[str]) -> list[str]:
+    """The processor's own code, or else its generic family's."""
     for processor in (asked.processor.name, asked.processor.generic):
         same = [target for target in present if target and target.partition(":")[0] == processor]
         if found := [target for target in same if _agree(parse_target(target), asked)]:
             return found
-    raise CrosswaveError(
-        f"there is no code for {text}",
-        hint=f"the file has {', '.join(target or 'SPIR-V' for target in present)}",
-    )
+    return []
 
 
 def _agree(target: Target | None, asked: Target) -> bool:

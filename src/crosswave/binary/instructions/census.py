@@ -32,6 +32,10 @@ class Census:
     uses: Counter[str] = field(default_factory=Counter)
     lines: Counter[tuple[str, Place, Place | None]] = field(default_factory=Counter)
 
+    def opcodes_of(self, use: str) -> list[str]:
+        """The commonest first."""
+        return [opcode for opcode, _ in self.opcodes.most_common() if use in _uses((opcode,))]
+
 
 def take_census(code: DeviceCode, functions: Iterable[Function]) -> dict[str, Census]:
     """By function, each without what it calls."""

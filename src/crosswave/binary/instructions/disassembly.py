@@ -1,10 +1,10 @@
 """Disassembles a code object with llvm-objdump, into functions and their instructions."""
 
+import math
 import os
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,11 +16,14 @@ from crosswave.diagnostics import CrosswaveError, Place
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import run_tool
 
-_LABEL = re.compile(r"([0-9a-f]{16}) <(.*)>:")
+_LABEL = re.compile(r"[0-9a-f]{16} <(.*)>:")
 _SOURCE_LINE = re.compile(r"; (.*):(\d+)(?: \(discriminator \d+\))?")
+_PLAIN_NAME = re.compile(r"[\w.$]+", re.ASCII)
+_PROGRAM_COUNTER = re.compile(r"s_getpc_b64 s\[(\d+):")
 _ADDITION = re.compile(r"s_add(?:_co)?_u32 s(\d+), s\1, (0x[0-9a-f]+|-?\d+)")
 _ENCODINGS = re.compile(r"(_e32|_e64|_dpp|_sdwa)+$")
 _NO_DISASSEMBLER = ("GCN1", "GCN2")
+_MAX_CODE_BYTES = 64 << 20  # At once. Its instructions take a hundred times that in memory.
 
 
 class Instruction(NamedTuple):
@@ -36,13 +39,10 @@ class Instruction(NamedTuple):
         return [(_ENCODINGS.sub("", opcode), operands) for opcode, _, operands in halves]
 
 
-@dataclass
-class Function:
+class Function(NamedTuple):
     name: str
-    address: int
-    size: int
-    instructions: list[Instruction] = field(default_factory=list)
-    callees: set[str] = field(default_factory=set)
+    instructions: list[Instruction]
+    callees: set[str]
 
 
 def function_symbols(elf: Elf) -> dict[str, Symbol]:
@@ -57,34 +57,18 @@ def can_disassemble(code: DeviceCode) -> bool:
 
 
 def disassemble(
-    code: DeviceCode, kernels: Sequence[Kernel], toolchain: Toolchain
+    code: DeviceCode, kernels: Sequence[Kernel], toolchain: Toolchain, *, everything: bool
 ) -> dict[str, Function]:
-    """Every function by its name. `kernels` give the wave size, which the header does not."""
-    processor = code.processor
-    if processor is None or not can_disassemble(code):
-        raise CrosswaveError(
-            f"the toolchain cannot disassemble code for {code.target}",
-            hint="choose another target with --target, or leave the instructions out",
-        )
-    elf = Elf(code.region)
-    command = [str(toolchain.tool("llvm-objdump")), "-d", "-z", f"--mcpu={processor.name}"]
-    command += ["--no-debuginfod", *(["--line-numbers"] if has_source_lines(elf) else [])]
-    wave_sizes = {kernel.name: kernel.wave_size for kernel in kernels}
-    functions: dict[str, Function] = {}
+    """By name: every function, or only the kernels and what they call."""
     with tempfile.TemporaryDirectory(prefix="crosswave-") as scratch:
-        path = Path(scratch, "code-object")
-        path.write_bytes(code.read())
-        for size in sorted(
-            {*wave_sizes.values()} & {*processor.wave_sizes} or {processor.wave_size}
-        ):
-            width = f"--mattr=+wavefrontsize{size}"
-            listing = run_tool([*command, width, path], f"cannot disassemble {code.target}")
-            lines = listing.data.decode(errors="replace").split("\n")
-            for function in _parse(lines, function_symbols(elf)):
-                if function.name not in functions or wave_sizes.get(function.name) == size:
-                    functions[function.name] = function
-    if code.linked:
-        _find_calls(functions.values())
+        objdump = _Objdump(code, toolchain, Path(scratch))
+        by_size: dict[int, list[str]] = {}
+        for kernel in kernels:
+            by_size.setdefault(kernel.wave_size, []).append(kernel.name)
+        # The header does not give the wave size, by which some operands differ.
+        functions = objdump.run(None, next(iter(by_size), 0)) if everything else {}
+        for size, names in list(by_size.items())[everything:]:
+            functions |= objdump.with_callees(names, size)
     return functions
 
 
@@ -93,44 +77,99 @@ def reachable(name: str, functions: dict[str, Function]) -> list[Function]:
     found = [functions[name]] if name in functions else []
     seen = {name}
     for function in found:
-        found += [functions[callee] for callee in sorted(function.callees - seen)]
+        found += [
+            functions[callee] for callee in sorted(function.callees - seen) if callee in functions
+        ]
         seen |= function.callees
     return found
 
 
-def _parse(lines: Iterable[str], symbols: dict[str, Symbol]) -> Iterator[Function]:
-    function, place = None, None
-    for line in lines:
-        if line.startswith("\t"):
-            text, _, comment = line.partition("//")
-            digits, _, encoding = comment.partition(":")
-            # Past a function's size comes padding. An assembler's functions may have no size.
-            if function and encoding and not text.startswith("\ts_code_end"):
-                address = int(digits, 16)
-                if not function.size or address < function.address + function.size:
-                    instruction = Instruction(address, text.strip(), encoding.strip(), place)
-                    function.instructions.append(instruction)
-        elif source := _SOURCE_LINE.fullmatch(line):
-            place = Place(os.path.normpath(source[1]), int(source[2]))
-        elif (label := _LABEL.fullmatch(line)) and (symbol := symbols.get(label[2])):
-            if function:
-                yield function
-            function, place = Function(symbol.name, symbol.value, symbol.size), None
-    if function:
-        yield function
+class _Objdump:
+    def __init__(self, code: DeviceCode, toolchain: Toolchain, scratch: Path) -> None:
+        if code.processor is None or not can_disassemble(code):
+            raise CrosswaveError(
+                f"the toolchain cannot disassemble code for {code.target}",
+                hint="choose another target with --target",
+            )
+        self._code, self._processor, self._scratch = code, code.processor, scratch
+        with (scratch / "code").open("wb") as file:
+            file.writelines(code.region.chunks("a code object"))
+        elf = Elf(code.region)
+        self._command = [str(toolchain.tool("llvm-objdump")), "-d", "-z", "--no-debuginfod", "code"]
+        self._command += [f"--mcpu={code.processor.name}", *["-l"] * has_source_lines(elf)]
+
+        symbols = function_symbols(elf).values()
+        starts: dict[tuple[int, int], list[Symbol]] = {}
+        for symbol in symbols:
+            starts.setdefault((symbol.section, symbol.value), []).append(symbol)
+        code_sections = {index for index, section in enumerate(elf.sections) if section.is_code}
+        self._code_bytes = sum(section.size for section in elf.sections if section.is_code)
+        self._sizes = {symbol.name: symbol.size or self._code_bytes for symbol in symbols}
+        labels = [s for s in elf.symbols if s.name and s.section in code_sections]
+        self._starting_at = {s.name: starts.get((s.section, s.value), []) for s in labels}
+        self._callable = {symbol.value: symbol.name for symbol in symbols if code.linked}
+        # The disassembler would stop at a label within a function, and miss a second name.
+        self._can_choose = len(labels) == len(starts)
+
+    def with_callees(self, names: list[str], wave_size: int) -> dict[str, Function]:
+        functions: dict[str, Function] = {}
+        asked: set[str] = set()
+        missing = set(names)
+        while missing and self._can_choose and all(map(_PLAIN_NAME.fullmatch, missing)):
+            asked |= missing
+            functions |= self.run(missing, wave_size)
+            missing = {callee for f in functions.values() for callee in f.callees} - asked
+        functions = self.run(None, wave_size) if missing else functions
+        return {f.name: f for name in names for f in reachable(name, functions)}
+
+    def run(self, names: set[str] | None, wave_size: int) -> dict[str, Function]:
+        self._check_size(names)
+        size = wave_size if wave_size in self._processor.wave_sizes else self._processor.wave_size
+        choice = f"--disassemble-symbols={','.join(names)}" if names else ""
+        (self._scratch / "choice").write_text(choice)  # It may be too long for a command line.
+        command = [*self._command, f"--mattr=+wavefrontsize{size}", "@choice"]
+        listing = run_tool(command, f"cannot disassemble {self._code.target}", cwd=self._scratch)
+        functions: dict[str, Function] = {}
+        for symbols, instructions in self._parse(listing.data.decode(errors="replace").split("\n")):
+            addresses = _computed_addresses(instructions)
+            callees = {self._callable[a] for a in addresses if a in self._callable}
+            functions |= {s.name: Function(s.name, instructions, callees) for s in symbols}
+        return functions
+
+    def _check_size(self, names: set[str] | None) -> None:
+        asked = sum(self._sizes.get(name, 0) for name in names) if names else self._code_bytes
+        if (size := min(asked, self._code_bytes)) > _MAX_CODE_BYTES:
+            raise CrosswaveError(
+                f"{size:,} bytes of {self._code.target} code would be disassembled at once, and "
+                f"the limit is {_MAX_CODE_BYTES:,}",
+                hint="choose fewer kernels with --kernel",
+            )
+
+    def _parse(self, lines: Iterable[str]) -> list[tuple[list[Symbol], list[Instruction]]]:
+        functions: list[tuple[list[Symbol], list[Instruction]]] = []
+        end, place = 0.0, None
+        for line in lines:
+            if line.startswith("\t"):
+                text, _, comment = line.partition("//")
+                digits, _, encoding = comment.partition(":")
+                if encoding and (address := int(digits, 16)) < end and "s_code_end" not in text:
+                    functions[-1][1].append(
+                        Instruction(address, text.strip(), encoding.strip(), place)
+                    )
+            elif source := _SOURCE_LINE.fullmatch(line):
+                place = Place(os.path.normpath(source[1]), int(source[2]))
+            elif (label := _LABEL.fullmatch(line)) and (symbols := self._starting_at.get(label[1])):
+                functions.append((symbols, []))
+                # Past a function's size comes padding. An assembler's functions may have no size.
+                end, place = symbols[0].value + (symbols[0].size or math.inf), None
+        return functions
 
 
-def _find_calls(functions: Iterable[Function]) -> None:
+def _computed_addresses(instructions: Iterable[Instruction]) -> Iterator[int]:
     """A callee's address is made by adding a constant to the program counter."""
-    by_address = {function.address: function for function in functions}
-    for function in by_address.values():
-        counters: dict[str, int] = {}
-        for instruction in function.instructions:
-            if counter := re.match(r"s_getpc_b64 s\[(\d+):", instruction.text):
-                counters[counter[1]] = instruction.address + 4
-            elif (
-                counters and (sum_ := _ADDITION.fullmatch(instruction.text)) and sum_[1] in counters
-            ):
-                address = (counters.pop(sum_[1]) + int(sum_[2], 0)) & 0xFFFFFFFF
-                if address in by_address:
-                    function.callees.add(by_address[address].name)
+    counters: dict[str, int] = {}
+    for instruction in instructions:
+        if counter := _PROGRAM_COUNTER.match(instruction.text):
+            counters[counter[1]] = instruction.address + 4
+        elif (addition := _ADDITION.fullmatch(instruction.text)) and addition[1] in counters:
+            yield (counters.pop(addition[1]) + int(addition[2], 0)) & 0xFFFFFFFF

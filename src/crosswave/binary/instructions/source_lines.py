@@ -1,6 +1,7 @@
 """Finds the user's line behind an instruction that was inlined from a library's header."""
 
 import bisect
+import functools
 import io
 import os
 import re
@@ -41,30 +42,37 @@ def users_places(code: DeviceCode, places: Mapping[int, Place]) -> dict[int, Pla
     if not addresses or not code.linked:
         return found
     try:
-        for start, end, place in _inlined_calls(code.read()):  # Outer calls come first.
-            if not _LIBRARY.search(place.path):
-                inside = slice(
-                    bisect.bisect_left(addresses, start), bisect.bisect_left(addresses, end)
-                )
-                found |= dict.fromkeys(addresses[inside], place)
+        for inside, place in _inlined_calls(code.read(), addresses):  # Outer calls come first.
+            found |= dict.fromkeys(inside, place)
     except Exception:  # On DWARF that it does not know, pyelftools raises any kind.
         return {}
     return found
 
 
-def _inlined_calls(code_object: bytes) -> Iterator[tuple[int, int, Place]]:
+def _inlined_calls(code_object: bytes, addresses: list[int]) -> Iterator[tuple[list[int], Place]]:
+    """Each call from outside the libraries, with those of the addresses that it stands for."""
     from elftools.elf.elffile import ELFFile  # Slow to import.
+
+    def within(die: Die, base: int) -> list[int]:
+        index = functools.partial(bisect.bisect_left, addresses)
+        return [
+            a for start, end in _ranges(die, base) for a in addresses[index(start) : index(end)]
+        ]
 
     file: Any = ELFFile(io.BytesIO(code_object))
     dwarf = file.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
     for unit in dwarf.iter_CUs():
         top = unit.get_top_DIE()
         files = _files(dwarf.line_program_for_CU(unit).header, _value(top, "comp_dir", b""))
+        users_files = {index for index, path in enumerate(files) if not _LIBRARY.search(path)}
+        base, function_matters = _value(top, "low_pc", 0), False
         for die in unit.iter_DIEs():
-            if die.tag == "DW_TAG_inlined_subroutine" and (line := _value(die, "call_line", 0)):
-                place = Place(files[_value(die, "call_file", 0)], line)
-                for start, end in _ranges(die, _value(top, "low_pc", 0)):
-                    yield start, end, place
+            if die.tag == "DW_TAG_subprogram" and "DW_AT_low_pc" in die.attributes:
+                function_matters = bool(within(die, base))
+            elif die.tag == "DW_TAG_inlined_subroutine" and function_matters:
+                index, line = _value(die, "call_file", 0), _value(die, "call_line", 0)
+                if line and index in users_files:
+                    yield within(die, base), Place(files[index], line)
 
 
 def _files(header: Die, compiled_in: bytes) -> list[str]:

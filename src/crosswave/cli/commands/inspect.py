@@ -47,7 +47,7 @@ def _parser() -> argparse.ArgumentParser:
     group = parser.add_argument_group("what to look at")
     group.add_argument(
         "--target", metavar="ID", action="extend", default=[], type=lambda text: text.split(","),
-        help="only the code for these target IDs or GPU names",
+        help="only the code for these target IDs, families or GPU names",
     )  # fmt: skip
     group.add_argument(
         "--kernel", metavar="NAME", action="append", default=[],

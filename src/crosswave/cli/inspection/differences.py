@@ -73,7 +73,9 @@ def show_differences(options: argparse.Namespace, examiner: Examiner, view: str 
     for side, names in zip((before, after), only, strict=True):
         if names:
             print(
-                printable(f"only in {side.path}: {', '.join(name or 'SPIR-V' for name in names)}")
+                printable(
+                    f"only in {side.path}: {', '.join(name or 'no target' for name in names)}"
+                )
             )
     for index, (old, new) in enumerate(pairs):
         if view:

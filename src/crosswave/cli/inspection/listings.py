@@ -38,7 +38,7 @@ def listings(
     """`bare` leaves out addresses and source lines, which move with every change."""
     any_had_it = False
     for code in codes:
-        with naming(path, code.target):
+        with naming(path, code.title):
             lines = _ir(code, examiner) if view == "ir" else _disassembly(code, examiner, bare)
         any_had_it |= lines is not None
         if lines:

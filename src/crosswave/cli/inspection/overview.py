@@ -21,11 +21,12 @@ def show_file(path: Path, options: argparse.Namespace, examiner: Examiner) -> No
         kernels = sum(group.kernel_count for group in groups)
         depth = choose_depth(options, codes, kernels)
     details = examine(path, codes, examiner, depth)
-    if kernels <= _HELD_KERNELS or examiner.patterns:  # Then an error comes before any output.
+    is_short = kernels <= _HELD_KERNELS or bool(examiner.patterns) or not depth.kernels
+    if is_short:  # Then an error comes before any output.
         details = iter(list(details))
         check_matched(examiner, path)
     if options.json:
-        records.print_listing(path, groups, details, depth.omitted)
+        records.print_listing(path, groups, details, depth.omitted, indent=2 if is_short else None)
         return
     tables.show_listing(path, groups, details, in_full=bool(examiner.patterns))
     for note in depth.omitted:

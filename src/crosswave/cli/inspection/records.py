@@ -21,7 +21,11 @@ def print_record(record: Record) -> None:
 
 
 def print_listing(
-    path: Path, groups: Sequence[Group], details: Iterable[Details], omitted: list[str]
+    path: Path,
+    groups: Sequence[Group],
+    details: Iterable[Details],
+    omitted: list[str],
+    indent: int | None,
 ) -> None:
     """Code objects are written one at a time, as a library's would not fit in memory together."""
     bundles = {c.bundle.number: c.bundle for group in groups for c in group.codes if c.bundle}
@@ -35,7 +39,7 @@ def print_listing(
     }
     separator = json.dumps(head, indent=2).removesuffix("\n}") + ',\n  "code_objects": [\n'
     for item in details:
-        record = json.dumps(_code_object(item), indent=2)
+        record = json.dumps(_code_object(item), indent=indent)
         print(separator + "    " + record.replace("\n", "\n    "), end="")
         separator = ",\n"
     print("\n  ]\n}")
@@ -92,7 +96,7 @@ def _kernel(details: KernelDetails) -> Record:
             for argument in kernel.arguments
             if argument.is_hidden
         ],
-        "code_bytes": details.code_bytes,
+        "code_bytes": details.machine_code.size,
         "occupancy": details.occupancy and vars(details.occupancy),
         "instructions": details.census and _census(details.census) | {"calls": details.calls},
     }

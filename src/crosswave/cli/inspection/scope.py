@@ -10,7 +10,6 @@ from crosswave.binary.device_code import DeviceCode
 from crosswave.binary.elf import MAGIC, Elf
 from crosswave.binary.inspection.details import Details, Examiner
 from crosswave.binary.inspection.targets import for_targets
-from crosswave.binary.instructions.disassembly import can_disassemble
 from crosswave.binary.regions import Region, naming
 from crosswave.cli.terminal import Terminal
 from crosswave.diagnostics import CrosswaveError, Place
@@ -19,7 +18,7 @@ from crosswave.toolchain.locate import choose_toolchain, ready_toolchain
 
 # Up to these, the details take a few seconds at most.
 _USUAL_KERNELS, _USUAL_BYTES = 5000, 128 << 20
-_USUAL_DISASSEMBLED_OBJECTS, _USUAL_DISASSEMBLED_BYTES = 64, 2 << 20
+_USUAL_DISASSEMBLED_OBJECTS, _USUAL_DISASSEMBLED_BYTES = 64, 1 << 20
 
 
 @dataclass
@@ -53,9 +52,7 @@ def choose_depth(options: argparse.Namespace, codes: Sequence[DeviceCode], kerne
         return Depth(kernels=False)
     is_small = kernels <= _USUAL_KERNELS and sum(code.size for code in codes) <= _USUAL_BYTES
     if not (is_small or options.kernels or options.kernel or options.instructions or options.diff):
-        note = (
-            f"the {kernels:,} kernels are not listed; give --kernels, --kernel NAME or --target ID"
-        )
+        note = f"the {kernels:,} kernels are not listed; give --kernels, or --kernel NAME"
         return Depth(kernels=False, omitted=[note])
     machine_code = [code for code in codes if code.kind == "code-object"]
     if not machine_code or options.instructions is False:
@@ -66,12 +63,10 @@ def choose_depth(options: argparse.Namespace, codes: Sequence[DeviceCode], kerne
     toolchain = choose_toolchain()
     if not toolchain.tool("llvm-objdump").exists():
         reason = "that needs the toolchain; --instructions installs it"
-    elif not _is_quick_to_disassemble(machine_code):
-        reason = "there are many; give --instructions, or one --target"
+    elif not options.kernel and not _is_quick_to_disassemble(machine_code):
+        reason = "there are many; give --instructions, or --kernel NAME"
     else:
-        unknown = dict.fromkeys(code.target for code in machine_code if not can_disassemble(code))
-        notes = [f"the toolchain cannot disassemble code for {target}" for target in unknown]
-        return Depth(kernels=True, toolchain=toolchain, omitted=notes)
+        return Depth(kernels=True, toolchain=toolchain)
     return Depth(kernels=True, omitted=[f"instructions are not counted: {reason}"])
 
 
@@ -88,9 +83,19 @@ def examine(
     path: Path, codes: Sequence[DeviceCode], examiner: Examiner, depth: Depth
 ) -> Iterator[Details]:
     for code in codes:
-        toolchain = depth.toolchain if depth.insist or can_disassemble(code) else None
-        with naming(path, code.target):
-            yield examiner.details(code, toolchain) if depth.kernels else Details(code)
+        with naming(path, code.title):
+            yield _details(code, examiner, depth) if depth.kernels else Details(code)
+
+
+def _details(code: DeviceCode, examiner: Examiner, depth: Depth) -> Details:
+    try:
+        return examiner.details(code, depth.toolchain)
+    except CrosswaveError as error:
+        if depth.insist or not depth.toolchain:
+            raise
+        note = f"instructions are not counted: {error.diagnostic.message}"
+    depth.omitted += [note] * (note not in depth.omitted)
+    return examiner.details(code, None)
 
 
 def check_matched(examiner: Examiner, path: Path) -> None:

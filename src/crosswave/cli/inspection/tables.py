@@ -1,6 +1,5 @@
 """An inspection as tables for the terminal."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -17,7 +16,7 @@ from crosswave.gpus.rocm import ANY_ROCM
 _TARGET_HEADINGS = ("TARGET", "FORMAT", "OBJECTS", "KERNELS", "SIZE", "ROCM", "LOADS ON")
 _KERNEL_HEADINGS = ("WAVE", "VGPRS", "AGPRS", "SGPRS", "SPILLS", "LDS", "SCRATCH", "OCCUPANCY")
 _LIMITS = {"vgprs": "VGPRs", "sgprs": "SGPRs", "lds": "LDS", "block-size": "block size"}
-_PLACES_SHOWN = 4
+_NAMES_SHOWN = 2
 
 
 def printable(text: str) -> str:
@@ -38,7 +37,7 @@ def counted(count: int, noun: str) -> str:
 
 def heading(code: DeviceCode, among_several: bool) -> str:
     """`among_several` is whether the file has more code for the target."""
-    words = [code.target or "SPIR-V"]
+    words = [code.title]
     if code.member:
         words.append(f"in {code.member}")
     elif among_several and code.bundle:
@@ -162,17 +161,23 @@ def _use_rows(census: Census, in_full: bool) -> Iterator[tuple[object, ...]]:
     for use, title in USE_TITLES.items():
         if census.uses[use]:
             places = [
-                f"{short(origin)} to {short(place)}" if origin and origin != place else short(place)
+                " to ".join(dict.fromkeys(short(end, in_full) for end in (origin, place) if end))
                 for (kind, place, origin), _ in census.lines.most_common()
                 if kind == use
             ]
-            if not in_full and len(places) > _PLACES_SHOWN:
-                places[_PLACES_SHOWN:] = [f"{len(places) - _PLACES_SHOWN} more"]
-            yield title, census.uses[use], ", ".join(places)
+            lists = (census.opcodes_of(use), places)
+            yield title, census.uses[use], *(_some(names, in_full) for names in lists)
 
 
-def short(place: Place) -> str:
-    return str(Place(place.path.removeprefix(f"{Path.cwd()}{os.sep}"), place.line))
+def _some(names: list[str], in_full: bool) -> str:
+    if in_full or len(names) <= _NAMES_SHOWN + 1:
+        return ", ".join(names)
+    return f"{', '.join(names[:_NAMES_SHOWN])} and {len(names) - _NAMES_SHOWN} more"
+
+
+def short(place: Place, with_folders: bool = True) -> str:
+    path = place.path.removeprefix(f"{Path.cwd()}/")
+    return f"{path if with_folders else path.rpartition('/')[2]}:{place.line}"
 
 
 def _spirv_rows(module: Module) -> Iterator[tuple[str, str]]:
@@ -185,14 +190,14 @@ def _spirv_rows(module: Module) -> Iterator[tuple[str, str]]:
         size = f", local size {_shape(entry.local_size)}" if entry.local_size else ""
         yield "entry point", f"{entry.name} ({entry.model}){size}"
     for matrix in module.cooperative_matrices:
-        words = [f"{_shape([matrix.rows, matrix.columns])} {matrix.component}", matrix.use]
+        words = [f"{matrix.component} {_shape([matrix.rows, matrix.columns])}", matrix.use]
         words.append(f"{matrix.scope} scope")
         yield f"cooperative matrix ({matrix.extension})", ", ".join(filter(None, words))
 
 
 def _shape(sides: Sequence[Number]) -> str:
     shape = "x".join("?" if side.value is None else str(side.value) for side in sides)
-    return shape + (" unless specialised" if any(side.specialisable for side in sides) else "")
+    return shape + (" (specialisable)" if any(side.specialisable for side in sides) else "")
 
 
 def _size(count: int) -> str:
