@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from drivers import installed, lavapipe, pocl, stand_in_cuda  # noqa: F401
+from inspecting import halves, inspect  # noqa: F401
 
 from crosswave.toolchain.cache import cache_root
 from crosswave.toolchain.install import install
