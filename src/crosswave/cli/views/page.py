@@ -38,6 +38,7 @@ def port_page(report: PortReport) -> str:
 <html lang="en">
 <head>
 <meta charset="utf-8">
+<meta name="generator" content="Crosswave {__version__}">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Port of {name} to HIP</title>
