@@ -10,10 +10,14 @@ also run on the emulator.
 
 import os
 import sys
+import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from crosswave import __version__
 from crosswave.build.compiler_flags import read_invocation
+from crosswave.build.invocation import Invocation, Phase
 from crosswave.build.option_files import split_words
 from crosswave.cli.compiler import is_verbose, run_compiler, with_targets
 from crosswave.cli.terminal import Terminal, guarded
@@ -36,9 +40,19 @@ def _run(words: Sequence[str]) -> int:
         toolchain = ready_toolchain(Terminal())
         print("HIP version: {}.{}.0-crosswave-{}".format(*toolchain.hip_version, __version__))
         print(run_tool([*toolchain.compiler(), "--version"], "clang does not start").text, end="")
+    elif call.phase == Phase.ARCHIVE and call.options.relocatable:
+        _archive_linked(with_targets(call))
     else:
         run_compiler(with_targets(call))
     return 0
+
+
+def _archive_linked(call: Invocation) -> None:
+    """Under -fgpu-rdc clang links the archive's device code, so that gcc can do the last link."""
+    with tempfile.TemporaryDirectory(prefix="crosswave-") as scratch:
+        linked = Path(scratch, "device_code.o")
+        run_compiler(replace(call, phase=Phase.DEVICE_LINK, output=linked))
+        run_compiler(replace(call, inputs=(*call.inputs, linked)))
 
 
 if __name__ == "__main__":

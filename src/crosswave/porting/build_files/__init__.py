@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from crosswave.porting.build_files.changes import Changes, Word
 from crosswave.porting.build_files.cmake import port_cmake
 from crosswave.porting.build_files.make import port_makefile
+from crosswave.porting.build_files.toolkit import libraries
 from crosswave.porting.edits import Edit, Remark
 
 _MAKE = re.compile(
@@ -14,7 +15,7 @@ _MAKE = re.compile(
 # Of the names above, these are scripts, documents or leftovers.
 _NOT_MAKE = re.compile(r".*\.(?:py|sh|bat|ps1|pl|js|go|rs|c|cc|cpp|cu|h|md|rst|txt|html|log|orig)")
 _CMAKE = re.compile(r"(?:cmakelists\.txt|.*\.cmake)(?:\.in)?")
-_CUDA = re.compile(r"cuda|nvcc|gencode|-xcompiler|-arch[= ]sm_|-l(?:cu|nccl|npp|nv)|\.cu\b")
+_CUDA = re.compile(r"cuda|nvcc|gencode|-xcompiler|-arch[= ]sm_|\.cu\b")
 _OTHERS = {
     r".*\.(?:vcxproj|vcproj|props|targets)": (
         "Visual Studio project",
@@ -49,6 +50,12 @@ def _is_makefile(name: str) -> bool:
     return bool(_MAKE.fullmatch(name)) and not _NOT_MAKE.fullmatch(name)
 
 
+def _names_cuda(text: str) -> bool:
+    if _CUDA.search(text.lower()):
+        return True
+    return not libraries().keys().isdisjoint(re.findall(r"(?:-l|\s)((?:cu|n)[\w-]+)", text))
+
+
 def _is_cmakes_own(path: PurePosixPath, text: str) -> bool:
     """What it generated, or a copy of one of its modules."""
     is_generated = "CMakeFiles" in path.parts or text.startswith("# CMAKE generated file")
@@ -63,7 +70,7 @@ def is_build_file(path: PurePosixPath) -> bool:
 def port_build_file(path: PurePosixPath, source: bytes) -> tuple[list[Edit], list[Remark]]:
     name, changes = path.name.lower(), Changes(source.decode("latin-1"))
     if _is_makefile(name) or _CMAKE.fullmatch(name):
-        if _CUDA.search(changes.text.lower()) and not _is_cmakes_own(path, changes.text):
+        if _names_cuda(changes.text) and not _is_cmakes_own(path, changes.text):
             (port_cmake if _CMAKE.fullmatch(name) else port_makefile)(changes)
     elif (other := _OTHER_NAMES.fullmatch(name)) and (use := _BUILDS_CUDA.search(changes.text)):
         kind, hint = list(_OTHERS.values())[(other.lastindex or 1) - 1]

@@ -100,6 +100,9 @@ class Changes:
                 position = end
         return edits
 
+    def added(self) -> str:
+        return " ".join(change.text for change in self._changes)
+
     def result(self) -> str:
         return apply_edits(self.text.encode("latin-1"), self.edits()).decode("latin-1")
 

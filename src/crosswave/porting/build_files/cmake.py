@@ -13,6 +13,7 @@ from crosswave.porting.build_files.cmake_script import Script
 from crosswave.porting.build_files.cmake_syntax import Command
 
 _TALK = ("message", "option", "file", "mark_as_advanced")
+_CONDITIONS = ("if", "elseif", "else", "endif")
 _LANGUAGE_COMMANDS = ("project", "enable_language", "check_language")
 _OPTION_COMMANDS = re.compile(r"(?:target|add)_(?:compile|link)_options|add_definitions")
 _SCOPES = {"PUBLIC", "PRIVATE", "INTERFACE", "BEFORE"}
@@ -73,7 +74,13 @@ class _Port:
             handled = self._structure(command)
             if not self.script.is_dropped(command):
                 rest = [word for word in command.arguments if word not in handled]
+                if command.name not in _CONDITIONS:
+                    self._names(command, rest)
                 self._words(command, rest)
+        # A condition that goes with its emptied branches needs no remark.
+        for command in self.script.kept():
+            if command.name in _CONDITIONS:
+                self._names(command, command.arguments)
         self._state_versions()
         self.script.finish()
 
@@ -232,17 +239,19 @@ class _Port:
                 ]
                 self.script.add_after(command, lines)
 
-    def _words(self, command: Command, arguments: Sequence[Word]) -> None:
+    def _names(self, command: Command, arguments: Sequence[Word]) -> None:
         whole = self._span(command.arguments).text
         for word in arguments:
-            if command.name not in _TALK or "${" in word.text:
-                cmake_names.port_names(word, self.changes)
+            cmake_names.port_names(word, self.changes, is_prose=command.name in _TALK)
             if word.text.strip('"') == "NVIDIA" and "CMAKE_CUDA_COMPILER_ID" in whole:
                 self.changes.rewrite(word, word.text.replace("NVIDIA", "Clang"))
             toolkit.remark_on_tool(word, self.changes)
             if word.text.strip('"') == "${CMAKE_CUDA_COMPILER}" and "COMMAND" in whole:
                 message = "this command now runs clang, which takes a .cu file for CUDA"
                 self.changes.remark(word, "build-cmake", message, "put -x hip before the file")
+
+    def _words(self, command: Command, arguments: Sequence[Word]) -> None:
+        whole = self._span(command.arguments).text
         if command.name not in _TALK:
             self.libraries.port(command, arguments)
             self._flags(command, arguments)
@@ -262,14 +271,18 @@ class _Port:
         is_string = command.name == "string" or name.startswith("CMAKE_") or "_FLAGS " in span.text
         if runs_nvcc and "--version" in span.text:
             toolkit.remark_on_version(span, self.changes)
-        left = port_flags(span, self.changes, for_nvcc=for_nvcc, is_string=is_string)
+        found = Changes(self.changes.text)
+        left = port_flags(span, found, for_nvcc=for_nvcc, is_string=is_string)
+        if name and left == [] and command.name == "set":
+            self.changes.repeat_remarks(found, span)
+            self.changes.rewrite(span, '""')
+            return
+        self.changes.adopt(found, 0)
         if left is None:
             return
         adds = takes_options or (bool(name) and command.name != "set")
         if (adds and _SCOPES.issuperset(left)) or (left == [f"${{{name}}}"] and _is_local(command)):
             self.script.drop(command)
-        elif name and not left:
-            self.changes.rewrite(span, '""')
 
 
 def _is_local(command: Command) -> bool:

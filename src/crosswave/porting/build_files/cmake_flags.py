@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from crosswave.porting.build_files import options
 from crosswave.porting.build_files.changes import Changes, Word
@@ -43,7 +44,8 @@ def _parse(span: Word, for_nvcc: bool, is_string: bool) -> _Group:
         elif token["quote" if inner.is_quoted else "close"] and len(stack) > 1:
             stack.pop().end = start + 1
         elif (token["quote"] or token["open"]) and len(stack) < MAX_NESTING:
-            for_cuda = inner.for_nvcc or bool(_FOR_CUDA.search(token[0]))
+            inherits = inner.for_nvcc and not token[0].startswith("$<$<COMPILE_LANG")
+            for_cuda = inherits or bool(_FOR_CUDA.search(token[0]))
             group = _Group(start, bool(token["quote"]), for_cuda, " " if is_string else ";")
             inner.items.append(group)
             stack.append(group)
@@ -89,8 +91,12 @@ def port_flags(
             gone.update(pair[: translation.taken - bool(translation.text)])
             if translation.text:
                 changes.rewrite(last, translation.text.replace(" ", _separator(home, changes.text)))
+            if translation.text and home is not group and home.is_quoted:
+                # nvcc split this argument at its spaces, and clang does not.
+                for left, right in pairwise(home.items):
+                    changes.replace(left.end, right.start, home.separator)
         else:
-            options.port_common_flag(word, changes)
+            options.port_common_flag(word, changes, _separator(group, changes.text))
     if not gone:
         return None
     _remove(whole, gone, changes, outermost=True)

@@ -42,8 +42,10 @@ def remark_on_name(word: Word, changes: Changes) -> None:
         changes.remark(word, "build-cmake", f"{word.text} has no counterpart for HIP", hint)
 
 
-def port_names(argument: Word, changes: Changes) -> None:
+def port_names(argument: Word, changes: Changes, *, is_prose: bool) -> None:
     for found in _NAME.finditer(argument.text):
+        if is_prose and not found[1]:
+            continue
         opening, name = found[1] or "", argument.part(*found.span(2))
         new = _look_up(name.text)[0]
         if "ENV" in opening:

@@ -34,9 +34,10 @@ from crosswave.porting.build_files.make_words import (
 
 # These come from the environment too, where they would go on naming CUDA.
 _ROOTS = re.compile(r"CUDA(?<![\w.-]CUDA)(?=_(?:PATH|HOME|ROOT)(?![\w.-]))")
-_OF_INTEREST = re.compile(rf"(?i:cuda|nvcc)|-l|-std=|lib(?:cu|n)|-[DU]_|{toolkit.TOOL_NAMES}")
+_OF_INTEREST = re.compile(
+    rf"(?i:cuda|nvcc)|-l|-std=|-Werror|lib(?:cu|n)|-[DU]_|{toolkit.TOOL_NAMES}"
+)
 _HIPCC = re.compile(r"(?<![\w.-])hipcc(?![\w.-])")
-_SEPARATE = re.compile(r"-(?:dc|-device-c|(?:rdc|-relocatable-device-code)[= ]true)(?!\S)")
 _COMPARED = re.compile(r"""(?<=[(,"' ])nvcc(?=[),"'])""")
 
 
@@ -83,29 +84,34 @@ def port_makefile(changes: Changes) -> None:
         return
     compilers = _compilers(lines)
     for_nvcc = _flag_variables(lines, compilers)
-    separate = any(
-        _SEPARATE.search(line.code)
-        for line in lines
-        if line.name in for_nvcc or line.names_nvcc or not compilers.isdisjoint(line.references)
-    )
+    ported = _port_statements(lines, Context(compilers, relocatable=False), for_nvcc)
     # After a device link of its own, a link is an ordinary one.
-    context = Context(compilers, separate and not re.search("-dlink|-device-link", changes.text))
-    rule, emptied = "", []
-    for index, line in enumerate(lines):
-        is_recipe = bool(rule) and line.code.startswith("\t")
-        if line.is_rule or (line.name and not is_recipe):
-            rule = line.code if line.is_rule else ""
-        reaches_nvcc = line.name in for_nvcc or line.has_nvcc_options
-        if reaches_nvcc or line.of_interest or not compilers.isdisjoint(line.references):
-            here = context._replace(rule=rule) if is_recipe else context
-            found, goes = _port_statement(line.code, here, reaches_nvcc)
-            changes.adopt(found, starts[index])
-            emptied += [index] if goes else []
+    added = "".join(found.added() for found, _ in ported.values())
+    if "-fgpu-rdc" in added and "--emit-static-lib" not in added:
+        ported = _port_statements(lines, Context(compilers, relocatable=True), for_nvcc)
+    for index, (found, _) in ported.items():
+        changes.adopt(found, starts[index])
+    emptied = [index for index, (_, goes) in ported.items() if goes]
     remove_statements(emptied, texts, starts, changes)
     for root in _ROOTS.finditer(changes.text):
         index = bisect_right(starts, root.start()) - 1
         if root.start() < starts[index] + len(lines[index].code):
             changes.replace(*root.span(), "ROCM")
+
+
+def _port_statements(
+    lines: list[_Line], context: Context, for_nvcc: set[str]
+) -> dict[int, tuple[Changes, bool]]:
+    ported, rule = {}, ""
+    for index, line in enumerate(lines):
+        is_recipe = bool(rule) and line.code.startswith("\t")
+        if line.is_rule or (line.name and not is_recipe):
+            rule = line.code if line.is_rule else ""
+        reaches_nvcc = line.name in for_nvcc or line.has_nvcc_options
+        if reaches_nvcc or line.of_interest or not context.compilers.isdisjoint(line.references):
+            here = context._replace(rule=rule) if is_recipe else context
+            ported[index] = _port_statement(line.code, here, reaches_nvcc)
+    return ported
 
 
 @lru_cache(maxsize=4096)

@@ -11,12 +11,13 @@ from crosswave.porting.build_files.changes import Word
 
 _NAME = r"(?:[\w.+@-]|\$[({][\w.-]*[)}])+?"
 _REST = r"(?:[^\\\n]+|\\\r?\n|\\.?)*"
+_BRACKETED = r"[({](?:[^(){}]|[({](?:[^(){}]|[({][^(){}]*+[)}])*+[)}])*+[)}]"
 _ASSIGNED = rf"(?:(?:override|export|private)[ \t]+)*({_NAME})[ \t]*([:+?!]?=|:{{2,3}}=)"
 
-LINE = re.compile(rf"{_REST}(?:\n|\Z)")
+LINE = re.compile(rf"\A\xef\xbb\xbf|{_REST}(?:\n|\Z)")  # A BOM is no part of the first.
 ASSIGNMENT = re.compile(rf"[ \t]*(?:[^\s:=#][^:=#\n]*:[ \t]*)??{_ASSIGNED}", re.ASCII)
 CONDITIONAL = re.compile(r"[ \t]*(ifn?eq|ifn?def|if|else|endif)\b")
-RULE = re.compile(r"(?!\t)(?:[^:=#$]|\$[({][^)}]*[)}]|\$)+?:(?!:?=)")
+RULE = re.compile(rf"(?!\t)(?:[^:=#$]|\${_BRACKETED}|\$)++:(?!:?=)")
 REFERENCE = re.compile(r"\$[({]([\w.-]+)[:)}]", re.ASCII)
 
 _SPACE = re.compile(r"(?:\s|\\\r?\n)*", re.ASCII)

@@ -19,7 +19,7 @@ from crosswave.porting.build_files.make_syntax import (
 
 MAX_NESTING = 50
 
-NVCC = re.compile(r"""[@+"'-]*(?P<path>(?:[^\s=]*/)?(?P<name>nvcc(?:\.exe)?))["']?""")
+NVCC = re.compile(r"""[@+"'-]*+(?P<path>(?:[^\s=]*/)?(?P<name>nvcc(?:\.exe)?))["']?""")
 _VARIABLE = re.compile(r"""[@+"-]*\$[({]([\w.-]+)[)}]"?""")
 _NVCC_NAME = re.compile(r"(?i)(?:\w*_)?(?:nvcc|nvcxx|cudacxx|cudacc|cucc|cuda_compiler)")
 _LOOK_UPS = ("which", "where", "command", "type", "test", "[", "dirname", "ls")
@@ -32,6 +32,7 @@ _NO_CODE = re.compile(
 )
 _SOURCES = re.compile(r"\.(?:cu|cpp|cc|cxx)\b|\$[({]\w*(?:SRC|SOURCE)", re.IGNORECASE)
 _LINKED = re.compile(r"\.[oa]\b|OBJ", re.IGNORECASE)
+_NO_PROGRAM = re.compile(r"\.(?!so\b|exe\b|out\b)\w+$|OBJ|PTX|CUBIN|FATBIN|DEP|^$", re.IGNORECASE)
 _OBJECTS = re.compile(r"\$[\^+<?]|\.o\b|OBJ", re.IGNORECASE)
 
 
@@ -71,6 +72,9 @@ class Statement:
     def assignment(self, span: Word, for_nvcc: bool) -> bool:
         """Returns whether it now adds nothing, so that it can go."""
         found = ASSIGNMENT.match(span.text)
+        if not found and any(map(self._is_compiler, split_words(span))):
+            self.commands(span)  # The body of a `define`.
+            return False
         if not found:
             return self.value(span, for_nvcc)
         if found[2] == "!=":
@@ -104,9 +108,10 @@ class Statement:
         self._words(rest, True)
         is_run = not any(word.text in _LOOK_UPS for word in words[:at])
         if is_run and rest and not any(map(_NO_CODE.fullmatch, texts)):
-            self._add_flags(compiler, texts)
+            self._add_flags(compiler, rest)
 
-    def _add_flags(self, compiler: Word, texts: Sequence[str]) -> None:
+    def _add_flags(self, compiler: Word, rest: Sequence[Word]) -> None:
+        texts = [word.text for word in rest]
         target, _, needs = self.context.rule.partition(":")
         compiles = any(map(_COMPILES.fullmatch, texts)) or target.rstrip().endswith((".o", ".obj"))
         flags = []
@@ -117,6 +122,10 @@ class Statement:
             flags += ["-fgpu-rdc", "--hip-link"]
         missing = [flag for flag in flags if flag not in texts]
         self.changes.insert(compiler.end, "".join(f" {flag}" for flag in missing))
+        # A variable may hold -c, and clang warns of libraries where nothing is linked.
+        if not compiles and not _NO_PROGRAM.search(target.strip()):
+            missing = [flag for flag in options.SYSTEM_LIBRARIES if flag not in texts]
+            self.changes.insert(rest[-1].end, "".join(f" {flag}" for flag in missing))
 
     def _archive(self, compiler: Word, rest: Sequence[Word]) -> bool:
         """`nvcc -lib` on objects only puts them in an archive."""
@@ -141,6 +150,8 @@ class Statement:
                 if for_nvcc and (translation := options.translate(pair, self.changes)):
                     count, text = translation
                     text = self._ported(text, word)
+                elif for_nvcc and word.text == "-lgomp":
+                    text = "-fopenmp"  # Each compiler then links the runtime that its code calls.
                 else:
                     count, text = self._flag(pair if for_nvcc or word.text != "-l" else [word])
             if text is None:

@@ -18,6 +18,8 @@ NVCC_OPTIONS = Path(__file__).with_name("nvcc_options.tsv")
 
 # nvcc does not optimise by the types of pointers, and CUDA code relies on that.
 ALIASING = "-fno-strict-aliasing"
+# nvcc puts these in every link. Before glibc 2.34 they are not part of the C library.
+SYSTEM_LIBRARIES = ("-lrt", "-lpthread", "-ldl")
 PLATFORM = "-D__HIP_PLATFORM_AMD__"
 
 # Options that no other program has. Whatever holds one of them is meant for nvcc.
@@ -43,6 +45,8 @@ _PIECE = re.compile(r"(?:\$\([^()]*\)|\\,|[^,\s])+", re.ASCII)
 _QUOTED = re.compile(r"""(\\?["'])(.*)\1""", re.DOTALL)
 # Behind -Xcompiler, these did not reach device code.
 _HOST_ONLY = re.compile(r"-O0|-Ofast|-ffast-math|-funsafe-math-optimizations|-fsanitize=.*")
+# Unlike CUDA's, HIP's calls warn when their status is ignored. gcc and clang differ in the name.
+_UNUSED_STATUS = ("-Wno-error=unused-result", "-Wno-error=unused-value")
 _ARCHITECTURES = ("gpu-architecture", "gpu-code", "generate-code")
 
 
@@ -81,10 +85,12 @@ def unquoted(text: str) -> str:
     return text
 
 
-def port_common_flag(word: Word, changes: Changes) -> None:
+def port_common_flag(word: Word, changes: Changes, separator: str = " ") -> None:
     """What must change in the flags of any compiler that reads ported sources."""
     if (old := _OLD_STANDARD.fullmatch(word.text)) and not word.text.endswith(("14", "1y")):
         changes.rewrite(word, f"-std={old[1]}++14")
+    elif word.text == "-Werror" and not changes.text.startswith(_UNUSED_STATUS[0], word.end + 1):
+        changes.insert(word.end, "".join(separator + flag for flag in _UNUSED_STATUS))
     elif (macro := _MACRO.match(word.text)) and macro[1] in names("compiler_macros"):
         changes.rewrite(word.part(*macro.span(1)), names("compiler_macros")[macro[1]])
 
@@ -146,7 +152,7 @@ def _hipcc_words(option: _Option, value: str, word: Word, changes: Changes) -> s
     elif option.rows[0]["value"] == "list" and becomes:
         return _each(becomes, value, word)
     elif becomes != "=":
-        return becomes.replace("{}", value)
+        return becomes.replace("{}", value).strip()
     return None
 
 
@@ -177,9 +183,14 @@ def _host_flags(value: str, word: Word, changes: Changes) -> str:
     for piece in _PIECE.findall(value) if "-Wl," not in value else value.split():
         flag = _OLD_STANDARD.sub(r"-std=\1++17", unquoted(piece).replace("\\,", ","))
         flags += ["-Xarch_host", flag] if _HOST_ONLY.fullmatch(flag) else [flag]
+        flags += _UNUSED_STATUS if flag == "-Werror" else ()
     if "-Werror" in flags:
         message = "-Werror now applies to clang, which warns of other things than gcc does"
         changes.remark(word, "build-option", message, "mend or silence its new warnings", "note")
+    if "-fopenmp" in flags:
+        message = "clang now compiles the OpenMP code, which then needs LLVM's runtime, not gcc's"
+        hint = "link with hipcc -fopenmp, or with -lomp in place of -lgomp"
+        changes.remark(word, "build-option", message, hint, "note")
     return " ".join(flags)
 
 
