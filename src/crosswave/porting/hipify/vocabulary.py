@@ -30,13 +30,10 @@ def plain_vocabulary() -> Vocabulary:
         if row["note"] or not row["hip"]:
             notes[name] = row["note"]
 
-    headers: dict[str, tuple[str, ...]] = {}
-    header_notes = dict(standard.header_notes)
-    for row in read_table(_INDEX / "headers.tsv") + read_table(_INDEX / "plain_headers.tsv"):
-        key = header_key(row["cuda"])
-        if row["hip"]:
-            headers[key] = (row["hip"],)
-        else:
-            header_notes.setdefault(key, "")
+    rows = read_table(_INDEX / "headers.tsv") + read_table(_INDEX / "plain_headers.tsv")
+    headers = {header_key(row["cuda"]): (row["hip"],) for row in rows if row["hip"]}
+    header_notes = dict.fromkeys(standard.headers.keys() - headers, "") | dict(
+        standard.header_notes
+    )
     overloads = {name: [form] for name, form in _OVERLOADS.items()}
     return Vocabulary(renames, overloads, notes, standard.guards, headers, header_notes)
