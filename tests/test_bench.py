@@ -53,6 +53,8 @@ def test_pocl_and_the_emulator_are_measured_saved_and_drawn(crosswave, pocl, tmp
         assert saxpy["transfer_seconds"] > 0
         median = statistics.median(saxpy["samples"])
         assert saxpy["gb_per_second"] == pytest.approx(3 * 4 * 50_000 / median / 1e9)
+    gemm = results_of(saved["runs"][1])["gemm-bf16"]
+    assert (gemm["size"], gemm["operations"]) == ("512x512x512", 2 * 512**3)
     assert "mi210 (emulator, CPU time)" in done.stdout
     assert (tmp_path / "roof.png").read_bytes().startswith(b"\x89PNG")
     assert ElementTree.parse(tmp_path / "bars.svg").getroot().tag.endswith("svg")
@@ -67,6 +69,12 @@ def test_the_hosts_clock_can_stand_in(crosswave, pocl):
     assert [(result["name"], result["timer"]) for result in run["results"]] == [
         ("saxpy-50k", "host")
     ]
+
+
+def test_an_api_that_can_run_none_of_the_chosen_says_so(crosswave, pocl):
+    done = crosswave("bench", "--device", "pocl", "--only", "gemm", env=pocl, status=1)
+
+    assert "OpenCL cannot run these benchmarks" in done.stdout
 
 
 def test_a_listed_hip_device_is_measured_through_its_library(crosswave):

@@ -140,12 +140,13 @@ def _draw_roof(
     slope = across * (bandwidth or np.inf)
     axes.plot(across, np.minimum(slope, arithmetic), _roof_style(run), color=colour)
     words = [f"{'fp32 peak' if 'fp32' in run.peaks else 'best'} {rounded(arithmetic)} GFLOP/s"]
-    for limit in dict.fromkeys(point.limit for point in points):
-        if limit != MEMORY and (peak := run.peaks.get(limit, 0) / 1e9) > arithmetic:
-            axes.plot(across, np.minimum(slope, peak), ":", color=colour)
-            axes.annotate(
-                limit, (span[1], peak), (0, 3), textcoords="offset points", ha="right", color=colour
-            )
+    limits = {point.limit: run.peaks.get(point.limit, 0) / 1e9 for point in points}
+    for peak in {peak for limit, peak in limits.items() if limit != MEMORY and peak > arithmetic}:
+        axes.plot(across, np.minimum(slope, peak), ":", color=colour)
+        text = ", ".join(limit.replace("_", " ") for limit in limits if limits[limit] == peak)
+        axes.annotate(
+            text, (span[1], peak), (0, 3), textcoords="offset points", ha="right", color=colour
+        )
     if bandwidth:
         words.append(f"{'peak' if MEMORY in run.peaks else 'copy'} {rounded(bandwidth)} GB/s")
     return ", ".join(words)

@@ -1,4 +1,4 @@
-"""Runs as JSON. docs/formats.md specifies it, and every later release must read version 1."""
+"""Runs as JSON. docs/bench.md specifies it, and every later release must read version 1."""
 
 import json
 import types

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from crosswave.bench.backend import HOST_TIMER, Backend
+from crosswave.bench.jobs import Job
 from crosswave.bench.results import Result
-from crosswave.bench.workloads import Job
 
 _WARM_SECONDS = 0.1  # Time for clocks to rise.
 _SAMPLE_SECONDS = 0.01  # Long beside any timer's step, and beside the wait at the end.

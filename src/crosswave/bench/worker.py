@@ -55,6 +55,8 @@ def run_benchmarks(subject: Subject, plan: Plan) -> Run:
     if status := child.returncode:
         cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         results[current] = Result(current, error=f"the process that used the driver died ({cause})")
+    if not results:
+        results[current] = Result(current, error=f"{subject.run.api} cannot run these benchmarks")
     return replace(subject.run, results=tuple(results.values()))
 
 
@@ -74,13 +76,14 @@ def _answers(subject: Subject, plan: Plan) -> Iterator[str | Result]:
         yield Result(_SETTING_UP, error=_words(error))
         return
     from crosswave.bench.backend import HOST_TIMER
+    from crosswave.bench.jobs import Setting
     from crosswave.bench.timing import measure
-    from crosswave.bench.workloads import WORKLOADS, Setting
+    from crosswave.bench.workloads import WORKLOADS
 
     if plan.host_timing:
         backend.timer = HOST_TIMER
     room = min(backend.room_bytes, plan.room_bytes or backend.room_bytes)
-    setting = Setting(backend, room, subject.run.cpu_time)
+    setting = Setting(backend, room, subject.run)
     for name in plan.names:
         yield name
         try:

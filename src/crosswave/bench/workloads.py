@@ -1,65 +1,17 @@
 """The benchmarks. Inputs are small whole numbers, so that every right answer is exact."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from crosswave.bench.backend import Action, Backend
+from crosswave.bench.gemm import gemm_job
+from crosswave.bench.jobs import CPU_DIVISOR, Job, Setting, whole_numbers
 from crosswave.bench.results import MEMORY, Result
-
-Array = NDArray[Any]
 
 _MATRIX_SIZES = 320, 640, 320  # M, N and K of NVIDIA's matrixMul sample.
 _CHAINS, _STEPS = 8, 64  # Of multiply_add.
 _LARGEST_COPY = 512 << 20  # Twice the largest cache of a GPU.
-_CPU_DIVISOR = 8  # A CPU gets less of the work whose size is ours to choose.
-
-
-@dataclass(frozen=True)
-class Job:
-    """`blank` has all that is known before timing. Each pair is a buffer and its array.
-
-    `expected` gives the output after so many actions. With `by_host`, the action itself waits.
-    """
-
-    blank: Result
-    action: Action
-    inputs: Sequence[tuple[Any, Array]] = ()
-    output: tuple[Any, Array] | None = None
-    expected: Callable[[int], Array] | None = None
-    by_host: bool = False
-    has_transfers: bool = True
-
-
-@dataclass(frozen=True)
-class Setting:
-    backend: Backend
-    room_bytes: int
-    is_cpu: bool
-
-    def fitting(self, count: int, bytes_each: int) -> int:
-        return min(count, self.room_bytes // bytes_each)
-
-    def placed(self, array: Array) -> tuple[Any, Array]:
-        buffer = self.backend.allocate(array.nbytes)
-        self.backend.upload(buffer, array)
-        return buffer, array
-
-    def spoiled(self, *shape: int) -> tuple[Any, Array]:
-        """An output that is wrong until it is written."""
-        return self.placed(np.full(shape, np.nan, np.float32))
-
-    def over(self, count: int, kernel: str, *arguments: object) -> Action:
-        row = self.backend.row
-        return self.backend.launcher(kernel, [-(-count // row)], [row], arguments)
-
-
-def whole_numbers(seed: int, *shape: int) -> Array:
-    return np.random.default_rng(seed).integers(-4, 5, shape, np.int8).astype(np.float32)
 
 
 def _matrix_mul(name: str, s: Setting) -> Job:
@@ -74,7 +26,7 @@ def _matrix_mul(name: str, s: Setting) -> Job:
 
 def _multiply_add(name: str, s: Setting) -> Job:
     row = s.backend.row
-    n = s.fitting((1 << 22) // (_CPU_DIVISOR if s.is_cpu else 1), 4) // row * row
+    n = s.fitting((1 << 22) // (CPU_DIVISOR if s.run.cpu_time else 1), 4) // row * row
     out = s.spoiled(n)
     action = s.over(n, "multiply_add", np.float32(1), np.float32(3), out[0])
     blank = Result(name, f"{n:,}", "operations", "fp32", 2 * _CHAINS * _STEPS * n, 4 * n)
@@ -100,7 +52,7 @@ def _vector_add(count: int, name: str, s: Setting) -> Job:
 
 
 def _copy(name: str, s: Setting) -> Job:
-    n = s.fitting(_LARGEST_COPY // 4 // (_CPU_DIVISOR // 2 if s.is_cpu else 1), 8)
+    n = s.fitting(_LARGEST_COPY // 4 // (CPU_DIVISOR // 2 if s.run.cpu_time else 1), 8)
     source, to = s.placed(whole_numbers(1, n)), s.spoiled(n)
     blank = Result(name, _mebibytes(4 * n), "bytes", MEMORY, 0, 8 * n)  # Read, and written.
     action = s.backend.copier(to[0], source[0], 4 * n)
@@ -108,7 +60,7 @@ def _copy(name: str, s: Setting) -> Job:
 
 
 def _transfer(is_upload: bool, name: str, s: Setting) -> Job:
-    n = s.fitting(_LARGEST_COPY // 4 // _CPU_DIVISOR, 4)
+    n = s.fitting(_LARGEST_COPY // 4 // CPU_DIVISOR, 4)
     values = whole_numbers(1, n)
     buffer, _ = s.spoiled(n) if is_upload else s.placed(values)
     landing = np.full(n, np.nan, np.float32)
@@ -139,6 +91,9 @@ def _mebibytes(size: int) -> str:
 # Each makes its job from its name. It gives None where the API cannot run it.
 WORKLOADS: dict[str, Callable[[str, Setting], Job | None]] = {
     "matrixMul": _matrix_mul,
+    "gemm-fp16": partial(gemm_job, "fp16"),
+    "gemm-bf16": partial(gemm_job, "bf16"),
+    "gemm-fp32": partial(gemm_job, "fp32"),
     "fma": _multiply_add,
     "saxpy-50k": partial(_saxpy, 50_000),
     "saxpy-5M": partial(_saxpy, 5_000_000),
