@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import ml_dtypes
 import numpy as np
@@ -87,6 +88,18 @@ def python(text, env=None):
     return subprocess.run(command, capture_output=True, text=True, env=env, check=False)
 
 
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_manuals_example_runs(page):
+    text = (Path(__file__).parent.parent / page).read_text()
+    examples = re.findall(r"(?s)```python\n(.*?)```", text)
+    example = next(example for example in examples if "crosswave.compile(" in example)
+    assert "\nassert " in example
+
+    done = python(example)
+
+    assert done.returncode == 0, done.stderr
+
+
 def test_every_kind_of_parameter_arrives(module):
     out, bodies = np.zeros(15), np.array([(1, 0.5, (1, 2, 3)), (2, 7.5, (4, 5, 6))], BODY)
     scalars = (True, -3, 1, 2**40, 0.1, 1.5, -2.5, (1, 2, 3, 4.5), bodies[1])
@@ -115,6 +128,7 @@ FLOATS = np.zeros(8, np.float32)
         ((8, 1, FLOATS.astype(">f4"), FLOATS), "is an array of >f4"),
         ((8, 1, [0.0] * 8, FLOATS), "needs a NumPy array, and is of type list"),
         ((4, 1, FLOATS[::2], FLOATS), "not contiguous"),
+        ((8, 1, FLOATS.reshape(2, 4).T, FLOATS), r"(?s)not contiguous.*its \.T"),
         ((8, 1, FLOATS, np.frombuffer(bytes(32), "f4")), r"\(float\* y\) is read-only"),
         (FLOATS, "one tuple"),
     ],
@@ -130,7 +144,7 @@ def test_a_wrong_argument_is_named(module, arguments, words):
     ("grid", "block", "words"),
     [
         (0, 1, "grid's size"),
-        ((1.5,), 1, "not 1.5"),
+        ((1.0,), (8,), "not 1.0"),
         (2**32 + 1, 1, "grid's size"),
         (1, [1, 1, 1, 1], "one to three"),
         (1, (64, 32), "at most 1024 threads"),
@@ -297,6 +311,14 @@ print(device, out)
     done = python(text, environment)
 
     assert done.stdout == "AMD Instinct MI210 (gfx90a:sramecc+:xnack-) [9]\n", done.stderr
+
+
+def test_under_exec_the_default_gpu_is_the_one_it_names():
+    environment = program_environment(choose_destination(GPU, Reporter()), Reporter())
+
+    done = python("import crosswave; print(crosswave.compile('').device.name)", environment)
+
+    assert (done.stdout, done.stderr) == (f"{GPU}\n", "")
 
 
 @pytest.mark.skipif(os.access("/dev/kfd", os.R_OK), reason="this machine has an AMD GPU")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from crosswave.diagnostics import CrosswaveError
 
 if TYPE_CHECKING:
+    from crosswave.api.gemm import gemm as gemm
     from crosswave.api.kernels import compile as compile
     from crosswave.api.port import port as port
 

@@ -1,22 +1,31 @@
 """The variables that tell the runtime which GPU it is. runtime/settings.cpp reads them."""
 
+import os
+import re
 import sys
 from pathlib import Path
 
 from crosswave.emulator.host import host_isa
 from crosswave.emulator.runtime_library import hosted_library_in, library_in
-from crosswave.gpus.models import Gpu
+from crosswave.gpus.models import Gpu, find_gpu
 from crosswave.gpus.targets import loadable_targets
 from crosswave.toolchain.cache import cache_root, digest, digest_files
 from crosswave.toolchain.layout import Toolchain
 
 _PACKAGE = Path(__file__).parent.parent
+_DEVICE_VARIABLE = "CROSSWAVE_EMULATED_DEVICE"
 
 
 def emulator_settings(gpu: Gpu, count: int, toolchain: Toolchain, runtime: Path) -> dict[str, str]:
     """`runtime` is the folder of the runtime library."""
     device, helper = _settings(gpu, count, toolchain, library_in(runtime))
-    return {"CROSSWAVE_EMULATED_DEVICE": device, "CROSSWAVE_EMULATOR_HELPER": helper}
+    return {_DEVICE_VARIABLE: device, "CROSSWAVE_EMULATOR_HELPER": helper}
+
+
+def inherited_gpu() -> Gpu | None:
+    """The one that this process was started as, by `crosswave exec`."""
+    found = re.search(r"^name=(.+)", os.environ.get(_DEVICE_VARIABLE, ""), re.MULTILINE)
+    return find_gpu(found[1]) if found else None
 
 
 def hosted_settings(gpu: Gpu, toolchain: Toolchain, runtime: Path) -> tuple[str, str]:

@@ -110,9 +110,11 @@ def _pointer(
 ) -> bytes | NDArray[Any]:
     if isinstance(value, np.ndarray):
         flags = value.flags
-        if not flags.forc:
+        if not flags.c_contiguous:
+            by_columns = ", or its .T if the kernel goes by columns" if flags.f_contiguous else ""
             raise ArgumentError(
-                "is not contiguous in memory", hint="pass numpy.ascontiguousarray of it"
+                "is not contiguous in C's order",
+                hint=f"pass numpy.ascontiguousarray of it{by_columns}",
             )
         if not (flags.writeable or parameter.is_const):
             raise ArgumentError("is read-only", hint="declare the pointer const, or pass a copy")

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from crosswave.diagnostics import CrosswaveError
-from crosswave.emulator.environment import hosted_settings
+from crosswave.emulator.environment import hosted_settings, inherited_gpu
 from crosswave.emulator.runtime_library import hosted_library_in, runtime_folder
 from crosswave.gpus.models import Gpu, find_gpu
 from crosswave.gpus.targets import Target, parse_target
@@ -113,7 +113,7 @@ def open_device(gpu: "str | int | Device | None" = None) -> Device:
 
 @cache
 def _default_device() -> Device:
-    gpu = choose_destination(None, Logged()).emulated
+    gpu = inherited_gpu() or choose_destination(None, Logged()).emulated
     return _emulated_device(gpu) if gpu else open_device(0)
 
 

@@ -2,8 +2,7 @@
 
 import ctypes
 import operator
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from crosswave.binary.code_object import KernelInfo
@@ -66,10 +65,7 @@ class Kernel:
         self, grid: Size, block: Size, args: Sequence[Any] = (), *, shared_mem: int = 0
     ) -> None:
         """Runs `grid` blocks of `block` threads, and returns when the arrays hold the results."""
-        try:
-            sizes = _known_sizes(grid, block)
-        except TypeError:  # A list has no hash.
-            sizes = _sizes(grid, block)
+        sizes = *_dimensions(grid, "a grid's size"), *_dimensions(block, "a block's size")
         buffer, staging = self._buffer, self._staging
         with self.device as driver:
             arrays, shared_bytes = self._encode(args, shared_mem, buffer)
@@ -151,18 +147,11 @@ class Kernel:
         return f"<Kernel {self.signature} on {self.device}>"
 
 
-def _sizes(grid: Size, block: Size) -> tuple[int, ...]:
-    return *_dimensions(grid, "grid"), *_dimensions(block, "block")
-
-
-_known_sizes: Callable[[Size, Size], tuple[int, ...]] = lru_cache(typed=True)(_sizes)
-
-
 def _dimensions(size: Size, what: str) -> tuple[int, ...]:
     counts = size if isinstance(size, tuple | list) else (size,)
     if not 1 <= len(counts) <= 3:
-        raise ArgumentError(f"a {what} has one to three dimensions, and {size!r} has {len(counts)}")
-    return (*[_count(count, f"a {what}'s size", 1) for count in counts], 1, 1)[:3]
+        raise ArgumentError(f"{what} has one to three dimensions, and {size!r} has {len(counts)}")
+    return (*[_count(count, what, 1) for count in counts], 1, 1)[:3]
 
 
 def _count(value: Any, what: str, least: int) -> int:  # noqa: ANN401
