@@ -91,3 +91,11 @@ def test_the_list_has_as_many_dense_instructions_as_the_calculator(matrix, gpu, 
 )
 def test_what_a_gpu_lacks_is_refused(matrix, words, message):
     assert message in matrix(*words.split(), status=1)
+
+
+def test_the_printed_formulas_give_the_printed_lanes(matrix):
+    (instruction,) = json.loads(matrix("mi210", "v_mfma_f32_16x16x4f32", "--json"))["instructions"]
+    operand = instruction["operands"]["A"]
+
+    assert operand["formulas"] == {"block": "0", "row": "lane % 16", "column": "lane // 16 + e"}
+    assert operand["lanes"] == [[[0, lane % 16, lane // 16]] for lane in range(64)]

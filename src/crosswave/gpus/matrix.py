@@ -1,11 +1,11 @@
 """The matrix instructions of each processor, and where their operands lie in a wave."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from crosswave.gpus.formulas import specialise
 from crosswave.gpus.processors import Processor
 from crosswave.gpus.tables import read_table, split_cell
 
@@ -120,9 +120,7 @@ def _operand(row: dict[str, str], letter: str, wave_size: int) -> Operand:
     holders = size if layout == "repeated" else wave_size
     count = max(blocks * size * length // holders, 32 // spacing)
     sizes = {"W": wave_size, "M": size, "K": depth, "B": blocks, "E": count}
-    block, across, along = (
-        re.sub("[A-Z]", lambda match: str(sizes[match[0]]), text) for text in _FORMULAS[layout]
-    )
+    block, across, along = (specialise(text, sizes) for text in _FORMULAS[layout])
     if letter == "A":
         return Operand("A", type_, size, length, count, spacing, wave_size, (block, across, along))
     return Operand(letter, type_, length, size, count, spacing, wave_size, (block, along, across))
