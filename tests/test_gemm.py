@@ -169,5 +169,5 @@ def test_every_kernel_uses_matrix_cores_and_spills_nothing(crosswave, tmp_path, 
     assert len(kernels) == 12
     for kernel in kernels:
         assert kernel["vgpr_spills"] == kernel["sgpr_spills"] == kernel["scratch_bytes"] == 0
-        has_instruction = use == "mfma" or "float, float>" not in kernel["demangled"]
+        has_instruction = use == "mfma" or ", float, float>" not in kernel["demangled"]
         assert bool(kernel["instructions"]["uses"].get(use)) == has_instruction, kernel["demangled"]

@@ -74,7 +74,7 @@ int main() {
                            4);
   };
   passed &= status(0, 4) == cudaSuccess && status(4, 3) == cudaErrorInvalidValue &&
-            status(-1, 4) == cudaErrorInvalidValue;
+            status(-1, 4) == cudaErrorInvalidValue && status(4, 4) == cudaErrorInvalidValue;
   puts(passed ? "PASS" : "FAIL");
   return !passed;
 }

@@ -5,6 +5,10 @@
 #ifndef CROSSWAVE_GEMM_H
 #define CROSSWAVE_GEMM_H
 
+#ifndef __HIP__
+#error "crosswave/gemm.h holds kernels: include it in a .cu or .hip file"
+#endif
+
 #include "gemm/block.h"
 
 struct __half;
@@ -38,7 +42,7 @@ hipError_t launch(Transpose transpose_a, Transpose transpose_b, Problem<T, Out> 
   const void* kernel = (const void*)kernels[bool(transpose_a)][bool(transpose_b)];
   const long blocks = long(blocks_along(p.m)) * blocks_along(p.n);
   if (blocks > most_blocks) return hipErrorInvalidValue;
-  while (blocks > 0 && batches > 0) {
+  while (batches > 0) {
     const long count = batches < most_blocks / blocks ? batches : most_blocks / blocks;
     void* arguments[] = {&p};
     const hipError_t status =
@@ -64,12 +68,16 @@ hipError_t gemm_batched(Transpose transpose_a, Transpose transpose_b, int m, int
   typedef decltype(blocked::format_of(a)) Input;
   typedef decltype(blocked::format_of(c)) Output;
   if (m < 0 || n < 0 || k < 0 || batches < 0 || lda < (bool(transpose_a) ? m : k) ||
-      ldb < (bool(transpose_b) ? k : n) || ldc < n || (batches > 1 && stride_c == 0 && m && n)) {
+      ldb < (bool(transpose_b) ? k : n) || ldc < n) {
     return hipErrorInvalidValue;
   }
+  if (m == 0 || n == 0 || batches == 0) return hipSuccess;
+  // As in BLAS, without a product to add, neither its factors nor alpha count.
+  if (k == 0 || alpha == 0) k = 0, alpha = 0;
+  if (!c || (k > 0 && !(a && b)) || (batches > 1 && stride_c == 0)) return hipErrorInvalidValue;
   const blocked::Problem<Input, Output> problem = {unsigned(m),
                                                    unsigned(n),
-                                                   unsigned(alpha == 0 ? 0 : k),
+                                                   unsigned(k),
                                                    alpha,
                                                    beta,
                                                    {(const Input*)a, lda, stride_a},
