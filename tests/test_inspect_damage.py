@@ -181,6 +181,14 @@ def test_names_cannot_steer_the_terminal_or_exhaust_the_demangler(tmp_path):
     assert shown == [growing, r"\x1b[2Jclear", "fine(int)"]
 
 
+def test_a_name_that_looks_like_disassembly_stays_a_name(inspect, tmp_path):
+    (tmp_path / "input").write_bytes(binary("v4.co").replace(b"clear", b"\n\t//:"))
+
+    kernels = inspect(tmp_path / "input", "--instructions")["code_objects"][0]["kernels"]
+
+    assert [kernel["name"] for kernel in kernels] == ["scale", "\n\t//:"]
+
+
 @pytest.mark.parametrize(
     "name", ["v2.co", "v4.co", "plain.bundle", "compressed1.bundle", "compressed3.bundle",
              "openmp.offload", "khr.spv"],

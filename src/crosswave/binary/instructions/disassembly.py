@@ -17,7 +17,8 @@ from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import run_tool
 
 _LABEL = re.compile(r"[0-9a-f]{16} <(.*)>:")
-_SOURCE_LINE = re.compile(r"; (.*):(\d+)(?: \(discriminator \d+\))?")
+_INSTRUCTION = re.compile(r"\t([^/]+)// ([0-9A-F]+): (.*)")
+_SOURCE_LINE = re.compile(r"; (.*):([0-9]{1,10})(?: \(discriminator \d+\))?")
 _PLAIN_NAME = re.compile(r"[\w.$]+", re.ASCII)
 _PROGRAM_COUNTER = re.compile(r"s_getpc_b64 s\[(\d+):")
 _ADDITION = re.compile(r"s_add(?:_co)?_u32 s(\d+), s\1, (0x[0-9a-f]+|-?\d+)")
@@ -149,13 +150,10 @@ class _Objdump:
         functions: list[tuple[list[Symbol], list[Instruction]]] = []
         end, place = 0.0, None
         for line in lines:
-            if line.startswith("\t"):
-                text, _, comment = line.partition("//")
-                digits, _, encoding = comment.partition(":")
-                if encoding and (address := int(digits, 16)) < end and "s_code_end" not in text:
-                    functions[-1][1].append(
-                        Instruction(address, text.strip(), encoding.strip(), place)
-                    )
+            if instruction := _INSTRUCTION.fullmatch(line):
+                text, address = instruction[1].strip(), int(instruction[2], 16)
+                if address < end and text != "s_code_end":
+                    functions[-1][1].append(Instruction(address, text, instruction[3], place))
             elif source := _SOURCE_LINE.fullmatch(line):
                 place = Place(os.path.normpath(source[1]), int(source[2]))
             elif (label := _LABEL.fullmatch(line)) and (symbols := self._starting_at.get(label[1])):
