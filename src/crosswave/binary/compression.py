@@ -19,6 +19,7 @@ _METHODS = ("zlib", "zstd")
 _STEP = 512  # Of input. Zstd can turn this many bytes into 16 MiB.
 _BUFFER = 1 << 16
 _IN_MEMORY = 32 << 20
+_HEAD = 1024  # Kept of each part. It has all that a listing reads, which saves a second pass.
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,8 @@ class Compressed:
 
     def plain(self, offset: int, size: int) -> Region:
         """A part of the plain bundle. Parts are cheapest to read one at a time, in order."""
-        return Region(_Part(self, offset), offset, size)
+        head = _stream(self).read(offset, offset, min(size, _HEAD))
+        return Region(_Part(self, offset, head), offset, size)
 
     def stored_size(self) -> int:
         if self.version == 1 or self.verify:
@@ -66,8 +68,11 @@ def read_compressed(region: Region, verify_up_to: int) -> Compressed:
 class _Part:
     bundle: Compressed
     start: int
+    head: bytes
 
     def read(self, offset: int, size: int) -> bytes:
+        if (at := offset - self.start) + size <= len(self.head):
+            return self.head[at : at + size]
         return _stream(self.bundle).read(self.start, offset, size)
 
 
