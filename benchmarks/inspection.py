@@ -86,9 +86,11 @@ def main() -> None:
         help="compare the instructions too in N code objects (default: 8)",
     )  # fmt: skip
     options = parser.parse_args()
+    for path in options.files:  # While we are small: a child's peak memory starts from ours.
+        _time_listing(path)
     found: list[str] = []
     for path in options.files:
-        _time_listing(path)
+        print(path)
         with tempfile.TemporaryDirectory() as scratch:
             objects = _inspect(path, "--extract", scratch)["code_objects"]
             found += _compare_totals(path, objects)
