@@ -128,7 +128,7 @@ def test_each_target_says_what_can_load_it(inspect, tmp_path):
         ("gfx9999", [], None),
     ]
     assert groups[0]["processors"] == [f"gfx103{last}" for last in range(7)]
-    assert targets(inspect(tmp_path / "b", "--summary", "--target", "RX6700XT,mi210")) == [
+    assert targets(inspect(tmp_path / "b", "--summary", "--target", "RX 6600,mi210")) == [
         "gfx10-3-generic",
         "gfx90a:xnack-",
     ]

@@ -9,6 +9,7 @@ from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.compatibility import Loader, obstacles, oldest_rocm
 from crosswave.gpus.groups import GROUPS
 from crosswave.gpus.models import GPUS, find_gpu
+from crosswave.gpus.products import processor_named
 from crosswave.gpus.rocm import Rocm
 from crosswave.gpus.targets import Target, parse_target
 
@@ -63,17 +64,24 @@ def for_targets(codes: Sequence[DeviceCode], wanted: Sequence[str]) -> list[Devi
 def _matches(text: str, present: list[str]) -> list[str]:
     if text in present:
         return [text]
-    if family := GROUPS.get(text.lower()):
-        devices = [Target(processor) for processor in family]
-    else:
-        gpu = find_gpu(text)
-        devices = [gpu.device_id if gpu.name in GPUS else gpu.target]
-    if found := [target for device in devices for target in _agreeing(device, present)]:
+    if found := [target for device in _devices(text) for target in _agreeing(device, present)]:
         return found
     raise CrosswaveError(
         f"there is no code for {text}",
         hint=f"the file has {', '.join(filter(None, present)) or 'no target IDs'}",
     )
+
+
+def _devices(text: str) -> list[Target]:
+    if family := GROUPS.get(text.lower()):
+        return [Target(processor) for processor in family]
+    try:
+        gpu = find_gpu(text)
+    except CrosswaveError:
+        if processor := processor_named(text):  # A card that the emulator has no model of.
+            return [Target(processor)]
+        raise
+    return [gpu.device_id if gpu.name in GPUS else gpu.target]
 
 
 def _agreeing(asked: Target, present: list[str]) -> list[str]:
