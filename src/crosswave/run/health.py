@@ -37,6 +37,8 @@ def examine() -> Iterator[Finding]:
     yield _attempt("toolchain", lambda: _toolchain(toolchain))
     if installed and not locate.objection(toolchain):
         yield _attempt("compiler", lambda: _compiler(toolchain))
+        if toolchain.miscompiles:
+            yield Finding("compiler", toolchain.miscompiles)
         version = "{}.{}".format(*toolchain.hip_version)
         yield Finding("HIP", f"headers {version}, runtime {toolchain.hip_runtime.resolve().name}")
     gpus = kfd_gpus()

@@ -7,11 +7,14 @@ from functools import cached_property
 from pathlib import Path
 
 from crosswave.gpus.processors import Processor
+from crosswave.gpus.rocm import Rocm
 from crosswave.toolchain.cache import digest
 from crosswave.toolchain.host import HostCompiler
 
 TOOLS = ("clang", "clang++", "ld.lld", "opt", "llc", "llvm-link", "llvm-dis", "llvm-objcopy")
-_MACHINE_HEADERS = ("/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include")
+MACHINE_HEADERS = tuple(
+    map(Path, ("/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"))
+)
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,23 @@ class Toolchain:
         numbers = dict(re.findall(r"#define HIP_VERSION_(MAJOR|MINOR) +(\d+)", header))
         return int(numbers.get("MAJOR", 0)), int(numbers.get("MINOR", 0))
 
+    @property
+    def runtime_version(self) -> Rocm:
+        """That of AMD's library, which in the private toolchain is older than the headers."""
+        numbers = re.search(r"\.so\.(\d+)\.(\d+)", self.hip_runtime.resolve().name)
+        return Rocm(*map(int, numbers.groups() if numbers else self.hip_version))
+
+    @property
+    def miscompiles(self) -> str:
+        """What the compiler is known to get wrong, or an empty string."""
+        headers = self.tool("clang").resolve().parent.parent / "lib/clang/21"
+        if self.private or not headers.is_dir():
+            return ""
+        return (
+            f"clang 21, in {self.root}, miscompiles device functions that return large structs; "
+            "CROSSWAVE_TOOLCHAIN=private uses clang 20"
+        )
+
     @cached_property
     def identity(self) -> str:
         """Changes when the toolchain moves or is upgraded in place."""
@@ -89,7 +109,7 @@ class Toolchain:
             flags += [w for f in self.host.cxx_folders for w in ("-stdlib++-isystem", str(f))]
             later += self.host.c_folders
         elif self.private:
-            later += map(Path, _MACHINE_HEADERS)
+            later += MACHINE_HEADERS
         return [*flags, *(word for folder in later for word in ("-idirafter", str(folder)))]
 
     def is_system_header(self, path: Path) -> bool:
