@@ -1,9 +1,6 @@
 """The precompiled header saves time, and never changes what a program means."""
 
-import os
-import time
-
-from crosswave.toolchain.cache import cache_root, trim
+from crosswave.toolchain.cache import cache_root
 
 ASSERTS = """
 #include <cassert>
@@ -41,15 +38,3 @@ def test_a_users_header_can_stand_in_for_a_standard_one(run_source, tmp_path):
     (tmp_path / "limits.h").write_text("#include_next <limits.h>\n#define MINE 4\n")
 
     run_source("int main() { return MINE; }", "-I.", status=4)
-
-
-def test_trimming_drops_the_oldest_and_spares_what_is_in_use(tmp_path):
-    for name, hours in {"oldest": 9, "old": 5, "new": 0, "newer": 0}.items():
-        (tmp_path / name).mkdir()
-        (tmp_path / name / "data").write_bytes(bytes(100))
-        os.utime(tmp_path / name, (time.time() - hours * 3600,) * 2)
-
-    trim(tmp_path, 300)
-    assert {path.name for path in tmp_path.iterdir()} == {"old", "new", "newer"}
-    trim(tmp_path, 0)
-    assert {path.name for path in tmp_path.iterdir()} == {"new", "newer"}

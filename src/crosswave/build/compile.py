@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
+from functools import cached_property
 from pathlib import Path
 
 from crosswave.build import flags
@@ -10,17 +11,30 @@ from crosswave.build.blockers import explained
 from crosswave.build.cuda_headers import cuda_include_folder
 from crosswave.build.device_code import finish_code_object, frontend_flags, pack_bundle
 from crosswave.build.device_link import attach_device_code
+from crosswave.build.headers_seen import search_of
 from crosswave.build.messages import merge_logs
 from crosswave.build.options import BuildOptions, Language
 from crosswave.build.overlay import overlay_flags
 from crosswave.build.precompiled import precompiled_flags
-from crosswave.build.sources import SourceFile, language_of, reachable_files
-from crosswave.build.steps import Product, cached_step, dependency_flags, read_dependency_file
+from crosswave.build.sources import (
+    SourceFile,
+    language_of,
+    reachable_files,
+    read_content,
+    starts_with_hip,
+)
+from crosswave.build.steps import (
+    Product,
+    cached_step,
+    changeable,
+    dependency_flags,
+    read_dependency_file,
+)
 from crosswave.build.survey import Pass, survey
 from crosswave.diagnostics import CrosswaveError, Place
 from crosswave.gpus.targets import Target
-from crosswave.toolchain.cache import cache_root, digest
-from crosswave.toolchain.layout import Toolchain
+from crosswave.toolchain.cache import digest
+from crosswave.toolchain.layout import MACHINE_HEADERS, Toolchain
 from crosswave.toolchain.process import Output, in_parallel, run_tool
 
 
@@ -41,8 +55,7 @@ def compile_source(
         Goal.CODE_OBJECT: job.code_object,
         Goal.PREPROCESSED: job.preprocessed,
     }
-    # The scan is in the key so that a new header which hides an old one is noticed.
-    key = [goal.name, toolchain.identity, job.identity, *map(str, job.files)]
+    key: list[str | bytes] = [goal.name, toolchain.identity, job.command_key, read_content(source)]
     with explained():
         return cached_step(key, lambda scratch: job.make(steps[goal], scratch))
 
@@ -59,16 +72,19 @@ class _Compilation:
             )
         self.targets = options.targets if language.has_device_code else ()
         self.folders = [f for fs in flags.header_folders(language, options).values() for f in fs]
-        forced = [f / name for name in options.pre_includes for f in [Path(), *self.folders]]
-        self.files: dict[Path, SourceFile] = reachable_files([source, *forced], self.folders)
         driver = "clang++" if language.has_device_code or language == Language.CXX else "clang"
         self.start = toolchain.compiler(driver) + flags.language_flags(language, options, toolchain)
         self.rest = [*flags.user_flags(language, options), flags.as_operand(source)]
-        contents = (file.content for file in self.files.values())
-        self.identity = digest(str(Path.cwd()), repr(options), *self.start, *self.rest, *contents)
+        self.command_key = digest(str(Path.cwd()), repr(options), *self.start, *self.rest)
+        # The rest waits for `make`, which a cached result spares.
+        self.files: dict[Path, SourceFile] = {}
+        self.identity = ""
         self.overlay: list[str] = []
 
     def make(self, step: Callable[[Path], tuple[Path, list[str]]], scratch: Path) -> Product:
+        forced = [f / name for name in self.options.pre_includes for f in [Path(), *self.folders]]
+        self.files = reachable_files([self.source, *forced], self.folders)
+        self.identity = digest(self.command_key, *(file.content for file in self.files.values()))
         while True:
             if self.language != Language.HIP:
                 self.overlay = overlay_flags(self.files, scratch)
@@ -76,12 +92,17 @@ class _Compilation:
                 output, logs = step(scratch)
             except CrosswaveError as error:
                 raise self._with_every_error(error, scratch) from error
-            inputs = self._inputs(scratch)
+            read = read_dependency_file(*sorted(scratch.glob("*.d")))
+            inputs = changeable([self.source, *read])
+            users = [p for p in inputs if not self.toolchain.is_system_header(_absolute(p))]
             # Only the compiler can follow an #include whose name a macro computes.
-            unseen = reachable_files(filter(self._is_unseen, inputs), self.folders)
+            unseen = reachable_files(
+                (p for p in users if _absolute(p) not in self.files), self.folders
+            )
             unseen = {path: file for path, file in unseen.items() if path not in self.files}
             if self.language == Language.HIP or all(f.rewritten is None for f in unseen.values()):
-                return Product(output, inputs, merge_logs(logs))
+                search = search_of(read, users, [*self.folders, *MACHINE_HEADERS])
+                return Product(output, inputs, merge_logs(logs), search)
             self.files |= unseen
 
     def object(self, scratch: Path) -> tuple[Path, list[str]]:
@@ -137,14 +158,21 @@ class _Compilation:
         if self.language.has_device_code:
             # Both sides must agree on this ID, which keeps one file's static names from another's.
             command.append(f"-cuid={self.identity}")
-            cuda = self.language == Language.CUDA
-            header = cuda_include_folder() / "cuda_runtime.h" if cuda else Path(os.devnull)
-            command += ["-include", str(header)] if cuda else []
+            header = self._first_header
+            command += ["-include", str(header)] if self.language == Language.CUDA else []
             if "-E" not in action:
                 macros = flags.macro_flags(self.language, self.options)
                 command += precompiled_flags(start, header, macros, self.folders)
         command += [*self.rest, *self.overlay, *action, "-o", str(output), "-ferror-limit=0"]
         return run_tool(command + dependency_flags(output.with_suffix(".d")), self._failure(target))
+
+    @cached_property
+    def _first_header(self) -> Path:
+        if self.language == Language.CUDA:
+            return cuda_include_folder() / "cuda_runtime.h"
+        if not self.options.pre_includes and starts_with_hip(self.source, self.folders):
+            return Path(__file__).with_name("hip_first.h")
+        return Path(os.devnull)
 
     def _failure(self, target: Target | None) -> str:
         return f"cannot compile {self.source}" + (f" for {target}" if target else "")
@@ -157,17 +185,9 @@ class _Compilation:
         logs = [first.diagnostic.log, *survey(device, parser(None), scratch)]
         return CrosswaveError(first.diagnostic.message, log=merge_logs(logs) or logs[0])
 
-    def _is_unseen(self, path: Path) -> bool:
-        path = Path(os.path.abspath(path))  # noqa: PTH100 (keeps symbolic links)
-        return not self.toolchain.is_system_header(path) and path not in self.files
 
-    def _inputs(self, scratch: Path) -> list[Path]:
-        """Every file read, but for those in the cache, which never change under their names."""
-        read = [path for file in sorted(scratch.glob("*.d")) for path in read_dependency_file(file)]
-        fixed = [cache_root() / name for name in ("include", "precompiled", "toolchain")]
-        fixed += [*(folder.resolve() for folder in fixed), Path(os.devnull)]
-        paths = dict.fromkeys([self.source, *read])
-        return [path for path in paths if not any(map(path.is_relative_to, fixed))]
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 (keeps symbolic links)
 
 
 def _bitcode_path(target: Target, scratch: Path) -> Path:

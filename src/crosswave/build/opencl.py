@@ -5,10 +5,17 @@ from pathlib import Path
 
 from crosswave.build import flags
 from crosswave.build.device_code import finish_code_object, frontend_flags
+from crosswave.build.headers_seen import search_of
 from crosswave.build.messages import merge_logs
 from crosswave.build.options import BuildOptions, Language
-from crosswave.build.sources import reachable_files
-from crosswave.build.steps import Product, cached_step, dependency_flags, read_dependency_file
+from crosswave.build.sources import read_content
+from crosswave.build.steps import (
+    Product,
+    cached_step,
+    changeable,
+    dependency_flags,
+    read_dependency_file,
+)
 from crosswave.gpus.targets import Target
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import run_tool
@@ -30,12 +37,12 @@ def compile_opencl(
 
     def make(scratch: Path) -> Product:
         parts = [scratch / f"{index}.bc" for index in range(len(sources))]
-        logs, inputs = [], list(sources)
+        logs, read = [], list(sources)
         for source, part in zip(sources, parts, strict=True):
             listing = part.with_suffix(".d")
             words = [flags.as_operand(source), "-o", str(part), *dependency_flags(listing)]
             logs.append(run_tool([*command, *words], failure).log)
-            inputs += read_dependency_file(listing)
+            read += read_dependency_file(listing)
         if any(b"printf" in part.read_bytes() for part in parts):
             parts.append(scratch / "printf.bc")
             run_tool([*command, "-w", "-", "-o", parts[-1]], failure, stdin=_KEEPS_PRINTF)
@@ -47,13 +54,12 @@ def compile_opencl(
         finished = finish_code_object(linked, target, *form, toolchain, failure)
         output = scratch / "code_object"
         output.write_bytes(finished.data)
-        inputs = [path for path in inputs if not path.is_relative_to(toolchain.root)]
-        return Product(output, inputs, merge_logs([*logs, finished.log]))
+        inputs, log = changeable(read), merge_logs([*logs, finished.log])
+        return Product(output, inputs, log, search_of(read, inputs, folders))
 
     folders = [f for fs in flags.header_folders(Language.OPENCL, options).values() for f in fs]
-    files = reachable_files(sources, folders)
-    key = [toolchain.identity, str(Path.cwd()), *command, *map(str, [*sources, *files])]
-    return cached_step([*key, *(file.content for file in files.values())], make)
+    key = [toolchain.identity, str(Path.cwd()), *command, *map(str, sources)]
+    return cached_step([*key, *map(read_content, sources)], make)
 
 
 def _frontend(target: Target, options: BuildOptions, toolchain: Toolchain) -> list[str]:

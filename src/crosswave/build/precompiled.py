@@ -1,4 +1,4 @@
-"""Precompiles `cuda_runtime.h`, which costs a small file ten times what its own code does.
+"""Precompiles the runtime's header, which costs a small file ten times what its own code does.
 
 Clang applies a -D that the precompiled header did not see after it, without a word, and never
 looks for that header's files again. So there is one header for each set of flags and of the macros
@@ -14,10 +14,10 @@ from pathlib import Path
 
 from crosswave.build.steps import dependency_flags, read_dependency_file
 from crosswave.diagnostics import CrosswaveError
-from crosswave.toolchain.cache import cache_root, digest, ensure_folder, evict, trim
+from crosswave.toolchain.cache import cache_root, digest, ensure_folder
+from crosswave.toolchain.cache_limit import evict
 from crosswave.toolchain.process import run_tool
 
-_LIMIT_BYTES = 512 << 20  # About forty headers.
 _HEADER, _SUMMARY = "header.pch", "summary.json"
 
 _COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*")|//.*|/\*(?s:.*?)\*/')
@@ -81,10 +81,10 @@ def _supplies(folder: Path, includes: Sequence[str]) -> bool:
 
 def _ensure(command: list[str], header: Path) -> tuple[Path, _Summary | None]:
     """The header's folder, and its summary unless it does not compile."""
-    folder = cache_root() / "precompiled" / digest(Path(__file__).read_bytes(), *command)
+    key = digest(Path(__file__).read_bytes(), str(header), *command)
+    folder = cache_root() / "precompiled" / key
     while True:
         ensure_folder(folder, lambda draft: _precompile(command, header, draft))
-        os.utime(folder)
         fields = json.loads((folder / _SUMMARY).read_bytes())
         summary = _Summary(**fields) if fields else None
         if not summary or all(_stamp(Path(name)) == old for name, old in summary.stamps.items()):
@@ -93,7 +93,6 @@ def _ensure(command: list[str], header: Path) -> tuple[Path, _Summary | None]:
 
 
 def _precompile(command: list[str], header: Path, folder: Path) -> None:
-    trim(folder.parent, _LIMIT_BYTES)
     listing = folder / "header.d"
     frontend = ["-emit-pch", "-fno-pch-timestamp", "-o", str(folder / _HEADER)]
     flags = ["-w", "-fsyntax-only", "-fpch-instantiate-templates", *dependency_flags(listing)]

@@ -1,18 +1,18 @@
 """Reads the user's files: their languages, the headers they reach, and what must be rewritten."""
 
 import codecs
+import itertools
 import os
 import re
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from crosswave.build.options import Language
 from crosswave.diagnostics import CrosswaveError, Place
 from crosswave.porting.includes import Include, find_includes
-from crosswave.porting.lexer import code_tokens
-from crosswave.porting.rules import rewrite
+from crosswave.porting.lexer import code_tokens, tokenize
 
 MAX_SOURCE_BYTES = 256 << 20
 
@@ -20,6 +20,10 @@ _SUFFIXES = {".cu": Language.CUDA, ".hip": Language.HIP, ".c": Language.C, ".s":
 _SUFFIXES |= dict.fromkeys((".C", ".cpp", ".cc", ".cxx", ".c++"), Language.CXX)
 _SUFFIXES[".cl"] = Language.OPENCL
 _HEADER_SUFFIXES = {".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl"}
+# C++'s headers have no suffix. Others' headers might define a macro that HIP's test.
+_STANDARD_INCLUDE = re.compile(
+    rb"#include<([a-z_]+|(?:std\w+|assert|errno|float|inttypes|limits|math|string|time|unistd)\.h)>"
+)
 _LINKER_SUFFIXES = {".o", ".obj", ".lo", ".a", ".so"}
 
 
@@ -29,7 +33,6 @@ class SourceFile:
 
     content: bytes
     includes: list[Include]
-    mentions_device_code: bool
     rewritten: bytes | None
 
 
@@ -45,7 +48,7 @@ def check_is_file(path: Path) -> None:
         )
 
 
-def read_source(path: Path) -> SourceFile:
+def read_content(path: Path) -> bytes:
     place = Place(str(path))
     if path.stat().st_size > MAX_SOURCE_BYTES:
         raise CrosswaveError(
@@ -56,12 +59,18 @@ def read_source(path: Path) -> SourceFile:
     content = path.read_bytes()
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise CrosswaveError("the file is UTF-16", hint="save it as UTF-8", place=place)
+    return content
+
+
+def read_source(path: Path) -> SourceFile:
+    from crosswave.porting.rules import rewrite  # Slow to import, and a cached build needs none.
+
+    content = read_content(path)
     tokens = code_tokens(content)
     rewritten = rewrite(content, tokens)
     return SourceFile(
         content,
         list(find_includes(content, tokens)),
-        any(token.text == b"__global__" for token in tokens),
         rewritten if rewritten != content else None,
     )
 
@@ -88,14 +97,32 @@ def language_by_suffix(path: Path) -> Language:
 def language_of(path: Path) -> Language:
     """By suffix, but HIP and CUDA are also known by their content in `.cu` and `.cpp` files."""
     language = language_by_suffix(path)
-    if language in (Language.CUDA, Language.CXX):
-        source = read_source(path)
-        always = [include.name for include in source.includes if not include.conditional]
+    if language not in (Language.CUDA, Language.CXX):
+        return language
+    content = read_content(path)
+    if b"hip/hip_runtime.h" in content or (language == Language.CXX and b"__global__" in content):
+        tokens = code_tokens(content)
+        always = [line.name for line in find_includes(content, tokens) if not line.conditional]
         if "hip/hip_runtime.h" in always:
             return Language.HIP
-        if source.mentions_device_code:
+        if any(token.text == b"__global__" for token in tokens):
             return Language.CUDA
     return language
+
+
+def starts_with_hip(path: Path, folders: Sequence[Path]) -> bool:
+    """Whether HIP's runtime header comes first, or after nothing but the system's headers."""
+    tokens = (t.text for t in tokenize(read_content(path)) if t.kind not in ("space", "comment"))
+    for is_end, line in itertools.groupby(tokens, bytes.isspace):
+        if is_end:
+            continue
+        text = b"".join(line)
+        if text in (b"#include<hip/hip_runtime.h>", b'#include"hip/hip_runtime.h"'):
+            return not (path.parent / "hip/hip_runtime.h").exists()
+        name = _STANDARD_INCLUDE.fullmatch(text)
+        if not name or any((folder / os.fsdecode(name[1])).exists() for folder in folders):
+            break
+    return False
 
 
 def reachable_files(roots: Iterable[Path], folders: Iterable[Path]) -> dict[Path, SourceFile]:

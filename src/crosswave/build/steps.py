@@ -3,21 +3,21 @@
 import hashlib
 import json
 import os
-import random
 import re
 import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from crosswave.toolchain.cache import cache_root, digest, digest_files, replacing, trim
+from crosswave.build.headers_seen import Search
+from crosswave.toolchain.cache import cache_root, digest, digest_files, in_use, replacing
 
-_RECORD_VERSION = 1
-_LIMIT_BYTES = 2 << 30
-_TRIM_ONE_IN = 64  # Measuring the cache takes longer than a small step does.
+_MOST_RECORDS = 8  # Of one command: its results for different contents of the headers.
+_OWN_CODE = ("build", "build/tables", "binary", "gpus", "toolchain")
+_OWN_CODE_OF_REWRITES = ("porting", "porting/ptx", "porting/tables")
 
 
 @dataclass(frozen=True)
@@ -27,37 +27,42 @@ class Product:
     path: Path
     inputs: list[Path]
     log: str
+    search: Search = field(default_factory=Search)
 
 
 def cached_step(key: Iterable[str | bytes], make: Callable[[Path], Product]) -> Product:
     """The step's product, in the cache. `make` works in a scratch folder when there is none."""
-    folder = cache_root() / "build" / digest(_own_code(), str(_RECORD_VERSION), *key)
-    record_path = folder / "record.json"
-    if product := _look_up(record_path):
-        os.utime(folder)
+    folder = in_use(cache_root() / "build" / digest(_own_code(), *key))
+    fingerprint = cache(_fingerprint)
+    records = sorted(folder.glob("*.json"), reverse=True)
+    if product := next(filter(None, (_look_up(path, fingerprint) for path in records)), None):
         return product
 
-    folder.mkdir(parents=True, exist_ok=True)
-    os.utime(folder)
-    if random.randrange(_TRIM_ONE_IN) == 0:
-        trim(folder.parent, _LIMIT_BYTES)
     started = time.time_ns()
     with tempfile.TemporaryDirectory(prefix="crosswave-") as scratch:
         made = make(Path(scratch))
-        stored = folder / digest(made.path.read_bytes())
-        with replacing(stored) as draft:
-            shutil.copy(made.path, draft)
+        stored = _stored(digest(made.path.read_bytes()))
+        if not stored.is_file():
+            stored.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(stored) as draft:
+                shutil.copy(made.path, draft)
         inputs = [path for path in made.inputs if not path.is_relative_to(scratch)]
+    found = made.search.found()
     record = {
-        "version": _RECORD_VERSION,
-        "product": stored.name,
-        "inputs": {str(path): _fingerprint(path) for path in inputs},
+        "product": stored.parent.name,
+        "inputs": {str(path): _fingerprint(str(path)) for path in inputs},
+        "search": made.search,
+        "found": found,
         "log": made.log,
     }
     # A file saved during the step may not be the file that the step read.
-    if not any(path.exists() and path.stat().st_ctime_ns >= started for path in inputs):
-        with replacing(record_path) as draft:
+    seen = [*inputs, *map(Path, found)]
+    if not any(path.exists() and path.stat().st_ctime_ns >= started for path in seen):
+        folder.mkdir(exist_ok=True)
+        with replacing(folder / f"{started}.json") as draft:
             draft.write_text(json.dumps(record))
+    for old in records[_MOST_RECORDS - 1 :]:
+        old.unlink(missing_ok=True)
     return Product(stored, inputs, made.log)
 
 
@@ -67,29 +72,45 @@ def dependency_flags(listing: Path) -> list[str]:
     return [word for flag in flags for word in ("-Xclang", flag)]
 
 
-def read_dependency_file(path: Path) -> list[Path]:
-    """The prerequisites of the first rule in a file that clang or lld wrote for make."""
-    rule = os.fsdecode(path.read_bytes()).replace("\\\n", " ").partition("\n")[0]
-    words = re.findall(r"(?:\\[ #]|\S)+", rule.partition(": ")[2])
+def read_dependency_file(*paths: Path) -> list[Path]:
+    """The prerequisites of the first rule in each file that clang or lld wrote for make."""
+    words: dict[str, None] = {}
+    for path in paths:
+        rule = os.fsdecode(path.read_bytes()).replace("\\\n", " ").partition("\n")[0]
+        words |= dict.fromkeys(re.findall(r"(?:[^\s\\]+|\\[ #]?)+", rule.partition(": ")[2]))
     names = (re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words)
     return list(map(Path, dict.fromkeys(names)))
 
 
-def _look_up(record_path: Path) -> Product | None:
+def changeable(paths: Iterable[Path]) -> list[Path]:
+    """Without the headers in the cache, which never change under their names."""
+    folders = [cache_root() / name for name in ("include", "precompiled", "toolchain")]
+    forms = "|".join(re.escape(str(form)) for f in folders for form in (f, f.resolve()))
+    fixed = re.compile(rf"{os.devnull}$|({forms})/[0-9a-f]{{12,}}/")
+    return [path for path in dict.fromkeys(paths) if not fixed.match(str(path))]
+
+
+def _stored(content: str) -> Path:
+    return in_use(cache_root() / "build" / content) / "product"
+
+
+def _look_up(record_path: Path, fingerprint: Callable[[str], str]) -> Product | None:
     try:
         record = json.loads(record_path.read_bytes())
     except (FileNotFoundError, ValueError):
         return None
-    product = record_path.with_name(record["product"])
-    inputs = {Path(name): fingerprint for name, fingerprint in record["inputs"].items()}
-    if product.is_file() and all(_fingerprint(path) == then for path, then in inputs.items()):
-        return Product(product, list(inputs), record["log"])
+    if (
+        all(fingerprint(name) == then for name, then in record["inputs"].items())
+        and Search(*record["search"]).found() == record["found"]
+        and (product := _stored(record["product"])).is_file()
+    ):
+        return Product(product, list(map(Path, record["inputs"])), record["log"])
     return None
 
 
-def _fingerprint(path: Path) -> str:
+def _fingerprint(name: str) -> str:
     try:
-        with path.open("rb") as file:
+        with Path(name).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return ""
@@ -97,6 +118,5 @@ def _fingerprint(path: Path) -> str:
 
 @cache
 def _own_code() -> str:
-    package = Path(__file__).parent.parent
-    rooms = ("build", "porting", "binary", "toolchain")
-    return digest_files(path for room in rooms for path in (package / room).glob("*.py"))
+    folders = [Path(__file__).parent.parent / name for name in (*_OWN_CODE, *_OWN_CODE_OF_REWRITES)]
+    return digest_files(p for f in folders for p in f.iterdir() if p.suffix in (".py", ".tsv"))

@@ -10,6 +10,7 @@ from crosswave.emulator.runtime_library import hosted_library_in, library_in
 from crosswave.gpus.models import Gpu, find_gpu
 from crosswave.gpus.targets import loadable_targets
 from crosswave.toolchain.cache import cache_root, digest, digest_files
+from crosswave.toolchain.cache_locks import lock_file
 from crosswave.toolchain.layout import Toolchain
 
 _PACKAGE = Path(__file__).parent.parent
@@ -60,6 +61,8 @@ def _settings(gpu: Gpu, count: int, toolchain: Toolchain, library: Path) -> tupl
         "integrated": int(gpu.integrated),
         "ecc": int(dict(device.features).get("sramecc", False)),
         "kernel_cache": cache_root() / "kernels" / digest(compiler, *library.parts[-2:], isa.name),
+        "cache_locks": lock_file(cache_root()),
+        "runtime_folder": library.parent,
     }
     # -P keeps a file in the program's folder from standing in for a module.
     helper = [sys.executable, "-P", "-m", "crosswave.emulator.helper", str(toolchain.root)]

@@ -3,12 +3,12 @@
 import hashlib
 import os
 import shutil
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-_IN_USE_SECONDS = 15 * 60
+from crosswave.toolchain.cache_limit import account, is_entry
+from crosswave.toolchain.cache_locks import hold
 
 
 def cache_root() -> Path:
@@ -39,6 +39,16 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+    account(cache_root(), path)
+
+
+def in_use(folder: Path) -> Path:
+    """Keeps the size limit from deleting the folder for as long as this process lives."""
+    if is_entry(root := cache_root(), folder):
+        hold(root, folder)
+        with suppress(OSError):
+            os.utime(folder)
+    return folder
 
 
 def ensure_folder(
@@ -49,7 +59,7 @@ def ensure_folder(
     The folder appears whole or not at all. Of several callers one fills it while the others wait;
     the lock dies with its process, so a kill leaves only a draft that the next caller clears.
     """
-    if folder.is_dir():
+    if in_use(folder).is_dir():
         return folder
     import filelock  # Slow to import, and a warm cache never needs it.
 
@@ -63,6 +73,7 @@ def ensure_folder(
     try:
         if not folder.is_dir():
             _fill_then_rename(folder, fill)
+            account(cache_root(), folder)
     finally:
         lock.release()
     return folder
@@ -79,26 +90,3 @@ def _fill_then_rename(folder: Path, fill: Callable[[Path], None]) -> None:
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-
-
-def trim(parent: Path, limit_bytes: int) -> None:
-    """Deletes the least recently touched folders over the limit, but none that may be in use."""
-    folders = []
-    for folder in parent.iterdir():
-        with suppress(OSError):  # It is a lock, or another command has just deleted it.
-            size = sum(file.stat().st_size for file in folder.iterdir())
-            folders.append((folder.stat().st_mtime, size, folder))
-    total = 0
-    for touched, size, folder in sorted(folders, reverse=True):
-        total += size
-        if total > limit_bytes and touched < time.time() - _IN_USE_SECONDS:
-            evict(folder)
-            folder.with_name(f"{folder.name}.lock").unlink(missing_ok=True)
-
-
-def evict(folder: Path) -> None:
-    """Removes a folder so that no other command sees a part of it."""
-    doomed = folder.with_name(f"{folder.name}.draft-{os.urandom(4).hex()}")
-    with suppress(FileNotFoundError):
-        folder.rename(doomed)
-    shutil.rmtree(doomed, ignore_errors=True)

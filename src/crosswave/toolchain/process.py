@@ -47,7 +47,10 @@ def in_parallel(
     work: Callable[[Item], Result], items: Iterable[Item], jobs: int = 0
 ) -> list[Result]:
     """Results in order, one job a core by default. The first failure cancels what has not begun."""
-    from concurrent.futures import ThreadPoolExecutor
+    items = list(items)
+    if len(items) < 2:
+        return list(map(work, items))
+    from concurrent.futures import ThreadPoolExecutor  # Slow to import.
 
     with ThreadPoolExecutor(jobs or len(os.sched_getaffinity(0))) as pool:
         return list(pool.map(work, items))

@@ -1,13 +1,12 @@
 #include "bundle.h"
 
 #include <elf.h>
-#include <sys/time.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
 #include <fstream>
 
+#include "cache.h"
 #include "compiler.h"
 #include "errors.h"
 #include "settings.h"
@@ -48,8 +47,10 @@ std::string expanded(const char* bundle) {
   };
   const auto header = read_at<Header>(bundle);
   if (header.version != 2) refuse_foreign_code();
-  const std::string folder = gpu().kernel_cache + "/" + hexadecimal({bundle, sizeof header});
-  if (!touch(folder)) {
+  const std::string folder = gpu().kernel_cache + "/" +
+                             hexadecimal({header.checksum, sizeof header.checksum}) +
+                             format("%08x", header.plain_size);
+  if (!hold(gpu(), folder)) {
     const std::string error = ask_compiler({"expand", folder, {bundle, header.size}});
     if (!error.empty()) die(error);
   }
@@ -61,10 +62,6 @@ std::string expanded(const char* bundle) {
 }
 
 }  // namespace
-
-bool touch(const std::string& folder) {
-  return utimes(folder.c_str(), nullptr) == 0 || access(folder.c_str(), F_OK) == 0;
-}
 
 Selection select_code_object(const char* bundle) {
   std::string plain;

@@ -14,9 +14,6 @@ struct Selection {
 
 Selection select_code_object(const char* bundle);
 
-// Marks a folder of the cache as just used. False if it is absent.
-bool touch(const std::string& folder);
-
 // The hash that a code object's IR section states, in hexadecimal.
 std::string ir_hash(std::string_view code_object);
 

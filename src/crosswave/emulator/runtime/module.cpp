@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "bundle.h"
+#include "cache.h"
 #include "compiler.h"
 #include "heap.h"
 #include "settings.h"
@@ -17,14 +18,14 @@ hipError_t Module::load() {
   const auto [code_object, target, all_targets] = select_code_object(bundle_);
   if (code_object.empty()) {
     set_kernel_error(hipErrorNoBinaryForGpu);
-    return refuse(
-        hipErrorNoBinaryForGpu,
-        format("the program has code for %s, and %s is %s\n  hint: build it with --target %s",
-               all_targets.c_str(), gpu().name.c_str(), gpu().target.c_str(),
-               gpu().loads[0][0].c_str()));
+    return refuse(hipErrorNoBinaryForGpu,
+                  format("the program has code for %s, and %s is %s\n  hint: build it with "
+                         "--target %s, or try run --retarget",
+                         all_targets.c_str(), gpu().name.c_str(), gpu().target.c_str(),
+                         gpu().loads[0][0].c_str()));
   }
   const std::string folder = gpu().kernel_cache + "/" + ir_hash(code_object) + "-" + target;
-  if (!touch(folder)) {
+  if (!hold(gpu(), folder)) {
     const std::string error = ask_compiler({"module", folder, code_object});
     if (!error.empty()) die(error);
   }

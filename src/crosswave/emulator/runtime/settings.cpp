@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "cache.h"
 #include "device.h"
 #include "errors.h"
 #include "hosted.h"
@@ -39,7 +40,9 @@ Settings::Settings(const std::string& description, const std::string& helper) {
   integrated = number("integrated");
   ecc = number("ecc");
   kernel_cache = text["kernel_cache"];
+  cache_locks = text["cache_locks"];
   helper_command = split(helper, '\n');
+  hold(*this, text["runtime_folder"]);  // Kernels are linked against it as they are compiled.
 }
 
 namespace {

@@ -96,7 +96,7 @@ def _language(name: str | None, path: Path) -> Language:
         return Language.HIP
     words = [token.text for token in code_tokens(file.content)]
     is_opencl = b"__kernel" in words or any(pair in _OPENCL_PAIRS for pair in pairwise(words))
-    return Language.OPENCL if is_opencl and not file.mentions_device_code else Language.CUDA
+    return Language.OPENCL if is_opencl and b"__global__" not in words else Language.CUDA
 
 
 def _options(flags: Sequence[str], language: Language, target: Target) -> BuildOptions:
