@@ -1,12 +1,12 @@
 """`crosswave build`."""
 
-import ctypes
 import re
 import shutil
 import struct
 import subprocess
 from pathlib import Path
 
+import comgr
 import pytest
 
 from crosswave.build.cuda_headers import cuda_include_folder
@@ -39,19 +39,11 @@ def bundled_code_objects(program):
             yield bundle[position - length : position].decode(), bundle[offset : offset + size]
 
 
-def test_amds_code_object_manager_reads_each_target(program, toolchain):
-    comgr = ctypes.CDLL(next(toolchain.root.glob("lib/libamd_comgr.so*")))
-    found = {}
-    for name, code in bundled_code_objects(program):
-        data, isa = ctypes.c_uint64(), ctypes.create_string_buffer(100)
-        assert comgr.amd_comgr_create_data(8, ctypes.byref(data)) == 0
-        assert comgr.amd_comgr_set_data(data, ctypes.c_size_t(len(code)), code) == 0
-        size = ctypes.byref(ctypes.c_size_t(100))
-        assert comgr.amd_comgr_get_data_isa_name(data, size, isa) == 0
-        found[name] = isa.value.decode()
+def test_amds_code_object_manager_reads_each_target(program):
+    found = {name: comgr.target_of(code) for name, code in bundled_code_objects(program)}
 
-    ids = [f"amdgcn-amd-amdhsa--{target}" for target in ("gfx803", "gfx90a:xnack-", "gfx1201")]
-    assert found == {f"hipv4-{name}": name for name in ids}
+    targets = ("gfx803", "gfx90a:xnack-", "gfx1201")
+    assert found == {f"hipv4-{comgr.ISA_PREFIX}{target}": target for target in targets}
 
 
 @pytest.mark.skipif(Path("/dev/kfd").exists(), reason="this machine has an AMD GPU")

@@ -21,6 +21,7 @@ ANY_ROCM = Rocm(0, 0)
 CODE_OBJECT_VERSIONS = {2: ANY_ROCM, 3: ANY_ROCM, 4: Rocm(4, 1), 5: Rocm(5, 2), 6: Rocm(6, 2)}
 COMPRESSION_VERSIONS = {0: ANY_ROCM, 1: Rocm(6, 2), 2: Rocm(6, 2), 3: Rocm(7, 0)}
 COMPRESSED_GENERIC = Rocm(7, 0)
+PORTABLE_CODE = Rocm(6, 4)  # SPIR-V in a bundle, which HIP compiles as it loads it.
 
 
 def parse_rocm(text: str) -> Rocm:
