@@ -16,13 +16,17 @@ from crosswave.run.launch import become, program_environment
 
 
 def main(words: Sequence[str]) -> int:
-    usage = "%(prog)s [--gpu NAME] [--count N] [flags] FILE... [-- ARGS]"
+    usage = "%(prog)s [--gpu NAME] [--count N] [--retarget] [flags] FILE... [-- ARGS]"
     parser = arguments.command_parser("run", __doc__, usage)
     parser.add_argument(
         "files", metavar="FILE", nargs="+", type=Path,
         help="sources (.cu, .hip, .cpp, .c), objects and libraries; or one built program",
     )  # fmt: skip
     arguments.add_destination_options(parser)
+    parser.add_argument(
+        "--retarget", action="store_true",
+        help="if a built program has no code for the GPU, make some from the IR in it",
+    )  # fmt: skip
     arguments.add_compiler_flags(parser)
     split = words.index("--") if "--" in words else len(words)
     parsed = arguments.parse_compiler_words(parser, words[:split])
@@ -41,4 +45,11 @@ def main(words: Sequence[str]) -> int:
         options = arguments.build_options(parsed, destination.targets)
         # Programs look for their data beside argv[0], so it is where a build would put them.
         program, name = build_program(parsed.files, options, terminal), first.with_suffix("")
-    become(program, [str(name), *words[split + 1 :]], program_environment(destination, terminal))
+    environment = program_environment(destination, terminal)
+    if parsed.retarget or (built and not destination.emulated):
+        from crosswave.run.retarget import retarget_environment  # Slow to import.
+
+        environment = retarget_environment(
+            program, destination, environment, terminal, asked=parsed.retarget
+        )
+    become(program, [str(name), *words[split + 1 :]], environment)

@@ -1,0 +1,79 @@
+"""Finishes the IR in one of our code objects for another processor, where that is sound."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from crosswave.binary.code_object import read_embedded_ir
+from crosswave.binary.device_code import DeviceCode
+from crosswave.build.device_code import finish_code_object
+from crosswave.build.options import CodeFormat, Side
+from crosswave.diagnostics import CrosswaveError
+from crosswave.gpus.processors import Processor
+from crosswave.gpus.tables import read_table
+from crosswave.gpus.targets import Target
+from crosswave.toolchain.layout import Toolchain
+from crosswave.toolchain.process import run_tool
+
+_INTRINSIC = re.compile(rb"^declare .*@llvm\.amdgcn\.([\w.]+)\(", re.MULTILINE)
+_ASSEMBLY = re.compile(rb'^(?:module asm|  .*\bcall .*? asm(?: \w+)*) "([^"]*)"', re.MULTILINE)
+_NO_INSTRUCTION = re.compile(rb"\s*(;.*|//.*|\.error.*)?")
+_ATTRIBUTES = re.compile(rb"^attributes #\d+ = .*", re.MULTILINE)
+_OF_PROCESSOR = re.compile(rb' "target-(?:cpu|features)"="[^"]*"')
+_NOT_SELECTED = re.compile(r"Cannot select.*?llvm\.amdgcn\.([\w.]+)", re.DOTALL)
+
+
+def retargeted(code: DeviceCode, target: Target, toolchain: Toolchain, scratch: Path) -> bytes:
+    """The new code object. The error's message is the reason why there can be none."""
+    source, device = code.processor, target.processor
+    ir = read_embedded_ir(code.region) if code.kind == "code-object" else None
+    if ir is None or source is None:
+        raise CrosswaveError("it carries no IR, as Crosswave did not build it")
+    bitcode, wave_size = ir
+    # Headers make the size a constant, which cannot be found in the IR any more.
+    if source.wave_size != device.wave_size:
+        raise CrosswaveError(
+            f"its wave size is built in: {source.name} has waves of {source.wave_size} lanes, "
+            f"and {device.name} of {device.wave_size}"
+        )
+    failure = "the toolchain cannot read its IR"
+    text = run_tool([toolchain.tool("llvm-dis"), "-o", "-"], failure, stdin=bitcode).data
+    if tied := list(dict.fromkeys(_tied_to_processor(text, source, device))):
+        raise _specific(", ".join(tied[:3]) + (", and more" if tied[3:] else ""), source)
+
+    code_format = CodeFormat(wave_size, code.version)
+    own = f' "target-cpu"="{device.name}" "target-features"="+wavefrontsize{wave_size}"'.encode()
+
+    def for_device(attributes: re.Match[bytes]) -> bytes:
+        kept, count = _OF_PROCESSOR.subn(b"", attributes[0])
+        return kept.removesuffix(b" }") + own + b" }" if count else kept
+
+    path = scratch / "retargeted.bc"
+    run_tool([toolchain.tool("opt"), "-o", path], failure, stdin=_ATTRIBUTES.sub(for_device, text))
+    try:
+        return finish_code_object(path, target, Side(), code_format, toolchain, failure).data
+    except CrosswaveError as error:
+        if lacking := _NOT_SELECTED.search(error.diagnostic.log):
+            raise _specific(f"llvm.amdgcn.{lacking[1]}", source) from error
+        complaints = re.findall(r"(?:error|ERROR): (.*)", error.diagnostic.log)
+        reason = complaints[0] if complaints else "the compiler failed"
+        raise CrosswaveError(f"it does not compile for {device.name}: {reason}") from error
+
+
+def _specific(what: str, source: Processor) -> CrosswaveError:
+    return CrosswaveError(f"it uses instructions that are specific to {source.name}: {what}")
+
+
+def _tied_to_processor(text: bytes, source: Processor, device: Processor) -> Iterator[str]:
+    if device == source or device in source.members:
+        return
+    is_alike = device.architecture == source.architecture
+    rules = read_table(Path(__file__).with_name("tables") / "portable_intrinsics.tsv")
+    for name in map(bytes.decode, _INTRINSIC.findall(text)):
+        reach = next((rule["reach"] for rule in rules if re.fullmatch(rule["pattern"], name)), "")
+        if reach == "processor" or not (reach or is_alike):
+            yield f"llvm.amdgcn.{name}"
+    for assembly in [] if is_alike else _ASSEMBLY.findall(text):
+        lines = assembly.replace(rb"\09", b" ").split(rb"\0A")
+        if line := next((line for line in lines if not _NO_INSTRUCTION.fullmatch(line)), None):
+            yield f"the inline assembly '{line.split()[0].decode(errors='replace')}'"

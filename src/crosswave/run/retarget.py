@@ -1,0 +1,172 @@
+"""Runs a program on GPUs that it has no code for, by finishing the IR that it carries.
+
+The program stays as it is. A preloaded library swaps its bundles as it registers them, so AMD's
+runtime and the emulator are served alike.
+"""
+
+import os
+import re
+import struct
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from crosswave.binary.bundle import write_bundle
+from crosswave.binary.code_object import read_embedded_ir
+from crosswave.binary.device_code import DeviceCode
+from crosswave.binary.regions import Region
+from crosswave.binary.selection import best_of, examine
+from crosswave.build.retarget import retargeted
+from crosswave.build.steps import Product, cached_step
+from crosswave.diagnostics import CrosswaveError, Place
+from crosswave.gpus.compatibility import Loader
+from crosswave.gpus.processors import Processor
+from crosswave.gpus.targets import Target
+from crosswave.run.destination import Destination
+from crosswave.toolchain.cache import cache_root, digest, ensure_folder
+from crosswave.toolchain.layout import Toolchain
+from crosswave.toolchain.locate import ready_toolchain
+from crosswave.toolchain.process import in_parallel, run_tool
+from crosswave.toolchain.reporter import Reporter
+
+_PRELOAD_SOURCE = Path(__file__).with_name("retarget_preload.c")
+_PRELOAD = "libcrosswave-retarget.so"
+_ALIGNMENT = 4096
+_SYSTEM_LOADER = "/lib64/ld-linux-x86-64.so.2"
+
+
+@dataclass(frozen=True)
+class _Gap:
+    """A bundle in which some device finds no code. `found` is what each device loads, if any."""
+
+    path: Path
+    stored: bytes
+    codes: list[DeviceCode]
+    found: dict[Processor, DeviceCode | None]
+
+
+def retarget_environment(
+    program: Path,
+    destination: Destination,
+    environment: dict[str, str],
+    reporter: Reporter,
+    *,
+    asked: bool,
+) -> dict[str, str]:
+    """The environment in which the program, and the libraries that it links, have code.
+
+    Unless `asked`, only code that is meant for the device, but too new for its runtime, is redone.
+    """
+    toolchain = ready_toolchain(reporter)
+    loaders = _loaders(destination, toolchain)
+    if asked:
+        gaps = list(_gaps(program, loaders))
+        # Others' libraries may lack code that the program never calls.
+        libraries = _libraries(program, environment)
+        gaps += [gap for path in libraries for gap in _gaps(path, loaders, ours_only=True)]
+    else:
+        gaps = _too_new(program, loaders)
+    if not gaps:
+        return environment
+    lacking = dict.fromkeys(p.name for gap in gaps for p, code in gap.found.items() if not code)
+
+    def make(scratch: Path) -> Product:
+        bundles = in_parallel(lambda gap: _filled(gap, toolchain), gaps)
+        table = scratch / "table"
+        with table.open("wb") as file:
+            for gap, bundle in zip(gaps, bundles, strict=True):
+                for part in struct.pack("<QQ", len(gap.stored), len(bundle)) + gap.stored, bundle:
+                    file.write(part + bytes(-len(part) % _ALIGNMENT))
+        return Product(table, [], "")
+
+    contents = [Path(__file__).read_bytes(), *(gap.stored for gap in gaps)]
+    table = cached_step([toolchain.identity, repr(loaders), *contents], make).path
+    reporter.note(f"{program.name} is retargeted to {', '.join(lacking)}, from the IR in it")
+    # LD_PRELOAD cannot hold a path with a space, so the library is found by its name.
+    added = {"LD_PRELOAD": _PRELOAD, "LD_LIBRARY_PATH": str(_preload_folder(toolchain))}
+    joined = {k: ":".join(filter(None, [v, environment.get(k)])) for k, v in added.items()}
+    return environment | joined | {"CROSSWAVE_RETARGETED": str(table)}
+
+
+def _loaders(destination: Destination, toolchain: Toolchain) -> list[Loader]:
+    if destination.emulated:
+        return [Loader(destination.emulated.device_id)]
+    xnack = ("xnack", os.environ.get("HSA_XNACK") == "1")
+    processors = (target.processor for target in destination.targets)
+    devices = (Target(p, (xnack,) if "xnack" in p.features else ()) for p in processors)
+    return [Loader(device, toolchain.runtime_version) for device in devices]
+
+
+def _gaps(path: Path, loaders: Sequence[Loader], *, ours_only: bool = False) -> Iterator[_Gap]:
+    for views in zip(*(examine(path, loader).units for loader in loaders), strict=True):
+        codes = [verdict.code for verdict in views[0]]
+        choices = [choice.code if choice else None for choice in map(best_of, views)]
+        if all(choices) or not (bundle := codes[0].bundle):
+            continue
+        if ours_only and not (codes[0].for_loader and read_embedded_ir(codes[0].region)):
+            continue
+        stored = Region.of_file(path).read(bundle.offset, bundle.stored_bytes, "a bundle")
+        found = {loader.device.processor: c for loader, c in zip(loaders, choices, strict=True)}
+        yield _Gap(path, stored, codes, found)
+
+
+def _too_new(program: Path, loaders: Sequence[Loader]) -> list[_Gap]:
+    try:
+        gaps = list(_gaps(program, loaders, ours_only=True))
+        newest = [replace(loader, rocm=None) for loader in loaders]
+        return [] if not gaps or any(_gaps(program, newest)) else gaps
+    except CrosswaveError:
+        return []  # AMD's runtime may read what we cannot.
+
+
+def _libraries(program: Path, environment: dict[str, str]) -> list[Path]:
+    """As `ldd` lists them. If one is missing, starting the program will say so."""
+    command = [_SYSTEM_LOADER, "--list", str(program.resolve())]
+    listed = subprocess.run(command, capture_output=True, env=environment, check=False).stdout
+    return [Path(os.fsdecode(name)) for name in re.findall(rb"\t(?:.* => )?(.*/.*) \(0x", listed)]
+
+
+def _filled(gap: _Gap, toolchain: Toolchain) -> bytes:
+    code_objects = {}
+    for processor, code in gap.found.items():
+        if code and code.for_loader:
+            code_objects[code.for_loader.target] = code.read()
+        else:
+            code_objects[Target(processor)] = _finished(gap, processor, toolchain)
+    return write_bundle(code_objects)
+
+
+def _finished(gap: _Gap, device: Processor, toolchain: Toolchain) -> bytes:
+    """From the nearest processor's IR that serves: that of the same architecture, else older."""
+
+    def distance(code: DeviceCode) -> tuple[bool, bool, list[int]]:
+        source = (code.processor or device).members[0]
+        apart = [abs(a - b) for a, b in zip(source.version, device.version, strict=True)]
+        return source.architecture != device.architecture, source.version > device.version, apart
+
+    reasons = []
+    for code in sorted(gap.codes, key=distance):
+        try:
+            with tempfile.TemporaryDirectory(prefix="crosswave-") as scratch:
+                return retargeted(code, Target(device), toolchain, Path(scratch))
+        except CrosswaveError as error:
+            reasons.append(f"\n  from {code.target}: {error.diagnostic.message}")
+    raise CrosswaveError(
+        f"cannot retarget it to {device.name}{''.join(reasons)}",
+        hint=f"build it again with --target {device.name}",
+        place=Place(str(gap.path)),
+    )
+
+
+def _preload_folder(toolchain: Toolchain) -> Path:
+    def fill(folder: Path) -> None:
+        flags = ["-shared", "-fPIC", "-O2", "-Wall", "-Wextra", "-Werror", "-pthread", "-ldl"]
+        flags += [f"--ld-path={toolchain.tool('ld.lld')}", "-o", str(folder / _PRELOAD)]
+        flags.append(f'-DRUNTIME_SONAME="libamdhip64.so.{toolchain.hip_version[0]}"')
+        command = [*toolchain.compiler("clang"), str(_PRELOAD_SOURCE), *flags]
+        run_tool(command, "cannot build the library that --retarget preloads")
+
+    key = digest(toolchain.identity, _PRELOAD_SOURCE.read_bytes())
+    return ensure_folder(cache_root() / "runtime" / key, fill)
