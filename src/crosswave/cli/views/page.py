@@ -9,13 +9,13 @@ from pathlib import Path, PurePosixPath
 
 from crosswave import __version__
 from crosswave.cli.views.characters import visible
-from crosswave.diagnostics import Diagnostic, Excerpt
+from crosswave.diagnostics import Diagnostic, Excerpt, Severity
 from crosswave.porting.report import FileReport, PortReport
 
 # Of one message in one file. The JSON report has them all.
 _MOST_PLACES = 10
 _MOST_CAUSES = 5
-_SEVERITIES = ("error", "warning", "note")
+_SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 _ACTIONS = {
     "updated": "updated",
     "merged": "merged with edits by hand",
@@ -33,7 +33,6 @@ def port_page(report: PortReport) -> str:
     rest = [file for file in report.files if not file.needs_a_person]
     ready = [file for file in rest if _is_ported(file)]
     others = [file for file in rest if not _is_ported(file)]
-    outcome = "Written to" if report.written else "Nothing was written. The destination is"
     return f"""<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -47,8 +46,7 @@ def port_page(report: PortReport) -> str:
 <body>
 <header>
 <h1>Port of {name} to HIP</h1>
-<p class="quiet">From <code>{_text(report.source)}</code>.
-{outcome} <code>{_text(report.destination)}</code>.</p>
+<p class="quiet">From <code>{_text(report.source)}</code>. {_outcome(report)}</p>
 </header>
 <main>
 {_summary(report, to_do, ready)}
@@ -68,6 +66,13 @@ placeholder="Filter the files by path or finding"> <output id="matches"></output
 
 _READY = "Porting found nothing here that needs a person. It has not built or run these files."
 _OTHERS = "Copied as they are, or deleted; and the headers that Crosswave brings."
+
+
+def _outcome(report: PortReport) -> str:
+    if report.destination == report.source:
+        return "Ported in place." if report.written else "Nothing was written."
+    verb = "Written" if report.written else "Nothing was written"
+    return f"{verb} to <code>{_text(report.destination)}</code>."
 
 
 def _allowed(inline: str) -> str:
@@ -193,7 +198,7 @@ def _file(file: FileReport, known: int = 0) -> str:
     facts += [f"renamed from {_text(file.renamed_from)}"] if file.renamed_from else []
     row = f'<code class="name">{_text(file.path[known:])}</code>'
     row += f'<span class="quiet">{", ".join(facts)}</span>' * bool(facts)
-    row += "".join(_badge(kind, _count(n, kind)) for kind, n in sorted(severities.items()))
+    row += "".join(_badge(kind, _count(n, kind)) for kind in _SEVERITIES if (n := severities[kind]))
     attributes = f'class="file" data-path="{_text(file.path)}"'
     if not file.findings:
         return f"<div {attributes}>{row}</div>"
