@@ -7,9 +7,11 @@ import subprocess
 from functools import cache
 from pathlib import Path, PurePosixPath
 
+import plain_hipcc
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from marks import needs
 
 from crosswave.gpus.tables import read_table
 from crosswave.porting.build_files import is_build_file, port_build_file
@@ -173,6 +175,7 @@ sum: sum.o devices.o terms.o series.o linked.o
 }
 
 
+@needs("make", "g++")
 @pytest.mark.parametrize("link", LINKS)
 def test_a_ported_makefile_builds_and_runs(crosswave, tmp_path, link):
     shutil.copytree(PROJECTS / "separable", tmp_path / "in")
@@ -181,6 +184,31 @@ def test_a_ported_makefile_builds_and_runs(crosswave, tmp_path, link):
     done = crosswave("exec", "--gpu", "mi210", "make", cwd=tmp_path / "out")
     assert "squares: 1015050" in done.stdout
     assert not re.search(r"\bnvcc|cuda", done.stdout)
+
+
+THREADS = """\
+#include <dlfcn.h>
+#include <pthread.h>
+#include <sys/mman.h>
+int main() {
+#pragma omp parallel
+  shm_unlink(dlerror());
+  return pthread_detach(pthread_self());
+}
+"""
+
+
+@needs("make")
+def test_a_plain_hipcc_links_what_nvcc_linked_unasked(crosswave, tmp_path):
+    """The toolchain's glibc is older than 2.34."""
+    (tmp_path / "a.cu").write_text(THREADS)
+    rules = "a: a.o\n\tnvcc -o $@ $< -lgomp\na.o: a.cu\n\tnvcc -Xcompiler -fopenmp -c $<\n"
+    (tmp_path / "Makefile").write_text(rules)
+    crosswave("port", ".", "--in-place", cwd=tmp_path)
+
+    subprocess.run(["make"], cwd=tmp_path, env=plain_hipcc.environment("gfx90a"), check=True)
+
+    assert b"libomp.so" in (tmp_path / "a").read_bytes()
 
 
 FIND_CUDA = """\
@@ -204,6 +232,7 @@ add_test(NAME sum COMMAND sum)
 """
 
 
+@needs("cmake", "make", "g++")
 @pytest.mark.parametrize("style", ["language", "FindCUDA"])
 def test_a_ported_cmake_project_builds_and_passes(crosswave, tmp_path, style):
     shutil.copytree(PROJECTS / "separable", tmp_path / "in")

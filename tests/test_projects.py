@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from marks import needs
 
 TESTS = Path(__file__).parent
 SEPARABLE = "-Iinclude '-DTITLE=\"sum\"'"
@@ -21,11 +22,6 @@ extern "C" int tripled(int value) {
   return value;
 }
 """
-
-
-def needs(*programs):
-    missing = [name for name in programs if not shutil.which(name)]
-    return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
 
 
 @pytest.fixture

@@ -93,6 +93,8 @@ def port_makefile(changes: Changes) -> None:
         changes.adopt(found, starts[index])
     emptied = [index for index, (_, goes) in ported.items() if goes]
     remove_statements(emptied, texts, starts, changes)
+    if options.INEXACT.search(changes.text):
+        _remark_on_host_flags(lines, starts, compilers, changes)
     for root in _ROOTS.finditer(changes.text):
         index = bisect_right(starts, root.start()) - 1
         if root.start() < starts[index] + len(lines[index].code):
@@ -131,6 +133,23 @@ def _port_statement(code: str, context: Context, for_nvcc: bool) -> tuple[Change
     else:
         return changes, statement.assignment(whole, for_nvcc)
     return changes, False
+
+
+def _remark_on_host_flags(
+    lines: list[_Line], starts: list[int], compilers: frozenset[str], changes: Changes
+) -> None:
+    """A variable behind -Xcompiler cannot be changed, since gcc may read it too."""
+    names: set[str] = set()
+    parts: dict[str, list[str]] = defaultdict(list)
+    for line in lines:
+        parts[line.name] += line.references
+        if line.has_nvcc_options or not compilers.isdisjoint(line.references):
+            names.update(line.references)
+    names = reachable(names, parts)
+    for line, start in zip(lines, starts, strict=False):
+        found = options.INEXACT.search(line.code)
+        if found and line.name in names and not options.DISTINCT.search(line.code):
+            options.remark_on_inexact(Word(start + found.start(), found[0]), changes)
 
 
 def _has_hip_build(lines: list[_Line], starts: list[int], changes: Changes) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from crosswave.porting.build_files import options, toolkit
@@ -33,6 +33,7 @@ _NO_CODE = re.compile(
 _SOURCES = re.compile(r"\.(?:cu|cpp|cc|cxx)\b|\$[({]\w*(?:SRC|SOURCE)", re.IGNORECASE)
 _LINKED = re.compile(r"\.[oa]\b|OBJ", re.IGNORECASE)
 _NO_PROGRAM = re.compile(r"\.(?!so\b|exe\b|out\b)\w+$|OBJ|PTX|CUBIN|FATBIN|DEP|^$", re.IGNORECASE)
+_REDIRECTION = re.compile(r"\d?[<>]")
 _OBJECTS = re.compile(r"\$[\^+<?]|\.o\b|OBJ", re.IGNORECASE)
 
 
@@ -125,7 +126,8 @@ class Statement:
         # A variable may hold -c, and clang warns of libraries where nothing is linked.
         if not compiles and not _NO_PROGRAM.search(target.strip()):
             missing = [flag for flag in options.SYSTEM_LIBRARIES if flag not in texts]
-            self.changes.insert(rest[-1].end, "".join(f" {flag}" for flag in missing))
+            last = [compiler, *takewhile(lambda word: not _REDIRECTION.match(word.text), rest)][-1]
+            self.changes.insert(last.end, "".join(f" {flag}" for flag in missing))
 
     def _archive(self, compiler: Word, rest: Sequence[Word]) -> bool:
         """`nvcc -lib` on objects only puts them in an archive."""

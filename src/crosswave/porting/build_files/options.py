@@ -44,9 +44,11 @@ _NVCC_WARNINGS = re.compile(
 _PIECE = re.compile(r"(?:\$\([^()]*\)|\\,|[^,\s])+", re.ASCII)
 _QUOTED = re.compile(r"""(\\?["'])(.*)\1""", re.DOTALL)
 # Behind -Xcompiler, these did not reach device code.
-_HOST_ONLY = re.compile(r"-O0|-Ofast|-ffast-math|-funsafe-math-optimizations|-fsanitize=.*")
+INEXACT = re.compile(r"-Ofast|-ffast-math|-funsafe-math-optimizations")
+_HOST_ONLY = re.compile(rf"-O0|{INEXACT.pattern}|-fsanitize=.*")
 # Unlike CUDA's, HIP's calls warn when their status is ignored. gcc and clang differ in the name.
 _UNUSED_STATUS = ("-Wno-error=unused-result", "-Wno-error=unused-value")
+_MPI = re.compile(r"(?i)(?<![a-z])mpi")
 _ARCHITECTURES = ("gpu-architecture", "gpu-code", "generate-code")
 
 
@@ -100,6 +102,12 @@ def remark_on_architectures(word: Word, changes: Changes, hint: str) -> None:
     changes.remark(word, "build-architectures", message, hint, "note")
 
 
+def remark_on_inexact(word: Word, changes: Changes) -> None:
+    message = f"{word.text} was for the host compiler, and now loosens the kernels' arithmetic too"
+    hint = "put -Xarch_host before it in the flags that hipcc gets"
+    changes.remark(word, "build-option", message, hint)
+
+
 class Translation(NamedTuple):
     """The first `taken` words become `text`, which is empty if they go."""
 
@@ -137,6 +145,10 @@ def _hipcc_words(option: _Option, value: str, word: Word, changes: Changes) -> s
         hint = "to choose others, add --offload-arch=gfx90a or the like to hipcc's flags"
         remark_on_architectures(word, changes, hint)
         return ""
+    if option.name == "compiler-bindir" and _MPI.search(plain):
+        message = f"hipcc compiles host code itself, so it gets no flags from {plain}"
+        hint = "add those that 'mpicxx -show' prints"
+        changes.remark(word, "build-option", message, hint)
     if option.name == "std":
         return _OLD_STANDARD.sub(r"-std=\1++17", f"-std={plain}") if plain else None
     override = _overrides().get(f"{option.name}={plain}") or _overrides().get(option.name)

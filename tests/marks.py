@@ -1,0 +1,10 @@
+"""Marks that several files of tests use."""
+
+import shutil
+
+import pytest
+
+
+def needs(*programs):
+    missing = [name for name in programs if not shutil.which(name)]
+    return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
