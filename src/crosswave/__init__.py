@@ -9,17 +9,17 @@ if TYPE_CHECKING:
     from crosswave.api.gemm import gemm as gemm
     from crosswave.api.kernels import compile as compile
     from crosswave.api.port import port as port
+    from crosswave.api.select import select as select
 
 __version__ = "0.1.0"
 
 # Each name's module in `crosswave.api`. They load on first use, so that commands start quickly.
-_PUBLIC = {
-    "compile": "kernels",
-    "gemm": "gemm",
-    "port": "port",
-    "select": "select",
-}
+_PUBLIC = {"compile": "kernels", "gemm": "gemm", "port": "port", "select": "select"}
 __all__ = ["CrosswaveError", "__version__"]
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_PUBLIC]
 
 
 def __getattr__(name: str) -> object:
