@@ -157,14 +157,15 @@ def test_saved_runs_give_the_published_rates_and_their_share_of_peak(crosswave, 
 def test_a_change_within_the_spread_is_marked_and_names_stay_text(crosswave, tmp_path):
     for name, samples, encoding in (("a", [8, 10, 12], "utf-8-sig"), ("b", [9, 11, 13], "utf-16")):
         result = {"name": "launch", "samples": samples, "later": 1}
-        run = {"device": "$\\nope{$ <b>\x1b", "api": "HIP", "results": [result]}
+        run = {"device": "$\\nope{$ <b>\x1b\xeb", "api": "HIP", "results": [result]}
         text = json.dumps({"version": 1, "runs": [run]}, indent=1)
-        (tmp_path / name).write_text(text, encoding, newline="\r\n")
+        (tmp_path / name).write_text(f"Mine:\n```\n{text}\n```", encoding, newline="\r\n")
     charts = "--chart", "c.svg", "--roofline", "r.pdf"
+    ascii_only = {"PYTHONIOENCODING": "ascii"}
 
-    done = crosswave("bench", "--compare", "a", "b", *charts, cwd=tmp_path)
+    done = crosswave("bench", "--compare", "a", "b", *charts, cwd=tmp_path, env=ascii_only)
 
-    assert "2: b: $\\nope{$ <b>  (HIP)" in done.stdout
+    assert "2: b: $\\nope{$ <b> \\xeb (HIP)" in done.stdout
     assert "(~0.909x)" in done.stdout
     ElementTree.parse(tmp_path / "c.svg")
 
@@ -175,6 +176,7 @@ def test_a_change_within_the_spread_is_marked_and_names_stay_text(crosswave, tmp
         (["--compare", "missing.json"], "missing.json: No such file"),
         (["--compare", "new.json"], "version 2"),
         (["--compare", "notes.txt"], "notes.txt:1:1: this is not JSON"),
+        (["--compare", "two.json"], "more than one"),
         (["--compare", "new.json", "--save", "new.json"], "refusing to overwrite"),
         (["--chart", "chart.gif"], ".png"),
         (["--save", "absent/runs.json"], "no folder absent"),
@@ -185,6 +187,7 @@ def test_a_change_within_the_spread_is_marked_and_names_stay_text(crosswave, tmp
 )
 def test_mistakes_are_named_before_anything_runs(crosswave, tmp_path, words, message):
     (tmp_path / "new.json").write_text('{"version": 2}')
+    (tmp_path / "two.json").write_text(SAVED.read_text() * 2)
     (tmp_path / "notes.txt").write_text("my results")
 
     done = crosswave("bench", *words, cwd=tmp_path, status=1)

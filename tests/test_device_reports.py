@@ -214,6 +214,15 @@ def test_advertised_stands_apart_from_expected(crosswave, tmp_path):
     assert "advertised (16x16x16 fp16->fp16)" in present
 
 
+def test_a_name_in_json_cannot_steer_the_terminal(listed):
+    name = "\x1b[32mAMD\nRadeon\x07\ud800"
+    report = {"apiVersion": 4206592, "vendorID": 4098, "deviceName": name}
+
+    [device] = listed(json.dumps({"VkPhysicalDeviceProperties": report}))["devices"]
+
+    assert device["name"] == "AMD Radeon"
+
+
 def test_a_memory_bank_belongs_to_the_node_in_its_path(listed):
     bank = "nodes/{}/mem_banks/0/properties:size_in_bytes {}\n".format
 

@@ -131,8 +131,8 @@ def _draw_roof(
     axes: Axes, run: Run, points: list[Result], span: tuple[float, float], colour: str
 ) -> str:
     """Where a peak is unknown, the best that was measured stands in. Gives the legend's words."""
-    copy = run.timed.get("copy")
-    bandwidth = (run.peaks.get(MEMORY) or (copy.rate if copy else 0)) / 1e9
+    streams = [result.rate for result in run.timed.values() if result.limit == MEMORY]
+    bandwidth = (run.peaks.get(MEMORY) or max(streams, default=0)) / 1e9
     arithmetic = run.peaks.get("fp32", 0) / 1e9 or max(map(_gflops, points), default=0)
     if not arithmetic:
         return "no arithmetic was measured"
@@ -148,5 +148,5 @@ def _draw_roof(
             text, (span[1], peak), (0, 3), textcoords="offset points", ha="right", color=colour
         )
     if bandwidth:
-        words.append(f"{'peak' if MEMORY in run.peaks else 'copy'} {rounded(bandwidth)} GB/s")
+        words.append(f"{'peak' if MEMORY in run.peaks else 'best'} {rounded(bandwidth)} GB/s")
     return ", ".join(words)

@@ -44,7 +44,7 @@ def read_runs(path: Path) -> list[Run]:
     if len(data) > _MOST_BYTES:
         raise CrosswaveError(f"it is over {_MOST_BYTES >> 20} MiB", hint=_HINT, place=place)
     try:
-        document = json.loads(data)
+        document = _document(data)
         version = _convert(_member(document, "version", "the file"), int, "version")
         if version > VERSION:
             raise CrosswaveError(
@@ -60,6 +60,15 @@ def read_runs(path: Path) -> list[Run]:
     except (ValueError, RecursionError) as error:
         raise CrosswaveError(f"cannot read it: {error}", hint=_HINT, place=place) from error
     return runs
+
+
+def _document(data: bytes) -> object:
+    """It may have been pasted, with a title above it or a code fence around it."""
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    document, end = json.JSONDecoder().raw_decode(text, max(text.find("{"), 0))
+    if "{" in text[end:]:
+        raise ValueError("it holds more than one JSON document")
+    return document
 
 
 def _check(runs: list[Run]) -> None:

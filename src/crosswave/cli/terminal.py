@@ -1,5 +1,6 @@
 """Shows messages, progress and tables. Crosswave's own words go to standard error."""
 
+import io
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -40,6 +41,8 @@ def show_error(diagnostic: Diagnostic) -> None:
 
 def guarded(command: Callable[[], int]) -> int:
     """Runs a command, turning the failures that are not bugs into a message and a status."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding != "utf-8":
+        sys.stdout.reconfigure(errors="backslashreplace")  # Names come from users' files.
     try:
         return command()
     except CrosswaveError as error:

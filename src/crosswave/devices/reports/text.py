@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-_CONTROLS = re.compile(r"\x1b\[[\d;]{0,20}[A-Za-z]|\x00")
+# Colours, the other control characters that are not white space, and what JSON alone can hold.
+_CONTROLS = re.compile(r"\x1b\[[\d;]{0,20}[A-Za-z]|[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff]")
 _MARKDOWN_ESCAPE = re.compile(r"\\(?=[_*#()\[\]<>=+.-])")
 # Quoting in mail and chat, a CI log's time stamp, and the platform's tag from `clinfo --raw`.
 _MARGIN = re.compile(r"^(?:[>|`] ?|\d{4}-\d\d-\d\dT[\d:.]+Z ?|\[[^\s/]{1,12}/[\d*]+\] ?)+", re.M)
@@ -34,7 +35,8 @@ def flatten(value: object, label: str = "") -> Iterator[str]:
         for item in value:
             yield from flatten(item, label)
     elif value is not None:
-        yield f"{label}: {' '.join(map(str, value)) if isinstance(value, list) else value}"
+        text = " ".join(map(str, value)) if isinstance(value, list) else value
+        yield " ".join(_CONTROLS.sub("", f"{label}: {text}").split())
 
 
 @dataclass(frozen=True)
