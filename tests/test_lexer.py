@@ -3,9 +3,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crosswave.porting.includes import find_includes
 from crosswave.porting.lexer import code_tokens, text_tokens, tokenize
 from crosswave.porting.rules import rewrite
+from crosswave.porting.source import Source
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 
@@ -65,4 +65,4 @@ def test_comments_and_strings_are_left_alone(pieces):
 def test_an_include_is_found_however_it_is_spaced(start, gap, end, name):
     source = start + gap.join([b"", b"#", b"include", name, end])
 
-    assert [include.name for include in find_includes(source, code_tokens(source))] == ["a b/c.h"]
+    assert [include.name for include in Source(source).includes] == ["a b/c.h"]

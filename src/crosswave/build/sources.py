@@ -11,8 +11,8 @@ from pathlib import Path
 
 from crosswave.build.options import Language
 from crosswave.diagnostics import CrosswaveError, Place
-from crosswave.porting.includes import Include, find_includes
-from crosswave.porting.lexer import code_tokens, tokenize
+from crosswave.porting.lexer import tokenize
+from crosswave.porting.source import Include, Source
 
 MAX_SOURCE_BYTES = 256 << 20
 
@@ -65,13 +65,10 @@ def read_content(path: Path) -> bytes:
 def read_source(path: Path) -> SourceFile:
     from crosswave.porting.rules import rewrite  # Slow to import, and a cached build needs none.
 
-    content = read_content(path)
-    tokens = code_tokens(content)
-    rewritten = rewrite(content, tokens)
+    source = Source(read_content(path))
+    rewritten = rewrite(source.content, source.tokens)
     return SourceFile(
-        content,
-        list(find_includes(content, tokens)),
-        rewritten if rewritten != content else None,
+        source.content, source.includes, rewritten if rewritten != source.content else None
     )
 
 
@@ -101,11 +98,10 @@ def language_of(path: Path) -> Language:
         return language
     content = read_content(path)
     if b"hip/hip_runtime.h" in content or (language == Language.CXX and b"__global__" in content):
-        tokens = code_tokens(content)
-        always = [line.name for line in find_includes(content, tokens) if not line.conditional]
-        if "hip/hip_runtime.h" in always:
+        source = Source(content)
+        if "hip/hip_runtime.h" in (line.name for line in source.includes if not line.conditional):
             return Language.HIP
-        if any(token.text == b"__global__" for token in tokens):
+        if b"__global__" in source.words:
             return Language.CUDA
     return language
 

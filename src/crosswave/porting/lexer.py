@@ -61,3 +61,15 @@ def text_tokens(source: bytes) -> Iterator[Token]:
     for match in _NEXT_TEXT.finditer(source):
         if kind := match.lastgroup:
             yield Token(kind, match[kind], match.start(kind))
+
+
+def directives(tokens: list[Token]) -> Iterator[list[Token]]:
+    """The tokens of each preprocessor line, after its `#`."""
+    line: list[Token] = []
+    for token in [*tokens, Token("newline", b"", 0)]:
+        if token.kind != "newline":
+            line.append(token)
+            continue
+        if len(line) > 1 and line[0].text == b"#":
+            yield line[1:]
+        line = []

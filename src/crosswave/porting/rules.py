@@ -6,8 +6,7 @@ from itertools import pairwise
 
 from crosswave.porting import references
 from crosswave.porting.edits import Edit, apply_edits
-from crosswave.porting.includes import directives
-from crosswave.porting.lexer import Token
+from crosswave.porting.lexer import Token, directives
 from crosswave.porting.names import names
 from crosswave.porting.ptx import rewrite as ptx
 

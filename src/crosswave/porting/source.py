@@ -27,7 +27,7 @@ _BRACKET = re.compile(rb"[][(){},]")
 class Include(NamedTuple):
     """`start` and `end` enclose the name and its brackets. `directive` is where the `#` is.
 
-    A probe is the operand of `__has_include`.
+    A probe is the operand of `__has_include`, and counts as conditional.
     """
 
     name: str
@@ -77,7 +77,7 @@ class Source:
                     start, end = found.span()
                     code[start + 1 : end - 1] = b" " * (end - start - 2)
                     name, quoted = os.fsdecode(found[0][1:-1]), found[0].startswith(b'"')
-                    facts = quoted, any(open_conditions), is_probe
+                    facts = quoted, is_probe or any(open_conditions), is_probe
                     self.includes.append(Include(name, *facts, line.start(1), start, end))
 
     @cached_property
