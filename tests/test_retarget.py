@@ -23,6 +23,7 @@ __global__ void sum() {
   sums[threadIdx.x / 32] = value;
   __syncthreads();
   if (threadIdx.x == 0) printf("%d %d %g", sums[0], sums[1], sqrtf(base));
+  if (clock64() < 0) base = 0;
 }
 int main() { sum<<<1, 64>>>(); return cudaDeviceSynchronize(); }"""
 RESULT = f"{sum(range(32))} {sum(range(32, 64))} 2"
@@ -49,12 +50,12 @@ void* __hipRegisterFatBinary(const char* const* wrapper) {
 def folder(crosswave, tmp_path_factory):
     folder = tmp_path_factory.mktemp("built programs")
     (folder / "sums.cu").write_text(SUMS)
-    for name in ("gfx90a", "gfx11-generic"):
+    for name in ("gfx90a", "gfx10-3-generic"):
         crosswave("build", "sums.cu", "--target", name, "-o", name, cwd=folder)
     return folder
 
 
-@pytest.mark.parametrize(("program", "gpu"), [("gfx90a", "rx580"), ("gfx11-generic", "rx9070xt")])
+@pytest.mark.parametrize(("program", "gpu"), [("gfx90a", "rx580"), ("gfx10-3-generic", "rx9070xt")])
 def test_a_program_runs_on_a_gpu_that_it_was_not_built_for(crosswave, folder, program, gpu):
     before = (folder / program).read_bytes()
 
@@ -112,10 +113,22 @@ def test_a_processors_own_instructions_are_refused(crosswave, tmp_path, statemen
     assert "--target gfx906" in done.stderr
 
 
+def test_more_shared_memory_than_the_gpu_has_is_refused(crosswave, tmp_path):
+    (tmp_path / "main.hip").write_text("""#include <hip/hip_runtime.h>
+    __global__ void k(int* v) { __shared__ volatile int s[30000]; *v = s[*v]; }
+    int main() {}""")
+    built = crosswave("build", "main.hip", "--target", "gfx950", cwd=tmp_path)
+
+    done = crosswave("run", "--gpu", "mi300x", "--retarget", "a.out", cwd=tmp_path, status=1)
+
+    assert "120000 bytes of shared memory, and gfx942 has 65536" in done.stderr
+    assert "needs ROCm 6.4" in built.stderr or not ready_toolchain(Reporter()).private
+
+
 @pytest.mark.skipif(Path("/dev/kfd").exists(), reason="this machine has an AMD GPU")
 @pytest.mark.parametrize(
     ("program", "device", "asked"),
-    [("gfx90a", "gfx908", True), ("gfx11-generic", "gfx1101", False)],
+    [("gfx90a", "gfx908", True), ("gfx10-3-generic", "gfx1032", False)],
 )
 def test_amds_runtime_is_given_code_for_the_device(folder, program, device, asked):
     """Generic code is finished unasked, as the private toolchain's runtime is too old for it."""

@@ -21,6 +21,8 @@ _NO_INSTRUCTION = re.compile(rb"\s*(;.*|//.*|\.error.*)?")
 _ATTRIBUTES = re.compile(rb"^attributes #\d+ = .*", re.MULTILINE)
 _OF_PROCESSOR = re.compile(rb' "target-(?:cpu|features)"="[^"]*"')
 _NOT_SELECTED = re.compile(r"Cannot select.*?llvm\.amdgcn\.([\w.]+)", re.DOTALL)
+_TOO_MUCH_LDS = re.compile(r"local memory \((\d+)\) exceeds limit")
+_OLD_CLOCK, _NEW_CLOCK = b"@llvm.amdgcn.s.memtime(", b"@llvm.readcyclecounter("
 
 
 def retargeted(code: DeviceCode, target: Target, toolchain: Toolchain, scratch: Path) -> bytes:
@@ -41,6 +43,10 @@ def retargeted(code: DeviceCode, target: Target, toolchain: Toolchain, scratch: 
     if tied := list(dict.fromkeys(_tied_to_processor(text, source, device))):
         raise _specific(", ".join(tied[:3]) + (", and more" if tied[3:] else ""), source)
 
+    if device.version[0] >= 11:  # As HIP's clock() does there. An intrinsic needs no declaration.
+        text = re.sub(rb"(?m)^declare .*%b.*" % re.escape(_OLD_CLOCK), b"", text)
+        text = text.replace(_OLD_CLOCK, _NEW_CLOCK)
+
     code_format = CodeFormat(wave_size, code.version)
     own = f' "target-cpu"="{device.name}" "target-features"="+wavefrontsize{wave_size}"'.encode()
 
@@ -53,11 +59,18 @@ def retargeted(code: DeviceCode, target: Target, toolchain: Toolchain, scratch: 
     try:
         return finish_code_object(path, target, Side(), code_format, toolchain, failure).data
     except CrosswaveError as error:
-        if lacking := _NOT_SELECTED.search(error.diagnostic.log):
-            raise _specific(f"llvm.amdgcn.{lacking[1]}", source) from error
-        complaints = re.findall(r"(?:error|ERROR): (.*)", error.diagnostic.log)
-        reason = complaints[0] if complaints else "the compiler failed"
-        raise CrosswaveError(f"it does not compile for {device.name}: {reason}") from error
+        raise _why_not_finished(error.diagnostic.log, source, device) from error
+
+
+def _why_not_finished(log: str, source: Processor, device: Processor) -> CrosswaveError:
+    if lacking := _NOT_SELECTED.search(log):
+        return _specific(f"llvm.amdgcn.{lacking[1]}", source)
+    if lds := _TOO_MUCH_LDS.search(log):
+        return CrosswaveError(
+            f"it needs {lds[1]} bytes of shared memory, and {device.name} has {device.lds_bytes}"
+        )
+    reason = next(iter(re.findall(r"(?:error|ERROR): (.*)", log)), "the compiler failed")
+    return CrosswaveError(f"it does not compile for {device.name}: {reason}")
 
 
 def _specific(what: str, source: Processor) -> CrosswaveError:

@@ -65,9 +65,10 @@ def retarget_environment(
         gaps = list(_gaps(program, loaders))
         # Others' libraries may lack code that the program never calls.
         libraries = _libraries(program, environment)
-        gaps += [gap for path in libraries for gap in _gaps(path, loaders, ours_only=True)]
+        gaps += [gap for path in libraries for gap in _own_gaps(path, loaders)]
     else:
-        gaps = _too_new(program, loaders)
+        newest = [replace(loader, rocm=None) for loader in loaders]
+        gaps = [] if _own_gaps(program, newest) else _own_gaps(program, loaders)
     if not gaps:
         return environment
     lacking = dict.fromkeys(p.name for gap in gaps for p, code in gap.found.items() if not code)
@@ -112,11 +113,9 @@ def _gaps(path: Path, loaders: Sequence[Loader], *, ours_only: bool = False) -> 
         yield _Gap(path, stored, codes, found)
 
 
-def _too_new(program: Path, loaders: Sequence[Loader]) -> list[_Gap]:
+def _own_gaps(path: Path, loaders: Sequence[Loader]) -> list[_Gap]:
     try:
-        gaps = list(_gaps(program, loaders, ours_only=True))
-        newest = [replace(loader, rocm=None) for loader in loaders]
-        return [] if not gaps or any(_gaps(program, newest)) else gaps
+        return list(_gaps(path, loaders, ours_only=True))
     except CrosswaveError:
         return []  # AMD's runtime may read what we cannot.
 

@@ -20,7 +20,8 @@ from crosswave.build.sources import check_is_file
 from crosswave.build.targeting import VERSIONS, choose_targets, for_runtime
 from crosswave.cli import arguments
 from crosswave.cli.terminal import Terminal
-from crosswave.gpus.rocm import COMPRESSED_GENERIC, Rocm, parse_rocm
+from crosswave.gpus.compatibility import Code, oldest_rocm
+from crosswave.gpus.rocm import Rocm, parse_rocm
 from crosswave.gpus.targets import Target
 from crosswave.toolchain.locate import choose_toolchain, ready_toolchain
 from crosswave.toolchain.process import in_parallel
@@ -103,16 +104,23 @@ def _build_program(
 ) -> None:
     check_output(output, files, strict=True)
     deliver(build_program(files, options, terminal), output)
-    linked = choose_toolchain().hip_version[0]
-    if rocm and rocm.major != linked:
+    toolchain = choose_toolchain()
+    linked = toolchain.runtime_version
+    if rocm and rocm.major != linked.major:
         terminal.note(
             f"the device code suits ROCm {rocm}, but the host code needs the runtime of ROCm "
-            f"{linked}, whose headers it was built with"
+            f"{linked.major}, whose headers it was built with"
         )
-    if options.code_format.compressed and _has_generic(options.targets) and not rocm:
+    form = options.code_format
+    version = form.version or toolchain.code_object_version
+    needed = max(
+        oldest_rocm(Code(t, version, compression=form.compression)) for t in options.targets
+    )
+    if needed > linked and not rocm:
+        cure = f"; start it with 'crosswave run', or build it with --rocm {linked}"
         terminal.note(
-            f"generic targets in a compressed bundle need ROCm {COMPRESSED_GENERIC}; "
-            "give --rocm to build for an older one"
+            f"on a real GPU {output} needs ROCm {needed}, and the toolchain's runtime is {linked}"
+            + (cure if _has_generic(options.targets) else "")
         )
 
 
