@@ -38,7 +38,7 @@ def llvm(tool: str, *words: str | Path) -> str:
 def bundle_count(program: Path) -> int:
     """By the records through which the program registers its bundles with the runtime."""
     sections = llvm("llvm-readelf", "--sections", program)
-    (size,) = re.findall(r"\.hipFatBinSegment +\w+ +\w+ +\w+ +(\w+)", sections)
+    (size,) = re.findall(r" \.hipFatBinSegment +\w+ +\w+ +\w+ +(\w+)", sections)
     return int(size, 16) // _REGISTRATION_BYTES
 
 
