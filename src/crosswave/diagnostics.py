@@ -1,6 +1,7 @@
 """The one kind of finding that every part of Crosswave reports."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 # An error stops the job or its result, a warning may give wrong answers, and a note informs.
@@ -32,7 +33,10 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class Diagnostic:
-    """What is wrong, where, and what to do next. `log` is a tool's own output."""
+    """What is wrong, where, and what to do next. `log` is a tool's own output.
+
+    `notes` are other places that bear on it. `details` has the message's facts, for programs.
+    """
 
     message: str
     hint: str = ""
@@ -41,6 +45,8 @@ class Diagnostic:
     code: str = ""
     severity: Severity = "error"
     excerpt: Excerpt | None = None
+    notes: "tuple[Diagnostic, ...]" = ()
+    details: Mapping[str, object] = field(default_factory=dict, compare=False)
 
     def __str__(self) -> str:
         where = f"{self.place}: " if self.place else ""

@@ -37,6 +37,14 @@ from crosswave.toolchain.cache import digest
 from crosswave.toolchain.layout import MACHINE_HEADERS, Toolchain
 from crosswave.toolchain.process import Output, in_parallel, run_tool
 
+# A call that became a jump, or was merged with another, has no line of its own.
+_LINE_FLAGS = (
+    "-gline-tables-only",
+    "-fno-optimize-sibling-calls",
+    "-mllvm",
+    "-enable-tail-merge=false",
+)
+
 
 class Goal(Enum):
     OBJECT = auto()
@@ -107,7 +115,8 @@ class _Compilation:
 
     def object(self, scratch: Path) -> tuple[Path, list[str]]:
         output = scratch / "host.o"
-        extra = ["-g"] if self.options.host.debug else []
+        extra = list(_LINE_FLAGS) if self.options.host.lines else []
+        extra += ["-g"] if self.options.host.debug else []
         if self.targets and self.options.relocatable:
             parsed = in_parallel(lambda target: self._device_ir(target, scratch), self.targets)
             host = self._run_pass(None, [*extra, "-c"], output)

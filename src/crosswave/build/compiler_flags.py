@@ -13,6 +13,7 @@ from crosswave.build.invocation import Invocation, Phase, Source
 from crosswave.build.link import LinkItem
 from crosswave.build.option_files import OptionFiles
 from crosswave.build.options import (
+    LINES_VARIABLE,
     WARP_VARIABLE,
     BuildOptions,
     CodeFormat,
@@ -132,7 +133,7 @@ def _read_flag(word: str, rest: deque[str]) -> _Flag:
 
 def _sides(flags: Sequence[_Flag], cuda: bool) -> tuple[Side, Side]:
     """nvcc optimises device code whatever it is told, and host code only on request."""
-    host, device = Side("0" if cuda else "3"), Side("3")
+    host, device = Side("0" if cuda else "3", lines=LINES_VARIABLE in os.environ), Side("3")
     for flag in flags:
         if flag.role == "host_side":
             host = _with(host, _read_flag(flag.value, deque()))

@@ -12,6 +12,7 @@ NATIVE_WARP_MACRO = "CW_NATIVE_WARP"
 # Defaults for the compilers that a build system starts.
 TARGETS_VARIABLE = "CROSSWAVE_TARGETS"
 WARP_VARIABLE = "CROSSWAVE_WARP"
+LINES_VARIABLE = "CROSSWAVE_HOST_LINES"
 
 
 class Language(StrEnum):
@@ -46,6 +47,7 @@ class Side:
     optimization: str = "3"
     debug: bool = False
     flags: tuple[str, ...] = ()
+    lines: bool = False  # For the host: whether a call's line can be told from the stack.
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,21 @@ from crosswave.toolchain.layout import Toolchain
 
 _PACKAGE = Path(__file__).parent.parent
 _DEVICE_VARIABLE = "CROSSWAVE_EMULATED_DEVICE"
+_OBSERVER_VARIABLE = "CROSSWAVE_EMULATOR_OBSERVER"
+# These two are for the observer: the folder for its records, and the most bytes of snapshots.
+FINDINGS_VARIABLE = "CROSSWAVE_EMULATOR_FINDINGS"
+SNAPSHOTS_VARIABLE = "CROSSWAVE_EMULATOR_SNAPSHOTS"
 
 
-def emulator_settings(gpu: Gpu, count: int, toolchain: Toolchain, runtime: Path) -> dict[str, str]:
-    """`runtime` is the folder of the runtime library."""
-    device, helper = _settings(gpu, count, toolchain, library_in(runtime))
-    return {_DEVICE_VARIABLE: device, "CROSSWAVE_EMULATOR_HELPER": helper}
+def emulator_settings(
+    gpu: Gpu, count: int, toolchain: Toolchain, runtime: Path, observer: Path | None = None
+) -> dict[str, str]:
+    """`runtime` is the folder of the runtime library, and `observer` a library for it to load."""
+    # A command inside `exec --check` is checked too.
+    watcher = str(observer or os.environ.get(_OBSERVER_VARIABLE, ""))
+    device, helper = _settings(gpu, count, toolchain, library_in(runtime), bool(watcher))
+    settings = {_DEVICE_VARIABLE: device, "CROSSWAVE_EMULATOR_HELPER": helper}
+    return settings | ({_OBSERVER_VARIABLE: watcher} if watcher else {})
 
 
 def inherited_gpu() -> Gpu | None:
@@ -34,10 +43,14 @@ def hosted_settings(gpu: Gpu, toolchain: Toolchain, runtime: Path) -> tuple[str,
     return _settings(gpu, 1, toolchain, hosted_library_in(runtime))
 
 
-def _settings(gpu: Gpu, count: int, toolchain: Toolchain, library: Path) -> tuple[str, str]:
+def _settings(
+    gpu: Gpu, count: int, toolchain: Toolchain, library: Path, is_observed: bool = False
+) -> tuple[str, str]:
+    mode = "observed" if is_observed else "plain"
     isa, device = host_isa(), gpu.device_id
     processor = device.processor
     compiler = digest_files((_PACKAGE / "emulator").rglob("*.py"))
+    kernels = digest(compiler, *library.parts[-2:], isa.name, mode)
     settings = {
         "count": count,
         "name": gpu.name,
@@ -60,11 +73,11 @@ def _settings(gpu: Gpu, count: int, toolchain: Toolchain, library: Path) -> tupl
         "l2_bytes": gpu.l2_kib << 10,
         "integrated": int(gpu.integrated),
         "ecc": int(dict(device.features).get("sramecc", False)),
-        "kernel_cache": cache_root() / "kernels" / digest(compiler, *library.parts[-2:], isa.name),
+        "kernel_cache": cache_root() / "kernels" / kernels,
         "cache_locks": lock_file(cache_root()),
         "runtime_folder": library.parent,
     }
     # -P keeps a file in the program's folder from standing in for a module.
     helper = [sys.executable, "-P", "-m", "crosswave.emulator.helper", str(toolchain.root)]
-    helper += ["private" if toolchain.private else "rocm", isa.name, str(library)]
+    helper += ["private" if toolchain.private else "rocm", isa.name, mode, str(library)]
     return "\n".join(f"{key}={value}" for key, value in settings.items()), "\n".join(helper)

@@ -47,7 +47,10 @@ def _handle(message: list[bytes], compiler: KernelCompiler) -> None:
         raise CrosswaveError("Crosswave was upgraded while this program ran", hint="run it again")
     folder = Path(os.fsdecode(folder_name))
     if request == b"module":
-        ensure_folder(folder, lambda draft: prepare_module(rest[0], draft, compiler.toolchain))
+        ensure_folder(
+            folder,
+            lambda draft: prepare_module(rest[0], draft, compiler.toolchain, compiler.is_observed),
+        )
     elif request == b"expand":
         ensure_folder(folder, lambda draft: _expand(rest[0], draft / "bundle"))
     else:
@@ -56,9 +59,9 @@ def _handle(message: list[bytes], compiler: KernelCompiler) -> None:
         compiler.compile(folder, index, BlockShape(*sizes), output)
 
 
-def serve(root: str, kind: str, isa_name: str, runtime: str) -> None:
+def serve(root: str, kind: str, isa_name: str, mode: str, runtime: str) -> None:
     toolchain = Toolchain(Path(root), private=kind == "private")
-    compiler = KernelCompiler(toolchain, ISAS[isa_name], Path(runtime))
+    compiler = KernelCompiler(toolchain, ISAS[isa_name], Path(runtime), mode == "observed")
     gc.disable()  # While it compiles, nearly all that it allocates is still in use.
     with socket.socket(fileno=sys.stdin.fileno()).makefile("rwb") as stream:
         while message := _read_message(stream):

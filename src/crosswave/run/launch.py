@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from crosswave.build.libraries import library_folder
 from crosswave.diagnostics import CrosswaveError, Place
+from crosswave.emulator.checks_library import checks_library
 from crosswave.emulator.environment import emulator_settings
 from crosswave.emulator.runtime_library import runtime_folder
 from crosswave.run.destination import Destination
@@ -16,13 +17,17 @@ from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.reporter import Reporter
 
 
-def program_environment(destination: Destination, reporter: Reporter) -> dict[str, str]:
+def program_environment(
+    destination: Destination, reporter: Reporter, is_observed: bool = False
+) -> dict[str, str]:
+    """If `is_observed`, the emulator loads the checkers."""
     environment = dict(os.environ)
     toolchain = ready_toolchain(reporter)
     if destination.emulated:
         libraries = runtime_folder(toolchain, reporter)
+        observer = checks_library(toolchain, reporter) if is_observed else None
         environment |= emulator_settings(
-            destination.emulated, destination.count, toolchain, libraries
+            destination.emulated, destination.count, toolchain, libraries, observer
         )
     else:
         # The program names this folder itself, unless it was built on another machine.
@@ -50,8 +55,12 @@ def become(program: Path, arguments: Sequence[str], environment: dict[str, str])
     try:
         os.execve(program, list(arguments), environment)
     except OSError as error:
-        raise CrosswaveError(
-            f"cannot start it: {error.strerror}",
-            hint="it must be a program for x86-64 Linux, with permission to execute",
-            place=Place(str(program)),
-        ) from error
+        raise cannot_start(program, error) from error
+
+
+def cannot_start(program: Path, error: OSError) -> CrosswaveError:
+    return CrosswaveError(
+        f"cannot start it: {error.strerror}",
+        hint="it must be a program for x86-64 Linux, with permission to execute",
+        place=Place(str(program)),
+    )

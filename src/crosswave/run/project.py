@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from crosswave.build.libraries import interface_folder
-from crosswave.build.options import TARGETS_VARIABLE, WARP_VARIABLE, Warp
+from crosswave.build.options import LINES_VARIABLE, TARGETS_VARIABLE, WARP_VARIABLE, Warp
 from crosswave.build.toolkit import ROCM_FOLDER, toolkit_folder
 from crosswave.gpus.targets import Target, check_bundle
 from crosswave.run.destination import Destination
@@ -24,11 +24,16 @@ _SEARCH_VARIABLES = {
 
 
 def project_environment(
-    destination: Destination, more_targets: Sequence[Target], warp: Warp, reporter: Reporter
+    destination: Destination,
+    more_targets: Sequence[Target],
+    warp: Warp,
+    reporter: Reporter,
+    is_observed: bool = False,
 ) -> dict[str, str]:
     targets = dict.fromkeys([*destination.targets, *more_targets])
     check_bundle(targets)
-    environment = program_environment(destination, reporter)
+    environment = program_environment(destination, reporter, is_observed)
+    environment |= {LINES_VARIABLE: "1"} if is_observed else {}
     toolchain = ready_toolchain(reporter)
     # GNU ld also searches this path, for what a shared library needs. Only the loader splits it at
     # a semicolon, so the loader finds the runtime and the linker finds the interface.

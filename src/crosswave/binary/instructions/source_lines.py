@@ -4,19 +4,15 @@ import bisect
 import functools
 import io
 import os
-import re
 import struct
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from crosswave.binary.device_code import DeviceCode
 from crosswave.binary.elf import Elf
+from crosswave.binary.library_files import is_library_file
 from crosswave.diagnostics import Place
 
-_LIBRARY = re.compile(
-    r"^/(usr/(include|lib)|opt/rocm)|/lib/clang/|/crosswave/(include|toolchain)/"
-    r"|/include/(\w+/)?(crosswave|hip|hipcub|rocprim|rocrand|rocwmma|thrust|c\+\+)/"
-)
 _SHF_COMPRESSED = 0x800
 _PLAIN_SIZE = struct.Struct("<8xQ")
 _MAX_DEBUG_BYTES = 256 << 20
@@ -38,7 +34,7 @@ def has_source_lines(elf: Elf) -> bool:
 def users_places(code: DeviceCode, places: Mapping[int, Place]) -> dict[int, Place]:
     """For those addresses whose place is in a library: the innermost call from outside."""
     found: dict[int, Place] = {}
-    addresses = sorted(address for address, place in places.items() if _LIBRARY.search(place.path))
+    addresses = sorted(address for address, place in places.items() if is_library_file(place.path))
     if not addresses or not code.linked:
         return found
     try:
@@ -50,8 +46,16 @@ def users_places(code: DeviceCode, places: Mapping[int, Place]) -> dict[int, Pla
 
 
 def _inlined_calls(code_object: bytes, addresses: list[int]) -> Iterator[tuple[list[int], Place]]:
-    """Each call from outside the libraries, with those of the addresses that it stands for."""
     from elftools.elf.elffile import ELFFile  # Slow to import.
+
+    file: Any = ELFFile(io.BytesIO(code_object))
+    dwarf = file.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
+    for unit in dwarf.iter_CUs():
+        yield from users_calls(dwarf, unit, addresses)
+
+
+def users_calls(dwarf: Die, unit: Die, addresses: list[int]) -> Iterator[tuple[list[int], Place]]:
+    """Each call from outside the libraries, with those of the addresses that it stands for."""
 
     def within(die: Die, base: int) -> list[int]:
         index = functools.partial(bisect.bisect_left, addresses)
@@ -59,24 +63,23 @@ def _inlined_calls(code_object: bytes, addresses: list[int]) -> Iterator[tuple[l
             a for start, end in _ranges(die, base) for a in addresses[index(start) : index(end)]
         ]
 
-    file: Any = ELFFile(io.BytesIO(code_object))
-    dwarf = file.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
-    for unit in dwarf.iter_CUs():
-        top = unit.get_top_DIE()
-        files = _files(dwarf.line_program_for_CU(unit).header, _value(top, "comp_dir", b""))
-        users_files = {index for index, path in enumerate(files) if not _LIBRARY.search(path)}
-        base, function_matters = _value(top, "low_pc", 0), False
-        for die in unit.iter_DIEs():
-            if die.tag == "DW_TAG_subprogram" and "DW_AT_low_pc" in die.attributes:
-                function_matters = bool(within(die, base))
-            elif die.tag == "DW_TAG_inlined_subroutine" and function_matters:
-                index, line = _value(die, "call_file", 0), _value(die, "call_line", 0)
-                if line and index in users_files:
-                    yield within(die, base), Place(files[index], line)
+    top = unit.get_top_DIE()
+    files = unit_files(dwarf, unit)
+    users_files = {index for index, path in enumerate(files) if not is_library_file(path)}
+    base, function_matters = _value(top, "low_pc", 0), False
+    for die in unit.iter_DIEs():
+        if die.tag == "DW_TAG_subprogram" and "DW_AT_low_pc" in die.attributes:
+            function_matters = bool(within(die, base))
+        elif die.tag == "DW_TAG_inlined_subroutine" and function_matters:
+            index, line = _value(die, "call_file", 0), _value(die, "call_line", 0)
+            if line and index in users_files:
+                yield within(die, base), Place(files[index], line)
 
 
-def _files(header: Die, compiled_in: bytes) -> list[str]:
+def unit_files(dwarf: Die, unit: Die) -> list[str]:
     """DWARF 5 counts files and folders from 0, and earlier versions from 1."""
+    header = dwarf.line_program_for_CU(unit).header
+    compiled_in = _value(unit.get_top_DIE(), "comp_dir", b"")
     old = header["version"] < 5
     folders = [b""] * old + list(header["include_directory"])
     paths = (

@@ -11,16 +11,15 @@ from pathlib import Path
 
 from crosswave.build.options import parse_warp
 from crosswave.build.targeting import parse_targets
-from crosswave.cli import arguments
+from crosswave.cli import arguments, checking
 from crosswave.cli.terminal import Terminal
 from crosswave.diagnostics import CrosswaveError
-from crosswave.run.destination import choose_destination
 from crosswave.run.launch import become
 from crosswave.run.project import project_environment
 
 
 def main(words: Sequence[str]) -> int:
-    usage = "%(prog)s [--gpu NAME] [--count N] [options] COMMAND..."
+    usage = "%(prog)s [--gpu NAME] [--count N] [--check] [options] COMMAND..."
     parser = arguments.command_parser("exec", __doc__, usage)
     arguments.add_destination_options(parser)
     parser.add_argument(
@@ -28,6 +27,7 @@ def main(words: Sequence[str]) -> int:
         help="build for these GPUs as well",
     )  # fmt: skip
     arguments.add_warp_option(parser)
+    checking.add_check_options(parser)
     parser.add_argument(
         "command", metavar="COMMAND", nargs=argparse.REMAINDER, help="a program and its arguments"
     )
@@ -35,15 +35,18 @@ def main(words: Sequence[str]) -> int:
     command = parsed.command[1:] if parsed.command[:1] == ["--"] else parsed.command
     if not command:
         parser.error("name the command to run")
+    checking.check_options(parser, parsed)
 
     terminal = Terminal()
     targets, warp = parse_targets(parsed.target), parse_warp(parsed.warp)
-    destination = choose_destination(parsed.gpu, terminal, count=parsed.count)
-    environment = project_environment(destination, targets, warp, terminal)
+    destination = checking.destination_for(parsed, terminal)
+    environment = project_environment(destination, targets, warp, terminal, parsed.check)
     program = shutil.which(command[0], path=environment["PATH"])
     if program is None:
         raise CrosswaveError(
             f"cannot find the command '{command[0]}'",
             hint="a program in this folder is named as ./NAME; for shell syntax use sh -c '...'",
         )
-    become(Path(program), command, environment)
+    if not parsed.check:
+        become(Path(program), command, environment)
+    return checking.run_checked(Path(program), command, environment, destination, parsed)

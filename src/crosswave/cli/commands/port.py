@@ -10,17 +10,14 @@ The status is 1 if there is a conflict, or a CUDA file could not be read as sour
 import argparse
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 from crosswave.api.port import port
 from crosswave.cli.arguments import command_parser
+from crosswave.cli.report_files import STANDARD_OUTPUT, check_report_file, write_report
 from crosswave.cli.views.port_text import findings_text, summary_text
-from crosswave.diagnostics import CrosswaveError, Place
 from crosswave.porting.mappings import read_mappings
 from crosswave.porting.report import PortReport
-from crosswave.toolchain.cache import replacing
 
-_STANDARD_OUTPUT = "-"
 _FAILURES = ("conflict", "not-ported")
 
 
@@ -72,11 +69,11 @@ def main(words: Sequence[str]) -> int:
     if not (arguments.output or arguments.in_place or dry_run):
         parser.error("give -o DST, --in-place, --diff or --dry-run")
     files = (arguments.sarif, arguments.html)
-    printed = arguments.json + arguments.diff + files.count(_STANDARD_OUTPUT)
+    printed = arguments.json + arguments.diff + files.count(STANDARD_OUTPUT)
     if printed > 1:
         parser.error("only one of --json, --diff, --sarif and --html can go to standard output")
     for name in files:
-        _check_report_file(name)
+        check_report_file(name)
 
     given = arguments.mappings
     report = port(
@@ -99,49 +96,16 @@ def main(words: Sequence[str]) -> int:
     return int(failed or (arguments.check and not report.up_to_date))
 
 
-def _check_report_file(name: str | None) -> None:
-    if name in (None, _STANDARD_OUTPUT):
-        return
-    path = Path(name)
-    if not path.parent.is_dir() or path.is_dir():
-        raise CrosswaveError(
-            "the report cannot be written there",
-            hint="name a file in a folder that exists",
-            place=Place(name),
-        )
-    if path.exists() and (not path.is_file() or (path.stat().st_size and not _is_report(path))):
-        raise CrosswaveError(
-            "this is not an earlier report, and is not overwritten",
-            hint="choose another name",
-            place=Place(name),
-        )
-
-
-def _is_report(path: Path) -> bool:
-    with path.open("rb") as file:
-        start = file.read(4096)
-    return (
-        start.lower().startswith((b"<!doctype html", b'{\n  "$schema"')) and b"Crosswave" in start
-    )
-
-
 def _write_reports(report: PortReport, arguments: argparse.Namespace) -> None:
     from crosswave.cli.views import page, records, sarif
 
     if arguments.json:
-        _write(_STANDARD_OUTPUT, records.port_json(report).encode())
+        write_report(STANDARD_OUTPUT, records.port_json(report).encode())
     if arguments.diff:
-        _write(_STANDARD_OUTPUT, b"".join(file.diff for file in report.files))
+        write_report(STANDARD_OUTPUT, b"".join(file.diff for file in report.files))
     if arguments.sarif:
-        _write(arguments.sarif, sarif.sarif(report.located_findings(), report.source).encode())
+        write_report(
+            arguments.sarif, sarif.sarif(report.located_findings(), report.source).encode()
+        )
     if arguments.html:
-        _write(arguments.html, page.port_page(report).encode())
-
-
-def _write(name: str, content: bytes) -> None:
-    if name == _STANDARD_OUTPUT:
-        sys.stdout.buffer.write(content)
-        sys.stdout.buffer.flush()
-        return
-    with replacing(Path(name).resolve()) as draft:
-        draft.write_bytes(content)
+        write_report(arguments.html, page.port_page(report).encode())

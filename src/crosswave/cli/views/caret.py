@@ -16,7 +16,7 @@ def caret_text(finding: Diagnostic) -> str:
         lines += [f"{number:>5} | {source}".rstrip(), f"{'':{max(len(number), 5)}} | {marks}"]
     if finding.hint:
         lines.append(f"  hint: {finding.hint}")
-    return "".join(f"{visible(line)}\n" for line in lines)
+    return "".join(f"{visible(line)}\n" for line in lines) + "".join(map(caret_text, finding.notes))
 
 
 def _marked(excerpt: Excerpt) -> tuple[str, str]:

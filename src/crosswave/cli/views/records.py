@@ -3,6 +3,7 @@
 import json
 import os
 from collections import Counter
+from collections.abc import Sequence
 from urllib.parse import quote
 
 from crosswave.cli.views.characters import well_formed
@@ -26,7 +27,18 @@ def finding_record(finding: Diagnostic) -> Record:
         "column": (place.column or None) if place else None,
         "excerpt": excerpt
         and {"text": well_formed(excerpt.text), "start": excerpt.start, "length": excerpt.length},
+        **({"notes": list(map(finding_record, finding.notes))} if finding.notes else {}),
+        **finding.details,
     }
+
+
+def findings_json(findings: Sequence[Diagnostic], facts: Record) -> str:
+    """`facts` are those of the run."""
+    head = {"version": VERSION, "tool": "Crosswave"}
+    return (
+        json.dumps(head | facts | {"findings": list(map(finding_record, findings))}, indent=2)
+        + "\n"
+    )
 
 
 def port_json(report: PortReport) -> str:

@@ -36,6 +36,17 @@ def sarif(findings: Iterable[Diagnostic], root: str | os.PathLike[str]) -> str:
         }
         if finding.place:
             result["locations"] = [{"physicalLocation": _location(finding.place, finding.excerpt)}]
+        if related := [(note.place, note) for note in finding.notes if note.place]:
+            result["relatedLocations"] = [
+                {
+                    "id": number,
+                    "physicalLocation": _location(place, note.excerpt),
+                    "message": {"text": _plain(note.message)},
+                }
+                for number, (place, note) in enumerate(related)
+            ]
+        if finding.details:
+            result["properties"] = dict(finding.details)
         results.append(result)
     driver = {
         "name": "Crosswave",

@@ -18,9 +18,26 @@ from crosswave.toolchain.process import run_tool
 
 # LLVM's simplifications without its vectorisers, then the form that the analysis needs.
 _DEVICE_PASSES = (
-    "internalize,globaldce,always-inline,thinlto-pre-link<O2>,"
+    "internalize,globaldce,always-inline,{simplify},"
     "function(infer-address-spaces,sroa,early-cse,lower-switch,"
     "fix-irreducible,loop-simplify,lcssa),globaldce"
+)
+_SIMPLIFY = "thinlto-pre-link<O2>"
+# The checkers must see the accesses that the user wrote, on their own lines: none that is moved,
+# merged or speculated, and no fault dropped as undefined.
+_SIMPLIFY_OBSERVED = (
+    "forceattrs,cgscc(devirt<2>(inline,function(lower-expect,sroa,early-cse,instsimplify,"
+    "simplifycfg,lower-constant-intrinsics,loop(loop-unroll-full),sroa,early-cse,instsimplify,"
+    "adce,simplifycfg)))"
+)
+_OBSERVED_OPTIONS = (
+    *("-force-attribute=sanitize_thread", "-simplifycfg-merge-cond-stores=false"),
+    # Only the shortest loops that ask are unrolled, such as that over the words of a shuffle.
+    *(
+        "-unroll-threshold=1",
+        "-pragma-unroll-threshold=48",
+        "-unroll-max-percent-threshold-boost=0",
+    ),
 )
 _DEVICE_OPTIONS = ("-disable-promote-alloca-to-vector", "-amdgpu-unroll-threshold-local=300")
 # No instcombine: it would turn masks back into vectors of i1, and it is slow on code this wide.
@@ -37,6 +54,7 @@ class KernelCompiler:
     toolchain: Toolchain
     isa: Isa
     runtime: Path
+    is_observed: bool = False
 
     def compile(self, folder: Path, index: int, block: BlockShape, output: Path) -> None:
         module, bitcode = load_module(folder)
@@ -49,6 +67,7 @@ class KernelCompiler:
             data_offsets=module.data_offsets,
             address_taken=module.address_taken,
             isa=self.isa,
+            is_observed=self.is_observed,
         )
         self._assemble(vectorize(self._device_ir(request, module.header, bitcode), request), output)
 
@@ -66,7 +85,11 @@ class KernelCompiler:
         linked = self._tool(
             "llvm-link", *flags, *inputs, stdin=os.fsencode(prelude(request, header))
         )
-        flags = [f"-mcpu={request.processor.name}", *_DEVICE_OPTIONS, f"-passes={_DEVICE_PASSES}"]
+        passes = _DEVICE_PASSES.format(
+            simplify=_SIMPLIFY_OBSERVED if self.is_observed else _SIMPLIFY
+        )
+        flags = [f"-mcpu={request.processor.name}", *_DEVICE_OPTIONS, f"-passes={passes}"]
+        flags += _OBSERVED_OPTIONS * self.is_observed
         return self._tool("opt", "-S", *flags, stdin=linked).decode(errors="replace")
 
     def _assemble(self, host_ir: str, output: Path) -> None:

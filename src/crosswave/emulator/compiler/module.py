@@ -14,9 +14,8 @@ from pathlib import Path
 from crosswave.binary.code_object import KernelInfo, read_code_object
 from crosswave.emulator.compiler.abi import function_address
 from crosswave.emulator.compiler.data import constant_pieces
-from crosswave.emulator.compiler.llvm.model import Variable
+from crosswave.emulator.compiler.llvm.model import Variable, unescape
 from crosswave.emulator.compiler.llvm.parser import NAME, parse_module
-from crosswave.emulator.compiler.llvm.reader import unescape
 from crosswave.emulator.compiler.llvm.types import SHARED, align_up
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import run_tool
@@ -24,6 +23,7 @@ from crosswave.toolchain.process import run_tool
 _BITCODE, _SUMMARY, _MANIFEST = "module.bc", "module.json", "manifest"
 _FAILURE = "the emulator cannot read the program's IR"
 _VARIABLE_ALIGNMENT = 64
+_OBSERVED_GAP = 16 << 10  # So that an index out of one variable's bounds is not in another's.
 
 _VARIABLE = re.compile(
     rf"^@({NAME}) = (?:\w+ )*?(addrspace\(\d+\) )?"
@@ -46,7 +46,9 @@ class PreparedModule:
     address_taken: list[str]
 
 
-def prepare_module(code_object: bytes, folder: Path, toolchain: Toolchain) -> None:
+def prepare_module(
+    code_object: bytes, folder: Path, toolchain: Toolchain, is_observed: bool
+) -> None:
     code = read_code_object(code_object)
     text = run_tool([toolchain.tool("llvm-dis"), "-o", "-"], _FAILURE, stdin=code.bitcode).text
     text = re.sub(r"^@llvm\.(compiler\.)?used = .*$", "", text, flags=re.MULTILINE)
@@ -55,10 +57,11 @@ def prepare_module(code_object: bytes, folder: Path, toolchain: Toolchain) -> No
     declarations = parse_module("\n".join(re.findall(r"^[@%].*$", text, re.MULTILINE)))
     variables = {v.name: v for v in declarations.variables.values() if v.space != SHARED}
 
-    offsets, size = {}, 0
+    gap = _OBSERVED_GAP * is_observed
+    offsets, size = {}, gap
     for name, variable in variables.items():
         offsets[name] = align_up(size, max(variable.alignment, _VARIABLE_ALIGNMENT))
-        size = offsets[name] + variable.type.size
+        size = offsets[name] + variable.type.size + gap
     functions = {
         match[2] for match in _DEFINITION.finditer(text) if "amdgpu_kernel" not in match[1]
     }

@@ -1,6 +1,6 @@
 """IR that is linked ahead of AMD's libraries, and so takes the place of some of their functions."""
 
-from crosswave.emulator.compiler.lower.calls import ASSERT_FAIL, GRID_BARRIER
+from crosswave.emulator.compiler.lower.calls import ASSERT_FAIL, GRID_BARRIER, WARP_MASK
 from crosswave.emulator.compiler.request import Request
 
 _ARGUMENTS = ("i64", "i32", *["i64"] * 7, "i32")
@@ -21,6 +21,8 @@ _NATIVE = (
     ("__ockl_dm_dealloc", "crosswave_free", "void", ("i64",)),
     ("__ockl_grid_sync", GRID_BARRIER, "void", ()),
 )
+# The header's own is empty.
+_OBSERVED = (("cw_mask_names", WARP_MASK, "void", ("i64",)),)
 _MOST_THREADS = 1024
 
 
@@ -32,7 +34,7 @@ def prelude(request: Request, header: str) -> str:
     used = f"appending addrspace(1) global [{len(roots)} x ptr] [{listed}]"
     lines.append(f'@llvm.used = {used}, section "llvm.metadata"')
     declarations = {}
-    for library_name, name, result, parameters in _NATIVE:
+    for library_name, name, result, parameters in _NATIVE + _OBSERVED * request.is_observed:
         own = ", ".join(f"{type_} %p{n}" for n, type_ in enumerate(parameters))
         signature = f"{result} @{name}({'' if name == 'crosswave_print_begin' else own})"
         declarations[name] = f"declare {signature} convergent nounwind"

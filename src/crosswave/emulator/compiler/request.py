@@ -36,3 +36,4 @@ class Request:
     data_offsets: dict[str, int]
     address_taken: list[str]
     isa: Isa
+    is_observed: bool = False

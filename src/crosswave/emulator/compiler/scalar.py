@@ -26,6 +26,7 @@ LLVM's arithmetic, comparisons, casts, `select` and `phi`, these opcodes occur:
   element            the lane's element `number` of a product in the same block
   host               calls the C function `name` for each running lane in turn
   call, result       calls the function `name`; `result` is its result `number`
+  observe            calls the checkers; see `observe`
 """
 
 from dataclasses import dataclass, field
@@ -35,7 +36,7 @@ from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED
 
 FLOATS = {"float": 32, "double": 64}
 CROSS_LANE = frozenset({"active", "table", "ballot", "permute", "first_lane", "product"})
-EFFECTS = frozenset({"store", "atomic", "fence", "barrier", "pause", "host", "call"})
+EFFECTS = frozenset({"store", "atomic", "fence", "barrier", "pause", "host", "call", "observe"})
 NO_FLAGS: frozenset[str] = frozenset()
 
 
@@ -54,6 +55,7 @@ class Op:
     """`flags` may hold nsw, nuw, contract and volatile; small, on an extension that is known not
     to cross the ends of its type; and on a host call, context if it takes the wave's context
     first, and once if one call serves the whole wave. A fused product rounds each term once.
+    Accesses and fences may have atomic, release and beyond_block, which only the checkers read.
     """
 
     opcode: str
@@ -122,6 +124,7 @@ class Program:
 
     functions: dict[str, Function] = field(default_factory=dict)
     constants: dict[str, bytes] = field(default_factory=dict)
+    shared: dict[str, tuple[int, int]] = field(default_factory=dict)  # Offsets and sizes.
     shared_bytes: int = 0
 
 

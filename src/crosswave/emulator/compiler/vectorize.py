@@ -13,6 +13,7 @@ from crosswave.emulator.compiler.graph import closure
 from crosswave.emulator.compiler.llvm.parser import parse_module
 from crosswave.emulator.compiler.lower.calls import GRID_BARRIER
 from crosswave.emulator.compiler.lower.functions import lower_program
+from crosswave.emulator.compiler.observe.instrument import add_descriptions, instrument
 from crosswave.emulator.compiler.request import Request
 from crosswave.emulator.compiler.scalar import Op, Program
 
@@ -28,9 +29,10 @@ def vectorize(text: str, request: Request) -> str:
     for name, function in program.functions.items():
         remove_dead_operations(function, layouts[name])
     width = choose_width(_ops(*layouts.values()), request)
+    sites = instrument(module, program, layouts) if request.is_observed else None
 
     def name_place(location: str) -> str:
-        place = str(module.place(location) or "")
+        place = str(sites.place(location) if sites else module.place(location) or "")
         program.constants[f"place {place}"] = place.encode(errors="replace") + b"\0"
         return f"place {place}"
 
@@ -41,6 +43,8 @@ def vectorize(text: str, request: Request) -> str:
         insert_pauses(layouts[name], calls_may_poll, name_place)
     _choose_barrier(_ops(*layouts.values()), is_one_wave=0 < request.block.threads <= width)
     flows = {name: Flow(layout, width, request.block.threads) for name, layout in layouts.items()}
+    if sites:
+        add_descriptions(sites, program, flows)
     return emit_module(program, flows, request, _traits(program, layouts, width))
 
 

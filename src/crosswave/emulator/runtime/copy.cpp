@@ -7,6 +7,7 @@
 #include "device.h"
 #include "heap.h"
 #include "module.h"
+#include "observer.h"
 
 namespace crosswave {
 namespace {
@@ -23,7 +24,9 @@ hipError_t check_side(const hipPitchedPtr& memory, const hipPos& corner, const h
   if (has_rows && extent.width > memory.pitch) return fail(hipErrorInvalidPitchValue);
   const char* first = row_at(memory, corner);
   const size_t size = row_at(memory, corner, extent.height - 1, extent.depth - 1) - first;
-  return fail(heap().is_accessible(first, size + extent.width) ? hipSuccess : hipErrorInvalidValue);
+  if (heap().is_accessible(first, size + extent.width)) return hipSuccess;
+  if (observer) observer->refused_range(first, size + extent.width);
+  return fail(hipErrorInvalidValue);
 }
 
 Copy flat_copy(void* target, size_t target_pitch, const void* source, size_t source_pitch,
@@ -79,15 +82,17 @@ hipError_t check(const Fill& fill) {
     return fail(hipErrorInvalidValue);
   }
   if (is_empty(extent)) return hipSuccess;
-  if (!heap().find(fill.dst)) return fail(hipErrorInvalidValue);
-  return check_side({fill.dst, fill.pitch, 0, 0}, {}, extent);
+  if (hipError_t error = check_side({fill.dst, fill.pitch, 0, 0}, {}, extent)) return error;
+  return fail(heap().find(fill.dst) ? hipSuccess : hipErrorInvalidValue);
 }
 
 void perform(const Copy& copy) {
   for (size_t z = 0; z < copy.extent.depth && copy.extent.width; z++) {
     for (size_t y = 0; y < copy.extent.height; y++) {
-      std::memmove(row_at(copy.dstPtr, copy.dstPos, y, z), row_at(copy.srcPtr, copy.srcPos, y, z),
-                   copy.extent.width);
+      char* target = row_at(copy.dstPtr, copy.dstPos, y, z);
+      const char* source = row_at(copy.srcPtr, copy.srcPos, y, z);
+      if (observer) observer->copies(target, source, copy.extent.width);
+      std::memmove(target, source, copy.extent.width);
     }
   }
 }
@@ -95,6 +100,7 @@ void perform(const Copy& copy) {
 void perform(const Fill& fill) {
   for (size_t y = 0; y < fill.height && fill.width; y++) {
     void* row = static_cast<char*>(fill.dst) + y * fill.pitch;
+    if (observer) observer->fills(row, fill.width * fill.elementSize);
     if (fill.elementSize == 1) std::memset(row, fill.value, fill.width);
     if (fill.elementSize == 2) std::fill_n(static_cast<uint16_t*>(row), fill.width, fill.value);
     if (fill.elementSize == 4) std::fill_n(static_cast<uint32_t*>(row), fill.width, fill.value);

@@ -4,6 +4,7 @@
 
 #include "capture.h"
 #include "ipc.h"
+#include "observer.h"
 #include "operation.h"
 #include "support.h"
 
@@ -22,6 +23,7 @@ void Event::record(Stream& stream) {
   auto time = std::make_shared<std::atomic<int64_t>>();
   const auto reach = [time, shared = shared, recording = shared ? ++shared->recorded : 0] {
     *time = nanoseconds();
+    if (observer) observer->records(time.get());
     if (shared) shared->reached = recording;
   };
   const Marker marker = stream.enqueue(reach, Timing::kEndsAlone);
@@ -30,20 +32,25 @@ void Event::record(Stream& stream) {
 }
 
 void Event::hold_back(Stream& stream) {
-  if (shared) {
-    const auto wait = [shared = shared, n = shared->recorded.load()] {
-      wait_for_process(shared, n);
-    };
-    stream.enqueue(wait, Timing::kMayWait);
-  } else {
-    stream.enqueue([] {}, Timing::kEndsAlone, latest().marker);
-  }
+  const Recording last = latest();
+  const auto wait = [time = last.time, shared = shared, n = shared ? shared->recorded.load() : 0] {
+    if (shared) wait_for_process(shared, n);
+    if (observer) observer->awaits(time.get());
+  };
+  stream.enqueue(wait, shared ? Timing::kMayWait : Timing::kEndsAlone, last.marker);
 }
 
-void Event::wait() { shared ? wait_for_process(shared, shared->recorded) : latest().marker.wait(); }
+void Event::wait() {
+  const Recording last = latest();
+  shared ? wait_for_process(shared, shared->recorded) : last.marker.wait();
+  if (observer) observer->host_saw(last.time.get());
+}
 
 bool Event::is_reached() {
-  return shared ? shared->reached >= shared->recorded : latest().marker.is_reached();
+  const Recording last = latest();
+  const bool is_past = shared ? shared->reached >= shared->recorded : last.marker.is_reached();
+  if (is_past && observer) observer->host_saw(last.time.get());
+  return is_past;
 }
 
 }  // namespace crosswave
@@ -98,6 +105,7 @@ hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t
     const auto [marker, time] = event->latest();
     if (!time) return fail(hipErrorInvalidHandle);
     if (!marker.is_reached()) return hipErrorNotReady;
+    if (observer) observer->host_saw(time.get());
     times[index] = *time;
   }
   return answer(milliseconds, (times[1] - times[0]) / 1e6);

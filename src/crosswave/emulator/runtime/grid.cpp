@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "faults.h"
+#include "observer.h"
 #include "scheduler.h"
 #include "threads.h"
 
@@ -50,6 +51,12 @@ void run_grid(const Launch& launch, const KernelCode& code, char* module_data) {
   if (kernel_error()) return;
   BorrowedSignals signals;
   Grid grid(launch, code, module_data);
+  if (observer) {
+    const std::array blocks = {launch.grid.x, launch.grid.y, launch.grid.z};
+    observer->launches(
+        {launch.kernel->name, code, blocks, launch.arguments.size(), launch.shared_bytes},
+        grid.context);
+  }
   const std::function<void()> work = [&] { Scheduler::of_this_thread().run(grid); };
   grid.block_count > 1 ? share_work(work) : work();
 }

@@ -8,6 +8,7 @@
 
 #include "errors.h"
 #include "ipc.h"
+#include "observer.h"
 #include "settings.h"
 
 namespace crosswave {
@@ -24,6 +25,8 @@ size_t room_for(size_t size) {
   return std::max(kSmallestPiece, std::bit_ceil(size));
 }
 
+bool has_own_region(size_t size) { return size > kLargestPiece || observer; }
+
 bool is_on_device(Memory kind) { return kind == Memory::kDevice || kind == Memory::kVariables; }
 bool is_adopted(Memory kind) { return kind == Memory::kRegistered || kind == Memory::kImported; }
 
@@ -39,6 +42,7 @@ Heap::Heap() : used_(kMostDevices) {
 }
 
 char* Heap::map_region(size_t size) {
+  const bool fills_large_pages = size > kLargestPiece;
   // GPUs map memory in large pages, and programs that read a little past an end rely on that.
   size = align_up(size + kPage, kHugePage);
   size_t start = cursor_ + kRegionGap;
@@ -54,7 +58,7 @@ char* Heap::map_region(size_t size) {
     start = taken_until;
   }
   if (mprotect(range_ + start, size, PROT_READ | PROT_WRITE) != 0) return nullptr;
-  madvise(range_ + start, size, MADV_HUGEPAGE);
+  madvise(range_ + start, size, fills_large_pages ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   regions_[start] = size;
   cursor_ = start + size;
   return range_ + start;
@@ -76,10 +80,11 @@ char* Heap::take_piece(size_t size) {
 char* Heap::allocate(size_t size, Memory kind, int device, unsigned flags) {
   std::lock_guard lock(mutex_);
   if (size > (is_on_device(kind) ? free_bytes(device) : kHeapRange / 8)) return nullptr;
-  char* start = size > kLargestPiece ? map_region(size) : take_piece(room_for(size));
+  char* start = has_own_region(size) ? map_region(size) : take_piece(room_for(size));
   if (!start) return nullptr;
   allocations_[start] = {start, size, kind, device, flags};
   if (is_on_device(kind)) used_[device] += room_for(size);
+  if (observer) observer->allocated(allocations_[start]);
   return start;
 }
 
@@ -89,16 +94,18 @@ bool Heap::adopt(const Allocation& allocation) {
   const bool overlaps_next = next != allocations_.end() && allocation.holds(next->first, 1);
   if (overlaps_next || holder(allocation.start)) return false;
   allocations_[allocation.start] = allocation;
+  if (observer) observer->allocated(allocation);
   return true;
 }
 
 void Heap::release(const void* address) {
   std::lock_guard lock(mutex_);
   auto entry = allocations_.extract(static_cast<const char*>(address));
+  if (entry && observer) observer->released(address, entry.mapped().size);
   if (!entry || is_adopted(entry.mapped().kind)) return;
   const auto [start, size, kind, device, flags] = entry.mapped();
   if (is_on_device(kind)) used_[device] -= room_for(size);
-  if (size <= kLargestPiece) {
+  if (!has_own_region(size)) {
     free_pieces_[room_for(size)].push_back(start);
   } else {
     if (const auto file = files_.extract(start - range_)) close(file.mapped());
@@ -109,6 +116,7 @@ void Heap::release(const void* address) {
 
 void Heap::release_all(int device) {
   std::lock_guard lock(mutex_);
+  if (observer) observer->resets(device);
   for (const auto& [start, allocation] : std::map(allocations_)) {
     if (allocation.device == device) release(start);
   }
@@ -159,6 +167,7 @@ bool Heap::is_shared(const void* address) {
 
 std::pair<int, size_t> Heap::share(const void* address) {
   std::lock_guard lock(mutex_);
+  if (observer) observer->exported(address);
   const auto [start, size] = region_of(address);
   const int file = is_shared(address) ? files_[start] : move_to_file(range_ + start, size);
   if (file >= 0) files_[start] = file;

@@ -18,6 +18,7 @@ struct WaveContext {
   uint32_t block_threads;
   uint32_t first_thread;
   uint32_t private_bytes;
+  void *observed_launch, *observed_wave;  // The observer's own.
 };
 static_assert(offsetof(WaveContext, block_index) == 48);
 static_assert(offsetof(WaveContext, private_bytes) == 80);

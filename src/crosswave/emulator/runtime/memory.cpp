@@ -2,6 +2,7 @@
 #include "capture.h"
 #include "device.h"
 #include "heap.h"
+#include "observer.h"
 #include "pool.h"
 #include "settings.h"
 #include "stream.h"
@@ -24,6 +25,7 @@ hipError_t free_for_user(void* pointer, Memory kind, Memory other_kind) {
   if (!pointer) return hipSuccess;
   const auto found = heap().find(pointer);
   if (!found || found->start != pointer || (found->kind != kind && found->kind != other_kind)) {
+    if (observer) observer->refused_free(pointer);
     return fail(hipErrorInvalidValue);
   }
   if (hipError_t error = check_unsafe_call()) return error;

@@ -8,6 +8,7 @@
 #include "cache.h"
 #include "compiler.h"
 #include "heap.h"
+#include "observer.h"
 #include "settings.h"
 
 namespace crosswave {
@@ -98,6 +99,9 @@ char* Module::data(int device) {
   for (const auto& [offset, target] : initial_pointers_) set_pointer(offset, data + target);
   for (const auto& [name, address] : managed) {
     if (variables.contains(name)) set_pointer(variables[name].offset, address);
+  }
+  for (const auto& [name, variable] : variables) {
+    if (observer) observer->placed_variable(data + variable.offset, variable.size, name);
   }
   return data;
 }

@@ -7,6 +7,7 @@
 #include "graph.h"
 #include "graph_memory.h"
 #include "launch.h"
+#include "observer.h"
 #include "pool.h"
 #include "stream.h"
 
@@ -29,7 +30,11 @@ struct Enqueue {
   }
 
   hipError_t operator()(const HostCall& call) const {
-    stream.enqueue([call] { call.fn(call.userData); }, Timing::kMayWait);
+    const auto work = [call] {
+      if (observer) observer->calls_host();
+      call.fn(call.userData);
+    };
+    stream.enqueue(work, Timing::kMayWait);
     return hipSuccess;
   }
 

@@ -6,6 +6,7 @@
 #include "device.h"
 #include "graph_memory.h"
 #include "heap.h"
+#include "observer.h"
 
 namespace crosswave {
 namespace {
@@ -72,6 +73,7 @@ void* take_block(const std::shared_ptr<Pool>& pool, size_t size) {
     trim(*pool, 0);
     if (!(block = heap().allocate(size, Memory::kDevice, pool->device()))) return nullptr;
   }
+  if (reused && observer) observer->allocated(*heap().find(block));
   if (!reused) pool->reserved.add(size);
   pool->used.add(size);
   pools().blocks[block] = {pool, size, true};
@@ -83,6 +85,7 @@ void return_block(void* pointer) {
   const auto found = pools().blocks.find(pointer);
   if (found == pools().blocks.end()) return heap().release(pointer);
   const PoolBlock block = found->second;
+  if (observer) observer->released(pointer, block.size);
   block.pool->idle.emplace(block.size, pointer);
   trim(*block.pool, block.pool->release_threshold);
 }
@@ -156,7 +159,10 @@ bool is_stream_ordered(const void* pointer) {
 
 hipError_t free_in_order(Stream* stream, void* pointer) {
   if (is_graph_memory(pointer)) return free_graph_memory(pointer, stream);
-  if (!mark_freed(pointer)) return fail(hipErrorInvalidValue);
+  if (!mark_freed(pointer)) {
+    if (observer) observer->refused_free(pointer);
+    return fail(hipErrorInvalidValue);
+  }
   if (stream) stream->enqueue([pointer] { return_block(pointer); }, Timing::kEndsAlone);
   if (!stream) return_block(pointer);
   return hipSuccess;

@@ -7,6 +7,7 @@
 
 #include "faults.h"
 #include "hosted.h"
+#include "observer.h"
 #include "settings.h"
 #include "support.h"
 
@@ -121,12 +122,18 @@ void Scheduler::note_pause(Grid& grid, const Block& block) {
     usleep(20);
     return;
   }
+  const std::string hint = format(
+      "the %d lanes of a wave run in lockstep, so one cannot wait for another: let one lane "
+      "take a lock, or release it inside the loop. A wait for other blocks needs them all "
+      "to fit on the GPU at once",
+      grid.launch.kernel->gpu.wave_size);
+  if (observer) {
+    observer->stalled(block.waves[0], block.place, hint);
+    die(block.describe() + " cannot go on");
+  }
   die(format("%s%s%s waits in a loop that nothing can end", block.place, *block.place ? ": " : "",
              block.describe().c_str()),
-      format("the %d lanes of a wave run in lockstep, so one cannot wait for another: let one lane "
-             "take a lock, or release it inside the loop. A wait for other blocks needs them all "
-             "to fit on the GPU at once",
-             grid.launch.kernel->gpu.wave_size));
+      hint);
 }
 
 }  // namespace crosswave

@@ -56,6 +56,7 @@ std::vector<Marker> Stream::ends() {
 }
 
 Marker Stream::enqueue(std::function<void()> work, Timing timing, const Marker& after) {
+  if (observer) work = observer->queued(observed(), std::move(work));
   std::unique_lock lock(streams().mutex);
   Task task = {std::move(work), earlier_work()};
   if (after.stream && after.stream->completed_ < after.ticket) task.after.push_back(after);
@@ -119,6 +120,7 @@ void wait_for_device(int device) {
     }
   }
   for (const Marker& marker : markers) marker.wait();
+  if (observer) observer->host_saw_device(device);
 }
 
 }  // namespace crosswave

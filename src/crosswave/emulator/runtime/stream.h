@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "errors.h"
+#include "observer.h"
 
 namespace crosswave {
 
@@ -34,6 +35,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   // Everything that synchronising with this stream waits for.
   std::vector<Marker> ends();
   bool is_blocking() const { return !(flags & hipStreamNonBlocking); }
+  ObservedStream observed() const { return {this, device, is_legacy, is_blocking()}; }
 
   const int device;
   const unsigned flags;

@@ -3,6 +3,7 @@
 
 #include "capture.h"
 #include "device.h"
+#include "observer.h"
 #include "operation.h"
 #include "stream.h"
 #include "support.h"
@@ -59,8 +60,9 @@ hipError_t hipStreamQuery(hipStream_t handle) {
   const auto stream = find_stream(handle);
   if (!stream) return fail(hipErrorInvalidHandle);
   if (hipError_t error = check_not_capturing(*stream)) return error;
-  return std::ranges::all_of(stream->ends(), &Marker::is_reached) ? device_status()
-                                                                  : hipErrorNotReady;
+  if (!std::ranges::all_of(stream->ends(), &Marker::is_reached)) return hipErrorNotReady;
+  if (observer) observer->host_saw(stream->observed());
+  return device_status();
 }
 
 hipError_t hipStreamSynchronize(hipStream_t handle) {
@@ -68,6 +70,7 @@ hipError_t hipStreamSynchronize(hipStream_t handle) {
   if (!stream) return fail(hipErrorInvalidHandle);
   if (hipError_t error = check_not_capturing(*stream)) return error;
   for (const Marker& marker : stream->ends()) marker.wait();
+  if (observer) observer->host_saw(stream->observed());
   return device_status();
 }
 
@@ -81,6 +84,10 @@ hipError_t hipStreamAddCallback(hipStream_t handle, hipStreamCallback_t callback
   if (!stream) return fail(hipErrorInvalidHandle);
   if (!callback || flags) return fail(hipErrorInvalidValue);
   if (hipError_t error = check_not_capturing(*stream)) return error;
-  stream->enqueue([=] { callback(handle, kernel_error(), data); }, Timing::kMayWait);
+  const auto call = [=] {
+    if (observer) observer->calls_host();
+    callback(handle, kernel_error(), data);
+  };
+  stream->enqueue(call, Timing::kMayWait);
   return hipSuccess;
 }

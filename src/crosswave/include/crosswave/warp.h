@@ -28,12 +28,18 @@ CW_DEVICE T read_lane(CW_SHUFFLED T value, unsigned source) {
   return read_wave_lane(value, warp_start() + source);
 }
 
+// Nothing is left of this call on a GPU. The emulator's checks learn from it what a mask names.
+extern "C" CW_DEVICE void cw_mask_names(Lanes) {}
+
 // A mask argument. One of 32 bits cannot name lanes 32 to 63 of a native warp, so it leaves none
 // of them out: 0xffffffff means the whole warp at any width.
 struct Members {
   template <class Integer>
   CW_DEVICE Members(Integer bits)
-      : mask(cwLaneMask(bits) | (sizeof(bits) <= 4 ? ~cwLaneMask(0xffffffff) : 0)) {}
+      : mask(cwLaneMask(bits) | (sizeof(bits) <= 4 ? ~cwLaneMask(0xffffffff) : 0)) {
+    if (sizeof(bits) > 4 || cwWarpSize == 32)
+      cw_mask_names(Lanes(mask) << warp_start() & warp_lanes());
+  }
 
   CW_DEVICE Lanes running() const { return Lanes(mask & ballot(true)) << warp_start(); }
 

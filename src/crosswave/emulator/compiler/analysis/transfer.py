@@ -21,7 +21,10 @@ from crosswave.emulator.compiler.fold import can_fold, fold, operation
 from crosswave.emulator.compiler.scalar import FLOATS, Op, bits_of
 
 _LINEAR = ("add", "sub", "mul", "shl")
-_ALWAYS_VARYING = ("argument", "result", "atomic", "active", "tile", "product", "element")
+_ALWAYS_VARYING = {
+    *("argument", "result", "atomic", "active", "observe"),
+    *("tile", "product", "element"),
+}
 _DEEPEST_CHAIN = 12
 _LONGEST_STEP = 1 << 24
 

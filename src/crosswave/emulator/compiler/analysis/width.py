@@ -16,7 +16,7 @@ _MOST_VECTOR_OPERATIONS = 8_000
 def choose_width(ops: Sequence[Op], request: Request) -> int:
     """`ops` are all of the program's, in layout order."""
     width, lanes = request.wave_size, request.isa.lanes
-    if _lanes_are_independent(ops):
+    if not request.is_observed and _lanes_are_independent(ops):
         while width > lanes and len(ops) * width > _MOST_VECTOR_OPERATIONS * lanes:
             width //= 2
     return width

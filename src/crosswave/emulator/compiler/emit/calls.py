@@ -49,7 +49,9 @@ def call_host(w: Wave, op: Op) -> list[str]:
         args = zip((arg.type for arg in op.args), values, strict=True)
         return w.call(op.type, op.name, *context, *args)
 
-    return [call()] if "once" in op.flags else each_lane(w, op.args, op.type, call)
+    if "once" in op.flags:
+        return [call(*map(w.lane, op.args))]
+    return each_lane(w, op.args, op.type, call)
 
 
 def fence(w: Wave, op: Op) -> list[str]:

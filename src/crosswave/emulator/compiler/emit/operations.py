@@ -7,6 +7,7 @@ from crosswave.emulator.compiler.emit.arithmetic import emit_arithmetic
 from crosswave.emulator.compiler.emit.calls import Symbols
 from crosswave.emulator.compiler.emit.matrix import Tiles
 from crosswave.emulator.compiler.emit.memory import emit_accesses, group_accesses
+from crosswave.emulator.compiler.emit.observation import emit_observation
 from crosswave.emulator.compiler.emit.scattered import emit_atomic
 from crosswave.emulator.compiler.emit.wave import Wave
 from crosswave.emulator.compiler.scalar import Function, Op
@@ -63,4 +64,6 @@ def _of_the_wave(w: Wave, op: Op, function: Function, symbols: Symbols) -> list[
             return [w.call("void", op.name, calls.CONTEXT)]
         case "pause":
             return calls.pause(w, op, symbols)
+        case "observe":
+            return emit_observation(w, op, symbols)
     return None

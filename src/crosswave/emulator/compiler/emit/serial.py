@@ -13,10 +13,10 @@ class LaneArray:
     def __init__(self, w: Wave, type_: str, slot: str) -> None:
         self.w, self.type, self._stored = w, type_, storage_type(type_)
         size = w.width * bits_of(self._stored) // 8
-        self._memory = w.at_entry(f"alloca [{size} x i8], align 64", f"{slot} {size}")
+        self.memory = w.at_entry(f"alloca [{size} x i8], align 64", f"{slot} {size}")
 
     def _address(self, index: str | int) -> str:
-        return self.w.pure(f"getelementptr {self._stored}, ptr {self._memory}, i64 {index}")
+        return self.w.pure(f"getelementptr {self._stored}, ptr {self.memory}, i64 {index}")
 
     def _convert(self, opcode: str, value: str, count: int = 0) -> str:
         if self._stored == self.type:
@@ -50,7 +50,7 @@ class LaneArray:
     def gather(self, indices: str) -> str:
         """For 32-bit elements, on a host that has gathers."""
         w = self.w
-        pointers = w.pure(f"getelementptr i32, ptr {self._memory}, <{w.lanes} x i32> {indices}")
+        pointers = w.pure(f"getelementptr i32, ptr {self.memory}, <{w.lanes} x i32> {indices}")
         return gather(w, self.type, pointers, w.all_lanes[0])
 
 

@@ -26,8 +26,8 @@ def parse_instruction(reader: Reader) -> Instruction:
         instruction.location = rest[rest.index("!dbg") + 1]
     if "align" in rest:
         instruction.alignment = int(rest[rest.index("align") + 1])
-    if opcode == "fence":
-        instruction.flags = frozenset(rest)
+    if opcode in ("fence", "atomicrmw", "cmpxchg") or "atomic" in instruction.flags:
+        instruction.flags |= frozenset(rest)  # The scope and the ordering.
     return instruction
 
 

@@ -1,10 +1,18 @@
 """A parsed LLVM module."""
 
+import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from crosswave.diagnostics import Place
 from crosswave.emulator.compiler.llvm.types import VOID, Type
+
+
+def unescape(quoted: str) -> bytes:
+    raw = quoted[quoted.index('"') + 1 : -1].encode()
+    return re.sub(rb"\\(\\|..)", lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), raw)
 
 
 @dataclass(slots=True)
@@ -20,6 +28,7 @@ class Operand:
     data: bytes = b""
     elements: "list[Operand]" = field(default_factory=list)
     instruction: "Instruction | None" = None
+    alignment: int = 1  # Of a pointer that is an argument.
 
 
 @dataclass(slots=True)
@@ -79,23 +88,32 @@ class Module:
 
     def place(self, location: str) -> Place | None:
         """Where the user wrote the code at a debug location, even if a header's is inlined."""
-        places = []
+        places = [Place(name, line) for _, name, line, _ in self._frames(location)]
+        own = (place for place in places if not _LIBRARY_HEADER.search(place.path))
+        return next(own, places[-1] if places else None)
+
+    def frames(self, location: str) -> list[Place]:
+        """A debug location and each call that it is inlined at, with whole paths."""
+        return [
+            Place(os.path.normpath(Path(folder, name)), line, column)
+            for folder, name, line, column in self._frames(location)
+        ]
+
+    def _frames(self, location: str) -> Iterator[tuple[str, str, int, int]]:
         while location:
             scope = self._field(location, "scope")
             while scope and not self._field(scope, "file"):
                 scope = self._field(scope, "scope")
-            name = re.search(
-                r'filename: "(.*?)"', self.metadata.get(self._field(scope, "file"), "")
-            )
-            if name:
-                places.append(Place(name[1], int(self._field(location, "line") or 0)))
+            if file := _FILE.search(self.metadata.get(self._field(scope, "file"), "")):
+                name, folder = (os.fsdecode(unescape(text)) for text in file.groups())
+                line, column = (int(self._field(location, key) or 0) for key in ("line", "column"))
+                yield folder, name, line, column
             location = self._field(location, "inlinedAt")
-        own = (place for place in places if not _LIBRARY_HEADER.search(place.path))
-        return next(own, places[-1] if places else None)
 
     def _field(self, node: str, name: str) -> str:
         match = re.search(rf"\b{name}: (!?\d+)", self.metadata.get(node, ""))
         return match[1] if match else ""
 
 
+_FILE = re.compile(r'filename: (".*?"), directory: (".*?")')
 _LIBRARY_HEADER = re.compile(r"/(hip/amd_detail|lib/clang|include/c\+\+|[0-9a-f]{24})/")

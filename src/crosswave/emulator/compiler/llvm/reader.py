@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from crosswave.emulator.compiler.llvm import types
-from crosswave.emulator.compiler.llvm.model import Instruction, Operand
+from crosswave.emulator.compiler.llvm.model import Instruction, Operand, unescape
 from crosswave.emulator.compiler.llvm.types import Type
 
 Item = TypeVar("Item")
@@ -32,11 +32,6 @@ _VALUE_WORDS = {"true", "false", "splat", "asm", *_PLAIN_CONSTANTS, *_CLOSERS, *
 
 class UnreadableError(Exception):
     """IR that this reader has no rule for."""
-
-
-def unescape(quoted: str) -> bytes:
-    raw = quoted[quoted.index('"') + 1 : -1].encode()
-    return re.sub(rb"\\(\\|..)", lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), raw)
 
 
 class Reader:
@@ -118,14 +113,16 @@ class Reader:
 
     def operand(self) -> Operand:
         """A type, any attributes, and a value."""
-        type_ = self.type()
+        type_, alignment = self.type(), 1
         while (token := self.peek()) not in _VALUE_WORDS and token[:1].isalpha():
             if token.startswith('c"'):
                 break
             if self.take() == "align":
-                self.take()
+                alignment = int(self.take())
             self.skip_brackets()
-        return self.value(type_)
+        operand = self.value(type_)
+        operand.alignment = alignment
+        return operand
 
     def value(self, type_: Type) -> Operand:
         token = self.take()

@@ -10,6 +10,7 @@ from crosswave.emulator.compiler.scalar import Block, Op
 
 ASSERT_FAIL = "crosswave_assert_fail"
 GRID_BARRIER = "crosswave_grid_barrier"
+WARP_MASK = "crosswave_warp_mask"
 
 
 def parameter_types(function: Definition) -> list[str]:

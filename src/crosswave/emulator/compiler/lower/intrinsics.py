@@ -151,7 +151,8 @@ def _pack_toward_zero(b: Scope, _: Instruction, operands: list[Leaves]) -> Leave
 
 def _copy(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
     target, source = ((operands[n][0], call.operands[n].type.space) for n in (0, 1))
-    memory.copy(b, target, source, operands[2][0])
+    alignments = call.operands[0].alignment, call.operands[1].alignment
+    memory.copy(b, target, source, operands[2][0], alignments)
     return []
 
 

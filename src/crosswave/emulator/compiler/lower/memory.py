@@ -10,6 +10,8 @@ from crosswave.emulator.compiler.scalar import NO_FLAGS, Op, bits_of, split_offs
 BASES = {SHARED: Context.SHARED_BASE, PRIVATE: Context.PRIVATE_BASE}
 
 _VOLATILE = frozenset({"volatile"})
+_RELEASING = ("release", "acq_rel", "seq_cst")
+_WITHIN_WAVE = ('"wavefront', '"singlethread')
 _SMALL = frozenset({"small"})
 _LONGEST_UNROLLED_COPY = 1024
 _NARROW_NULL = -1  # Zero is a valid address in shared and private memory.
@@ -75,7 +77,20 @@ def _alignment_at(alignment: int, offset: int) -> int:
 
 
 def _flags(instruction: Instruction) -> frozenset[str]:
-    return _VOLATILE if instruction.flags & {"volatile", "atomic"} else NO_FLAGS
+    if "atomic" in instruction.flags:
+        return _VOLATILE | {"atomic"} | _ordering(instruction)
+    return _VOLATILE & instruction.flags
+
+
+def _scope(instruction: Instruction) -> str:
+    return next((flag for flag in instruction.flags if flag.startswith('"')), "")
+
+
+def _ordering(instruction: Instruction) -> frozenset[str]:
+    scope = _scope(instruction)
+    if scope.startswith(_WITHIN_WAVE) or instruction.flags.isdisjoint(_RELEASING):
+        return NO_FLAGS
+    return frozenset({"release"} if "workgroup" in scope else {"release", "beyond_block"})
 
 
 def _stored_leaves(b: Scope, type_: Type) -> list[tuple[int, Type]]:
@@ -120,26 +135,28 @@ def store_instruction(b: Scope, instruction: Instruction, operands: list[Leaves]
 
 def atomic(b: Scope, instruction: Instruction, operands: list[Leaves]) -> Leaves:
     (address,), values, *replacement = operands
-    space = instruction.operands[0].type.space
+    space, flags = instruction.operands[0].type.space, _ordering(instruction)
     if replacement:
         args = [address, values[0], replacement[0][0]]
-        old = b.append(Op("atomic", values[0].type, args, name="cmpxchg", space=space))
+        old = b.append(Op("atomic", values[0].type, args, name="cmpxchg", flags=flags, space=space))
         return [old, b.compare("eq", old, values[0])]
     # A packed atomic is atomic for each element alone. The name keeps the type that `i16` hides.
     name = f"{instruction.detail} {instruction.type.scalar.kind}"
     return [
-        b.append(Op("atomic", value.type, [b.offset(address, offset), value], name, space=space))
+        b.append(
+            Op("atomic", value.type, [b.offset(address, offset), value], name, 0, flags, space)
+        )
         for (offset, _), value in zip(instruction.type.leaves, values, strict=True)
     ]
 
 
 def fence(b: Scope, instruction: Instruction, _: list[Leaves]) -> Leaves:
-    scope = next((flag for flag in instruction.flags if flag.startswith('"')), "")
-    within_block = scope.startswith(('"workgroup', '"wavefront', '"singlethread'))
+    scope = _scope(instruction)
+    within_block = scope.startswith(('"workgroup', *_WITHIN_WAVE))
     # On x86, only the order of a store and a later load needs an instruction.
     needs_instruction = not within_block and "seq_cst" in instruction.flags
     name = "device" if needs_instruction else "wave" if "wavefront" in scope else "block"
-    b.append(Op("fence", "void", name=name))
+    b.append(Op("fence", "void", name=name, flags=_ordering(instruction)))
     return []
 
 
@@ -159,20 +176,38 @@ def _words(length: int) -> list[tuple[int, str]]:
     return [(n, "i32") for n in range(0, whole, 4)] + [(n, "i8") for n in range(whole, length)]
 
 
-def copy(b: Scope, target: tuple[Op, int], source: tuple[Op, int], length: Op) -> None:
-    """memmove between two addresses, each with its space."""
+def copy(
+    b: Scope,
+    target: tuple[Op, int],
+    source: tuple[Op, int],
+    length: Op,
+    alignments: tuple[int, int] = (1, 1),
+) -> None:
+    """memmove between two addresses, each with its space. The first word tells the alignment."""
     if not length.is_const or length.number > _LONGEST_UNROLLED_COPY:
         b.host("memmove", "void", to_flat(b, *target), to_flat(b, *source), b.resize(length, "i64"))
         return
     words = {
         offset: b.append(
-            Op("load", type_, [b.offset(source[0], offset)], number=1, space=source[1])
+            Op(
+                "load",
+                type_,
+                [b.offset(source[0], offset)],
+                number=1 if offset else alignments[1],
+                space=source[1],
+            )
         )
         for offset, type_ in _words(length.number)
     }
     for offset, word in words.items():
         b.append(
-            Op("store", "void", [b.offset(target[0], offset), word], number=1, space=target[1])
+            Op(
+                "store",
+                "void",
+                [b.offset(target[0], offset), word],
+                number=1 if offset else alignments[0],
+                space=target[1],
+            )
         )
 
 

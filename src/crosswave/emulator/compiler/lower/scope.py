@@ -13,6 +13,7 @@ Leaves = list[Op]
 
 WITH_CONTEXT = frozenset({"context"})
 _DYNAMIC_SHARED_ALIGNMENT = 64
+_WIDEST_GAP, _ALL_GAPS = 64 << 10, 512 << 10
 
 
 def scalar_type(type_: Type) -> str:
@@ -30,15 +31,17 @@ class Scope(Builder):
         super().__init__(Block())
         self.module, self.request, self.program = module, request, Program()
         self.callees = [request.kernel.name]
-        self._shared_offsets: dict[str, int] = {}
         shared = [v for v in module.variables.values() if v.space == SHARED]
+        # Between variables that are far apart, an index that is out of bounds reaches neither.
+        gap = min(_WIDEST_GAP, _ALL_GAPS // (len(shared) + 1)) // 64 * 64 * request.is_observed
+        self.program.shared_bytes = gap
         for variable in shared:
             if variable.initializer:
                 # Aligned to a cache line, a row of lanes is one access and not two.
-                alignment = max(variable.alignment, 64 if variable.type.size >= 64 else 1)
+                alignment = max(variable.alignment, 64 if variable.type.size + gap >= 64 else 1)
                 start = align_up(self.program.shared_bytes, alignment)
-                self._shared_offsets[variable.name] = start
-                self.program.shared_bytes = start + variable.type.size
+                self.program.shared[variable.name] = start, variable.type.size
+                self.program.shared_bytes = start + variable.type.size + gap
         alignment = max([_DYNAMIC_SHARED_ALIGNMENT, *(variable.alignment for variable in shared)])
         self.program.shared_bytes = align_up(self.program.shared_bytes, alignment)
 
@@ -82,7 +85,8 @@ class Scope(Builder):
             return const("i64", function_address(name))
         if variable.space == SHARED:
             # Every `extern __shared__` array starts where the static ones end.
-            return const("i32", self._shared_offsets.get(name, self.program.shared_bytes))
+            start, _ = self.program.shared.get(name, (self.program.shared_bytes, 0))
+            return const("i32", start)
         if name not in self.program.constants:
             self.program.constants[name] = self._library_constant(variable)
         return self.constant_data(name, self.program.constants[name])

@@ -90,7 +90,7 @@ CW_DEVICE Results<2> op_shuffle(CW_SHUFFLED T value, unsigned b, unsigned contro
 }
 
 template <class Mods, class T>
-CW_DEVICE T op_vote(bool predicate, unsigned members = ~0u) {
+CW_DEVICE T op_vote(bool predicate, unsigned members = unsigned(cw_activemask())) {
   if (Mods::has(mod_all)) return cw_all_sync(members, predicate);
   if (Mods::has(mod_any)) return cw_any_sync(members, predicate);
   if constexpr (Mods::has(mod_ballot)) {

@@ -1,0 +1,102 @@
+"""`--check`, which `run` and `exec` share, and the reports, which `compare` shares too."""
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from crosswave.cli.report_files import check_report_file, write_report
+from crosswave.diagnostics import CrosswaveError, Diagnostic
+from crosswave.run.destination import Destination, choose_destination
+from crosswave.toolchain.reporter import Reporter
+
+
+def add_check_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("checks")
+    group.add_argument(
+        "--check", action="store_true",
+        help="report bad accesses, leaks, unwritten reads, races and missed barriers, "
+        "and then exit with 1",
+    )  # fmt: skip
+    group.add_argument(
+        "--ignore", metavar="CODE[,CODE...]", action="append", default=[],
+        help="leave out these kinds of finding, such as leak",
+    )  # fmt: skip
+    add_report_options(group)
+
+
+def add_report_options(group: argparse._ArgumentGroup) -> None:
+    group.add_argument("--json", metavar="FILE", help="write the findings as JSON; - prints them")
+    group.add_argument("--sarif", metavar="FILE", help="write the findings as SARIF; - prints them")
+
+
+def check_report_options(parser: argparse.ArgumentParser, parsed: argparse.Namespace) -> None:
+    if parsed.json and parsed.json == parsed.sarif:
+        parser.error("--json and --sarif cannot go to the same place")
+    for name in (parsed.json, parsed.sarif):
+        check_report_file(name)
+
+
+def check_options(parser: argparse.ArgumentParser, parsed: argparse.Namespace) -> None:
+    if not parsed.check:
+        if parsed.ignore or parsed.json or parsed.sarif:
+            parser.error("--ignore, --json and --sarif need --check")
+        return
+    from crosswave.run.checking.findings import HINTS
+
+    parsed.ignore = [code.strip() for codes in parsed.ignore for code in codes.split(",")]
+    if unknown := [code for code in parsed.ignore if code not in HINTS]:
+        parser.error(f"no finding has the code '{unknown[0]}'; choose from {', '.join(HINTS)}")
+    check_report_options(parser, parsed)
+
+
+def destination_for(parsed: argparse.Namespace, reporter: Reporter) -> Destination:
+    destination = choose_destination(parsed.gpu, reporter, count=parsed.count)
+    if parsed.check and not destination.emulated:
+        raise CrosswaveError(
+            "--check needs the emulator, and this machine has a real GPU",
+            hint=f"add --gpu {destination.targets[0]}",
+        )
+    return destination
+
+
+def program_output(parsed: argparse.Namespace) -> int | None:
+    """A report on standard output has it to itself."""
+    return sys.stderr.fileno() if "-" in (parsed.json, parsed.sarif) else None
+
+
+def run_checked(
+    program: Path,
+    words: Sequence[str],
+    environment: dict[str, str],
+    destination: Destination,
+    parsed: argparse.Namespace,
+) -> int:
+    from crosswave.run.checking.findings import read_findings
+    from crosswave.run.checking.session import records_folder, run_observed
+
+    assert destination.emulated
+    with records_folder() as folder:
+        status = run_observed(program, words, environment, folder, stdout=program_output(parsed))
+        findings = read_findings(folder, parsed.ignore)
+    show_findings(findings, {"gpu": destination.emulated.name, "status": status}, parsed)
+    counts = Counter(finding.code for finding in findings).most_common()
+    kinds = ", ".join(f"{count} {code}" for code, count in counts)
+    total = f"{len(findings)} finding{'s' * (len(findings) != 1)}: {kinds}"
+    print(f"crosswave: {total if findings else 'the checks found nothing'}", file=sys.stderr)
+    return status or int(bool(findings))
+
+
+def show_findings(
+    findings: Sequence[Diagnostic], facts: dict[str, object], parsed: argparse.Namespace
+) -> None:
+    from crosswave.cli.views.caret import caret_text
+    from crosswave.cli.views.records import findings_json
+    from crosswave.cli.views.sarif import sarif
+
+    sys.stderr.write("".join(map(caret_text, findings)))
+    if parsed.json:
+        write_report(parsed.json, findings_json(findings, facts).encode())
+    if parsed.sarif:
+        write_report(parsed.sarif, sarif(findings, Path.cwd()).encode())

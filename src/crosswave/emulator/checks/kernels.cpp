@@ -1,0 +1,170 @@
+// What observed kernels call. compiler/observe inserts the calls, and this tells the checkers.
+#include "checkers.h"
+
+using namespace crosswave;
+using namespace crosswave::checks;
+
+namespace {
+
+WaveState& wave_of(const WaveContext* context) {
+  return *static_cast<WaveState*>(context->observed_wave);
+}
+
+// The lanes whose address goes on from that of the lane before, and those whose address equals it.
+std::pair<Lanes, Lanes> find_links(const Site& site, const int64_t* addresses, unsigned width) {
+  if (site.chunk_shift) return {site.follows, site.repeats};
+  using Eight = int64_t __attribute__((ext_vector_type(8), aligned(8)));
+  using Bits = bool __attribute__((ext_vector_type(8)));
+  Lanes follows = 0, repeats = 0;
+  Eight before = 0;
+  for (unsigned lane = 0; lane < width; lane += 8) {
+    const Eight now = *reinterpret_cast<const Eight*>(addresses + lane);
+    const Eight step = now - __builtin_shufflevector(before, now, 7, 8, 9, 10, 11, 12, 13, 14);
+    follows |= Lanes(std::bit_cast<uint8_t>(__builtin_convertvector(step == site.bytes, Bits)))
+               << lane;
+    repeats |= Lanes(std::bit_cast<uint8_t>(__builtin_convertvector(step == 0, Bits))) << lane;
+    before = now;
+  }
+  return {follows, repeats};
+}
+
+// For a load, the lanes that get garbage. For a store, `garbage` has the lanes that bring it.
+[[gnu::always_inline, gnu::flatten]] inline Lanes observe(const Access& access, Lanes garbage) {
+  const Site& site = access.site;
+  bounds::check_alignment(access);
+  if (access.view.has_unordered_copy) streams::check_against_copies(access);
+  races::check(access);
+  if (!site.has(Site::kWrites)) {
+    access.view.read.add(access.range());
+    return site.has(Site::kNeedsValue) ? unwritten::read(access) : 0;
+  }
+  access.view.written.add(access.range());
+  if (site.has(Site::kNeedsValue)) unwritten::check_atomic(access);
+  unwritten::write(access, garbage);
+  return 0;
+}
+
+// For one lane, wherever its address is.
+[[gnu::noinline]] Lanes observe_lane(WaveContext* context, const Site& site, unsigned lane,
+                                     char* address, size_t bytes, Lanes garbage) {
+  WaveState& wave = wave_of(context);
+  View* view = wave.block->find(address);
+  if (view && view->buffer->holds(address, bytes)) {
+    wave.block->latest_view[site.index] = view;
+    return observe({wave, site, *view, size_t(address - view->start), bytes, bytes, lane, 1},
+                   garbage);
+  }
+  bounds::check_stray(*context, site, lane, address, bytes);
+  return 0;
+}
+
+}  // namespace
+
+extern "C" {
+#pragma GCC visibility push(default)
+
+void crosswave_observe_start(WaveContext* context, const char* description) {
+  Running& launch = *static_cast<Running*>(context->observed_launch);
+  BlockState& block = launch.block_state(*context, description);
+  const auto [x, y, z] = context->block_index;
+  const uint64_t index = (uint64_t(z) * block.work.grid[1] + y) * block.work.grid[0] + x;
+  if (block.index != index) block.begin(index);
+  context->observed_wave = &block.waves[context->first_thread / uint32_t(launch.code.traits.width)];
+}
+
+// For a store, gives lanes if crosswave_observe_stored must follow.
+Lanes crosswave_observe_access(WaveContext* context, const Site* where, Lanes running,
+                               const int64_t* addresses, Lanes garbage) {
+  const Site& site = *where;
+  WaveState& wave = wave_of(context);
+  BlockState& block = *wave.block;
+  auto [follows, repeats] = find_links(site, addresses, block.launch.code.traits.width);
+  follows &= running & running << 1;
+  repeats &= running & running << 1;
+  char* const base = site.has(Site::kShared) ? block.shared_base : nullptr;
+  if (site.has(Site::kSignals)) races::signal(wave, site);
+  Lanes found = 0;
+  for (Lanes left = running; left;) {
+    const unsigned lane = first_lane(left);
+    const bool is_row = follows >> lane & 2;
+    const unsigned count = 1 + std::countr_one((is_row ? follows : repeats) >> lane >> 1);
+    const size_t bytes = is_row ? size_t(count) * site.bytes : site.bytes;
+    char* const address = reinterpret_cast<char*>(size_t(base) + site.value(addresses, lane));
+    View& view = *block.latest_view[site.index];
+    const size_t offset = address - view.start;
+    if (offset < view.size && bytes <= view.size - offset && view.buffer->is_live) {
+      found |= observe({wave, site, view, offset, bytes, site.bytes, lane, count}, garbage);
+      left &= ~lane_range(lane, count);
+    } else {
+      found |= observe_lane(context, site, lane, address, site.bytes, garbage);
+      left &= left - 1;
+    }
+  }
+  return wave.doubts.empty() ? found : running;
+}
+
+void crosswave_observe_stored(WaveContext* context) { races::settle_doubts(wave_of(context)); }
+
+// One side of a memmove or memset whose length is not a small constant.
+void crosswave_observe_bytes(WaveContext* context, const Site* site, unsigned thread, char* address,
+                             size_t bytes) {
+  if (bytes) observe_lane(context, *site, thread - context->first_thread, address, bytes, 0);
+}
+
+void crosswave_observe_local(WaveContext* context, const Site* site, Lanes lanes,
+                             const int64_t* offsets) {
+  const unsigned lane = first_lane(lanes);
+  bounds::report_local(wave_of(context), *site, lane, site->value(offsets, lane));
+}
+
+void crosswave_observe_use(WaveContext* context, const Site* site, Lanes lanes) {
+  unwritten::report_use(wave_of(context), *site, lanes);
+}
+
+void crosswave_observe_fence(WaveContext* context, const Site* site) {
+  races::fence(wave_of(context), *site);
+}
+
+void crosswave_observe_arrival(WaveContext* context, const Site* site, Lanes running) {
+  WaveState& wave = wave_of(context);
+  convergence::arrive(wave, *site, running);
+  if (site->has(Site::kWholeGrid)) races::arrive_at_grid_barrier(*wave.block);
+}
+
+// The first wave to leave a barrier ends it for all.
+void crosswave_observe_departure(WaveContext* context, const Site* site) {
+  WaveState& wave = wave_of(context);
+  BlockState& block = *wave.block;
+  if (wave.barriers++ != block.barriers) return;
+  block.barriers++;
+  block.grid_barriers += site->has(Site::kWholeGrid);
+  convergence::end_barrier(block);
+  races::end_barrier(block);
+}
+
+Lanes crosswave_observe_mask(WaveContext* context, const Site* site, Lanes running,
+                             const int64_t* masks) {
+  const Lanes absent = convergence::check_masks(wave_of(context), *site, running, masks);
+  if (absent) unwritten::note_absent(wave_of(context), *site, running, absent);
+  return absent;
+}
+
+void crosswave_observe_rejoin(WaveContext* context, const Site* site, Lanes running) {
+  convergence::rejoin(wave_of(context), *site, running);
+}
+
+void* crosswave_observe_malloc(WaveContext* context, const Site* site, unsigned thread,
+                               size_t size) {
+  const Party party =
+      wave_of(context).party("allocated here", *site, thread - context->first_thread);
+  return lifetimes::allocate_in_kernel(*context, party, size);
+}
+
+void crosswave_observe_free(WaveContext* context, const Site* site, unsigned thread,
+                            char* pointer) {
+  const Party party = wave_of(context).party("freed here", *site, thread - context->first_thread);
+  lifetimes::free_in_kernel(*context, party, pointer);
+}
+
+#pragma GCC visibility pop
+}

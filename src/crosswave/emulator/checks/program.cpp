@@ -1,0 +1,139 @@
+// Takes what the runtime tells of the program's calls, and tells the checkers.
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "checkers.h"
+
+namespace crosswave::checks {
+namespace {
+
+thread_local Running* running;
+
+class Checks final : public Observer {
+  void allocated(const Allocation& allocation) override { lifetimes::allocate(allocation); }
+  void resets(int device) override { lifetimes::reset(device); }
+
+  void placed_variable(char* start, size_t size, const std::string& name) override {
+    lifetimes::place_variable(start, size, name);
+  }
+
+  void released(const void* start, size_t size) override {
+    lifetimes::release(static_cast<const char*>(start), size);
+  }
+
+  void exported(const void* start) override {
+    Lock lock(state_mutex());
+    Buffer& buffer = *buffers().holder(start);
+    host::open(buffer);
+    buffer.is_all_written = true;
+  }
+
+  void refused_free(const void* pointer) override {
+    lifetimes::refuse_free({"", call_stack()}, static_cast<const char*>(pointer));
+  }
+
+  void refused_range(const void* start, size_t size) override {
+    bounds::check_stray({"copy or fill", call_stack()}, static_cast<const char*>(start), size);
+  }
+
+  std::function<void()> queued(const ObservedStream& stream, std::function<void()> body) override {
+    return [work = std::make_shared<Work>(stream, call_stack()), body = std::move(body)] {
+      Running state = {work};
+      Running* const outer = std::exchange(running, &state);
+      begin_in_order(*work);
+      body();
+      state.finish();
+      running = outer;
+    };
+  }
+
+  void copies(void* to, const void* from, size_t size) override {
+    Lock lock(state_mutex());
+    const Buffer* source = use(from, size, false);
+    unwritten::copy(*running->work, use(to, size, true), static_cast<char*>(to), source,
+                    static_cast<const char*>(from), size);
+  }
+
+  void fills(void* to, size_t size) override { copies(to, nullptr, size); }
+
+  void launches(const ObservedLaunch& launch, WaveContext& shared_fields) override {
+    static std::atomic<uint64_t> count;
+    Work& work = *running->work;
+    work.kernel = launch.kernel;
+    work.grid = launch.grid;
+    work.block = std::to_array(shared_fields.block_size);
+    running->serial = ++count;
+    running->code = launch.code;
+    running->argument_bytes = launch.argument_bytes;
+    running->dynamic_shared_bytes = launch.dynamic_shared_bytes;
+    shared_fields.observed_launch = running;
+  }
+
+  void records(const void* recording) override { note_recording(*running->work, recording); }
+  void awaits(const void* recording) override { wait_for_recording(*running->work, recording); }
+
+  // The function may tell any thread of the program that the stream has come this far.
+  void calls_host() override {
+    Lock lock(state_mutex());
+    host_clock().join(running->work->clock);
+    host::after_waiting();
+  }
+
+  void stalled(const WaveContext& context, const char* place, const std::string& hint) override {
+    const BlockState& block = *static_cast<WaveState*>(context.observed_wave)->block;
+    // In an observed kernel, the text of a place is its index.
+    const unsigned index = std::strtoul(place, nullptr, 10);
+    const Party party = block.work.party("wait that nothing can end", index, block.index, {});
+    report({"deadlock", party, {}, {}, {}, hint});
+  }
+
+  void host_saw(const void* recording) override {
+    host_waits_for(recording);
+    host::after_waiting();
+  }
+
+  void host_saw(const ObservedStream& stream) override {
+    host_waits_for(stream);
+    host::after_waiting();
+  }
+
+  void host_saw_device(int device) override {
+    host_waits_for_device(device);
+    host::after_waiting();
+  }
+
+  // One side of a copy. Null for the host's own memory.
+  static Buffer* use(const void* start, size_t size, bool writes) {
+    const auto buffer = buffers().holder(start);
+    const char* address = static_cast<const char*>(start);
+    if (!buffer) return nullptr;
+    running->use(buffer);
+    if (!buffer->holds(address, size)) {
+      // A copy may run from registered memory on into the rest of the host's.
+      if (buffer->home != Buffer::kForeign)
+        bounds::check_stray(running->work->party("copy or fill"), address, size);
+      return nullptr;
+    }
+    const size_t offset = address - buffer->start;
+    streams::check_copy(*running, buffer, {offset, offset + size}, writes);
+    return buffer.get();
+  }
+};
+
+}  // namespace
+}  // namespace crosswave::checks
+
+extern "C" [[gnu::visibility("default")]] crosswave::Observer* crosswave_observer() {
+  using namespace crosswave::checks;
+  host::catch_faults();
+  // Registered this early, it runs after every destructor. A program that fails, or a forked
+  // child, has no duty to tidy up.
+  static const pid_t process = getpid();
+  on_exit(
+      [](int status, void*) {
+        if (status == 0 && getpid() == process) lifetimes::report_leaks();
+      },
+      nullptr);
+  return new Checks;
+}

@@ -1,0 +1,206 @@
+// Reads of memory that was never written.
+//
+// Such a read is not yet a fault. The kernel follows the value (compiler/observe/taint.py), and
+// says when it decides a branch or an address, or is stored. Stored in shared memory, or merely
+// copied within device memory, it leaves garbage there, and is followed further.
+#include <sys/mman.h>
+
+#include "checkers.h"
+
+namespace crosswave::checks::unwritten {
+namespace {
+
+void mark(Buffer& buffer, size_t first, size_t end, Content content) {
+  if (first < end) std::memset(buffer.contents() + first, int(content), end - first);
+}
+
+// A word counts as written once any of its bytes is.
+void mark_written(Buffer& buffer, size_t offset, size_t bytes) {
+  if (!buffer.is_all_written) {
+    mark(buffer, offset / kWord, divide_up(offset + bytes, kWord), Content::kWritten);
+  }
+}
+
+// The host's writes are not seen, and can only have left something other than zero.
+bool may_be_hosts(const Buffer& buffer, size_t word) {
+  const char* start = buffer.start + word * kWord;
+  return buffer.is_on_host() && std::any_of(start, start + kWord, [](char c) { return c; });
+}
+
+Origin& new_origin(WaveState& wave, const Site& site) {
+  const auto old = std::ranges::find(wave.origins, &site, &Origin::site);
+  if (old == wave.origins.end()) return wave.origins.emplace_back(&site);
+  std::rotate(old, old + 1, wave.origins.end());
+  return wave.origins.back();
+}
+
+[[gnu::noinline]] Lanes read_each_lane(const Access& access) {
+  const Buffer& buffer = *access.view.buffer;
+  const size_t step = access.bytes > access.element ? access.element : 0;
+  Origin* origin = nullptr;
+  Lanes found = 0;
+  for (unsigned n = 0; n < access.lane_count; n++) {
+    const size_t offset = access.offset + n * step;
+    bool is_written = false, is_garbage = false;
+    // A struct with unwritten padding, or unused fields, has a value all the same.
+    for (size_t word = offset / kWord; word * kWord < offset + access.element; word++) {
+      is_written |= buffer.contents()[word] == Content::kWritten || may_be_hosts(buffer, word);
+      is_garbage |= buffer.contents()[word] == Content::kGarbage;
+    }
+    if (is_written) continue;
+    const Lanes lane = 1ul << (access.lane + n);
+    if (!origin) origin = &new_origin(access.wave, access.site);
+    origin->lanes |= lane;
+    origin->inherited = is_garbage ? origin->inherited | lane : origin->inherited & ~lane;
+    origin->addresses[access.lane + n] = buffer.start + offset;
+    found |= lane;
+  }
+  return found;
+}
+
+const Origin* origin_for(const WaveState& wave, const Site& use, Lanes lanes) {
+  for (const Lanes wanted : {lanes, ~0ul}) {  // A shuffle may have moved the value.
+    for (auto origin = wave.origins.rbegin(); origin != wave.origins.rend(); ++origin) {
+      if (use.sources >> origin->site->index % 64 & 1 && origin->lanes & wanted) return &*origin;
+    }
+  }
+  return nullptr;
+}
+
+std::shared_ptr<const Finding> explain(const WaveState& wave, const Origin& origin, Lanes lanes) {
+  const unsigned lane = first_lane(origin.lanes & lanes ? origin.lanes & lanes : origin.lanes);
+  if (origin.absent) {
+    const std::string deed = format(
+        "shuffle from lanes that its mask names and that are absent "
+        "(%#lx of the wave)",
+        origin.absent);
+    return std::make_shared<Finding>("warp-mask", wave.party(deed, *origin.site, lane));
+  }
+  const char* address = origin.addresses[lane];
+  const Buffer& buffer = *at_or_before(wave.block->views, address)->buffer;
+  if (origin.inherited >> lane & 1) return buffer.garbage_origin;
+  const Party party = wave.party("read of memory that was never written", *origin.site, lane);
+  return std::make_shared<Finding>("uninitialized", party, address, buffer);
+}
+
+void report_with_use(const std::shared_ptr<const Finding>& origin, Party user) {
+  if (!origin || !is_news(origin->code, origin->party.place)) return;
+  Finding finding = *origin;
+  finding.other = std::move(user);
+  report(finding);
+}
+
+[[gnu::noinline]] void write_garbage(const Access& access, Lanes lanes) {
+  const auto& [wave, site, view, offset, bytes, element, lane, lane_count] = access;
+  Buffer& buffer = *view.buffer;
+  const bool is_followed =
+      buffer.home == Buffer::kShared || (site.has(Site::kCopies) && !buffer.is_on_host());
+  if (!is_followed) return report_use(wave, site, lanes);
+  if (buffer.is_all_written) return;
+  if (buffer.garbage_site != &site) {
+    const Origin* origin = origin_for(wave, site, lanes);
+    Lock lock(state_mutex());
+    buffer.garbage_origin = origin ? explain(wave, *origin, lanes) : nullptr;
+    buffer.garbage_site = &site;
+  }
+  const bool is_shared_element = bytes == element && lane_count > 1;
+  if (is_shared_element && lanes != lane_range(lane, lane_count)) return;
+  for (; lanes; lanes &= lanes - 1) {
+    const size_t at = offset + (is_shared_element ? 0 : (first_lane(lanes) - lane) * element);
+    mark(buffer, divide_up(at, kWord), (at + element) / kWord, Content::kGarbage);
+  }
+}
+
+}  // namespace
+
+// What the host does to memory that it shares is not seen, so a page that anyone has touched
+// counts as written. Neither are its writes while a kernel waits for it.
+void open(Buffer& buffer, const Running& running) {
+  if (!buffer.is_on_host() || buffer.is_all_written) return;
+  std::vector<unsigned char> pages(divide_up(buffer.size, kPage));
+  const bool is_known = mincore(buffer.start, buffer.size, pages.data()) == 0;
+  if (!is_known || running.code.traits.waits_for_others ||
+      std::ranges::all_of(pages, [](unsigned char page) { return page & 1; })) {
+    buffer.is_all_written = true;
+    return;
+  }
+  for (size_t page = 0; page < pages.size(); page++) {
+    if (pages[page] & 1)
+      mark_written(buffer, page * kPage, std::min(kPage, buffer.size - page * kPage));
+  }
+}
+
+void begin_block(BlockState& block) {
+  for (const View* view : block.shared_views) {
+    mark(*view->buffer, 0, view->buffer->words(), Content::kUnwritten);
+  }
+  for (WaveState& wave : block.waves) wave.origins.clear();
+}
+
+Lanes read(const Access& access) {
+  const Buffer& buffer = *access.view.buffer;
+  if (buffer.is_all_written) return 0;
+  const Content* contents = buffer.contents();
+  size_t word = access.first_word();
+  const size_t end = access.end_word();
+  uint64_t differs = 0;
+  for (uint64_t eight; word + 8 <= end; word += 8) {
+    std::memcpy(&eight, contents + word, 8);
+    differs |= eight ^ 0x0101010101010101 * uint64_t(Content::kWritten);
+  }
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (; word < end; word++) differs |= contents[word] != Content::kWritten;
+  return differs ? read_each_lane(access) : 0;
+}
+
+void write(const Access& access, Lanes with_garbage) {
+  mark_written(*access.view.buffer, access.offset, access.bytes);
+  with_garbage &= lane_range(access.lane, access.lane_count);
+  if (with_garbage) write_garbage(access, with_garbage);
+}
+
+void check_atomic(const Access& access) {
+  const Lanes lanes = read(access);
+  if (!lanes) return;
+  Lock lock(state_mutex());
+  report_with_use(
+      explain(access.wave, access.wave.origins.back(), lanes),
+      access.wave.party("an atomic operation builds on the value", access.site, first_lane(lanes)));
+}
+
+void note_absent(WaveState& wave, const Site& site, Lanes running, Lanes absent) {
+  Origin& origin = new_origin(wave, site);
+  origin.lanes = running;
+  origin.absent = absent;
+}
+
+void report_use(const WaveState& wave, const Site& site, Lanes lanes) {
+  const Origin* origin = origin_for(wave, site, lanes);
+  if (!origin || !is_news("use", &site, origin->site)) return;
+  const char* deed = site.has(Site::kWrites) ? "the value is stored" : "the value is used";
+  Lock lock(state_mutex());
+  report_with_use(explain(wave, *origin, lanes), wave.party(deed, site, first_lane(lanes)));
+}
+
+void copy(const Work& work, Buffer* target, const char* to, const Buffer* source, const char* from,
+          size_t size) {
+  const bool is_known = source && !source->is_all_written && !source->is_on_host();
+  const size_t offset = target ? to - target->start : 0;
+  const size_t source_offset = is_known ? from - source->start : 0;
+  const Content* contents = is_known ? source->contents() + source_offset / kWord : nullptr;
+  const size_t words = size / kWord;
+  const bool has_garbage = is_known && std::memchr(contents, int(Content::kGarbage), words);
+  if (!target || target->is_on_host()) {
+    if (has_garbage)
+      report_with_use(source->garbage_origin, work.party("the value is copied to the host"));
+  } else if (is_known && !target->is_all_written && (offset | source_offset | size) % kWord == 0) {
+    std::memmove(target->contents() + offset / kWord, contents, words);
+    if (has_garbage) target->garbage_origin = source->garbage_origin;
+    return;
+  }
+  if (!target) return;
+  target->is_all_written |= size == target->size;
+  mark_written(*target, offset, size);
+}
+
+}  // namespace crosswave::checks::unwritten

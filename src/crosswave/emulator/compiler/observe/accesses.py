@@ -1,0 +1,132 @@
+"""Finds the accesses that the user wrote, each of which lowering has cut into scalar pieces."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from crosswave.emulator.compiler.abi import Context
+from crosswave.emulator.compiler.graph import closure
+from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED
+from crosswave.emulator.compiler.observe.sites import Flag, Site, Sites
+from crosswave.emulator.compiler.scalar import EFFECTS, FLOATS, Op, bits_of, split_offset
+
+_ACCESSES = ("load", "store", "atomic")
+_LAUNCH_DATA = (Context.ARGUMENTS, Context.IMPLICIT_ARGUMENTS, Context.DISPATCH_PACKET)
+_WIDEST_ALIGNMENT = 16
+# These work whatever the word held, so it need not have been written.
+_BLIND_ATOMICS = ("xchg", "and")
+# A plain load of the same address is only a first guess, which these then confirm.
+_CONFIRMING_ATOMICS = ("cmpxchg", "min", "max", "umin", "umax", "fmin", "fmax")
+
+
+@dataclass
+class Access:
+    """Pieces that lie one after another in memory."""
+
+    pieces: list[Op]
+
+    @property
+    def first(self) -> Op:
+        return self.pieces[0]
+
+    @property
+    def root(self) -> Op:
+        return split_offset(self.first.args[0])[0]
+
+    @property
+    def offset(self) -> int:
+        return split_offset(self.first.args[0])[1]
+
+    @property
+    def size(self) -> int:
+        return sum(bits_of(piece.accessed_type) // 8 for piece in self.pieces)
+
+    def goes_on_with(self, op: Op) -> bool:
+        first = self.first
+        is_alike = (op.opcode, op.location, op.flags) == (first.opcode, first.location, first.flags)
+        return is_alike and split_offset(op.args[0]) == (self.root, self.offset + self.size)
+
+
+def find_accesses(ops: list[Op]) -> list[Access]:
+    """Those of one block that the checkers must hear of. Private ones are checked in the kernel."""
+    found: list[Access] = []
+    is_open = False
+    for op in ops:
+        if op.opcode in _ACCESSES and op.space != PRIVATE and not _is_launch_data(op.args[0]):
+            if is_open and op.opcode != "atomic" and found[-1].goes_on_with(op):
+                found[-1].pieces.append(op)
+            else:
+                found.append(Access([op]))
+            is_open = True
+        elif op.opcode in EFFECTS or op.opcode == "load":
+            is_open = False
+    return found
+
+
+def _is_launch_data(address: Op) -> bool:
+    terms = closure([address], lambda op: op.args if op.opcode == "add" else [])
+    return any(
+        term.opcode == "constant_data" or (term.opcode == "context" and term.number in _LAUNCH_DATA)
+        for term in terms
+    )
+
+
+def signals(op: Op) -> bool:
+    return op.opcode == "atomic" or "volatile" in op.flags
+
+
+class AccessSites:
+    """Describes the accesses of one function. `ops` are all of its operations."""
+
+    def __init__(self, sites: Sites, ops: list[Op], conditions: list[Op]) -> None:
+        self._sites = sites
+        self._uses = Counter([*conditions, *(arg for op in ops for arg in op.args)])
+        self._confirmed = {
+            split_offset(op.args[0])
+            for op in ops
+            if op.opcode == "atomic" and op.name.split()[0] in _CONFIRMING_ATOMICS
+        }
+
+    def describe(self, access: Access) -> Site:
+        first, size = access.first, access.size
+        site = self._sites.add(first.location, self._flags(access), _element(access))
+        site.size, site.offset = size, access.offset
+        claimed = size if first.opcode == "atomic" else first.number
+        site.alignment = min(claimed, size & -size, _WIDEST_ALIGNMENT)
+        return site
+
+    def _flags(self, access: Access) -> Flag:
+        first = access.first
+        is_guess = first.opcode == "load" and (access.root, access.offset) in self._confirmed
+        reads = first.opcode == "load" or (
+            first.opcode == "atomic" and first.name.split()[0] not in _BLIND_ATOMICS
+        )
+        copies = first.opcode == "store" and all(
+            piece.args[1].opcode == "load" and piece.args[1].space != SHARED
+            for piece in access.pieces
+        )
+        facts = {
+            Flag.WRITES: first.opcode != "load",
+            Flag.SHARED: first.space == SHARED,
+            Flag.SIGNALS: signals(first) or is_guess,
+            Flag.ACQUIRES: signals(first) and any(self._uses[piece] for piece in access.pieces),
+            # An atomic load may poll a word that is yet to be written.
+            Flag.NEEDS_VALUE: reads and not (first.opcode == "load" and "atomic" in first.flags),
+            Flag.COPIES: copies,
+        }
+        return Flag(sum(flag for flag, holds in facts.items() if holds))
+
+
+def _element(access: Access) -> str:
+    """The type of what is stored, or "bits" if it is only moved, or of several types."""
+    if access.first.opcode == "load":
+        return ""
+    types = {_type_of(piece.args[1]) for piece in access.pieces}
+    return types.pop() if len(types) == 1 else "bits"
+
+
+def _type_of(value: Op) -> str:
+    if value.opcode == "bitcast":
+        value = value.args[0]
+    if value.type in FLOATS or value.opcode == "to_half":
+        return "half" if value.opcode == "to_half" else value.type
+    return "bits" if value.opcode == "load" else value.type

@@ -1,0 +1,125 @@
+"""What a kernel says of itself to the checkers. checks/site.h is the other side."""
+
+import json
+import os
+import struct
+from dataclasses import dataclass, field
+from enum import IntFlag
+
+from crosswave.binary.library_files import is_library_file
+from crosswave.diagnostics import Place
+from crosswave.emulator.compiler.analysis.shapes import VARYING, Shape
+from crosswave.emulator.compiler.builder import Builder, const
+from crosswave.emulator.compiler.llvm.model import Module
+from crosswave.emulator.compiler.scalar import Op, Program
+
+TRUE, FALSE, NO_VALUE = const("i1", 1), const("i1", 0), Op("undef", "i64")
+DESCRIPTION = "observed kernel"
+
+_SITE = struct.Struct("<3IH2B2Iq3Q")
+
+
+class Flag(IntFlag):
+    NONE = 0
+    WRITES = 1
+    SHARED = 2
+    SIGNALS = 4
+    ACQUIRES = 8
+    NEEDS_VALUE = 16
+    COPIES = 32
+    WHOLE_GRID = 64
+    NAMED = 128
+
+
+@dataclass
+class Site:
+    index: int
+    place: int
+    flags: Flag = Flag.NONE
+    size: int = 0
+    alignment: int = 1
+    group: int = 0
+    extent: int = 0
+    offset: int = 0
+    sources: int = 0
+
+    @property
+    def constant(self) -> str:
+        return site_constant(self.index)
+
+    def packed(self, shape: Shape) -> bytes:
+        """`shape` is that of the values which a wave passes."""
+        steps = shape.steps if is_chunked(shape) else ()
+        gaps = {n: steps[n] - steps[n - 1] for n in range(len(steps)) if n % shape.chunk}
+        follows, repeats = (sum((g == gap) << n for n, g in gaps.items()) for gap in (self.size, 0))
+        shift = shape.chunk.bit_length() - 1 if steps else 0
+        head = self.index, self.place, self.size, self.flags, self.alignment, shift, self.group
+        tail = self.extent, self.offset, self.sources, follows, repeats
+        return _SITE.pack(*head, *tail) + struct.pack(f"<{len(steps)}q", *steps)
+
+
+def site_constant(index: int) -> str:
+    return f"site {index}"
+
+
+def is_chunked(shape: Shape) -> bool:
+    """Whether one value for each chunk of lanes tells them all."""
+    return shape is not VARYING and not shape.guarded
+
+
+@dataclass
+class Sites:
+    """The sites of one kernel, and their places in the user's source."""
+
+    module: Module
+    all: list[Site] = field(default_factory=list)
+    groups: int = 0
+    has_clock: bool = False
+    publishes: bool = False
+    _places: dict[tuple[Place | None, str], int] = field(default_factory=lambda: {(None, ""): 0})
+    _frames: dict[str, list[Place]] = field(default_factory=dict)
+
+    def frames(self, location: str) -> list[Place]:
+        if location not in self._frames:
+            self._frames[location] = self.module.frames(location)
+        return self._frames[location]
+
+    def users_place(self, location: str) -> Place | None:
+        own = [place for place in self.frames(location) if not is_library_file(place.path)]
+        return next((place for place in own if place.line), own[0] if own else None)
+
+    def is_users_own(self, location: str) -> bool:
+        """Whether the user wrote this very code, and not just a call that leads to it."""
+        return any(not is_library_file(place.path) for place in self.frames(location)[:1])
+
+    def place(self, location: str, element: str = "") -> int:
+        """`element` is the type that is stored there."""
+        found = self.users_place(location) or next(iter(self.frames(location)), None)
+        return self._places.setdefault((found, element), len(self._places))
+
+    def add(self, location: str, flags: Flag = Flag.NONE, element: str = "") -> Site:
+        self.all.append(Site(len(self.all), self.place(location, element), flags))
+        return self.all[-1]
+
+    def new_group(self) -> int:
+        self.groups += 1
+        return self.groups - 1
+
+    def description(self, program: Program) -> bytes:
+        facts = len(self.all), self.groups, int(self.has_clock), int(self.publishes)
+        lines = [f"kernel {' '.join(map(str, facts))}"]
+        lines += [f"shared {at} {size} {name}" for name, (at, size) in program.shared.items()]
+        for place, element in self._places:
+            path, line, column = (place.path, place.line, place.column) if place else ("", 0, 0)
+            lines.append(
+                json.dumps({"path": path, "line": line, "column": column, "type": element})
+            )
+        return os.fsencode("\n".join(lines)) + b"\0"
+
+
+def observe(
+    b: Builder, event: str, site: Site, when: Op = TRUE, value: Op = NO_VALUE, lanes: Op = FALSE,
+    type_: str = "void",
+) -> Op:  # fmt: skip
+    name = f"crosswave_observe_{event}"
+    return b.append(Op("observe", type_, [when, value, lanes], name, site.index))

@@ -1,0 +1,83 @@
+"""Gives each party to a finding its place in the user's source."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from crosswave.binary.host_lines import host_places
+from crosswave.binary.library_files import is_library_file
+from crosswave.diagnostics import Excerpt, Place
+from crosswave.porting.findings import is_silenced, silenced_lines
+from crosswave.porting.source import Source
+from crosswave.run.checking.session import Record
+
+_LONGEST_EXCERPT = 240
+_LARGEST_SOURCE = 64 << 20
+
+
+class Places:
+    """`parties` are all that will be asked about, so that each program is read once."""
+
+    def __init__(self, parties: Iterable[Record]) -> None:
+        wanted = defaultdict[str, set[int]](set)
+        for party in parties:
+            for file, address in party["stack"]:
+                wanted[file].add(address)
+        self._lines = {file: host_places(Path(file), own) for file, own in wanted.items()}
+
+    def of_call(self, party: Record) -> Place | None:
+        """The innermost line of the user's own on the host's stack."""
+        places = (self._lines[file].get(address) for file, address in party["stack"])
+        return next((_from_here(place) for place in places if place and place.line), None)
+
+    def of(self, party: Record) -> Place | None:
+        """In a kernel that is all a library's, such as Thrust's, that is the call which ran it."""
+        place = party["place"] and _kernel_place(party["place"])
+        if place and not is_library_file(party["place"]["path"]):
+            return place
+        return self.of_call(party) or place or None
+
+
+def _kernel_place(record: Record) -> Place | None:
+    place = Place(record["path"], record["line"], record["column"])
+    return _from_here(place) if place.path else None
+
+
+def _from_here(place: Place) -> Place:
+    path = Path(place.path)
+    if path.is_relative_to(Path.cwd()):
+        return replace(place, path=str(path.relative_to(Path.cwd())))
+    return place
+
+
+@cache
+def _source(path: str) -> Source | None:
+    file = Path(path)
+    try:
+        is_readable = file.is_file() and file.stat().st_size <= _LARGEST_SOURCE
+        return Source(file.read_bytes()) if is_readable else None
+    except OSError:
+        return None
+
+
+def with_excerpt(place: Place | None) -> tuple[Place | None, Excerpt | None]:
+    """The compiler counts columns in bytes, and a finding in characters."""
+    source = place and _source(place.path)
+    if not place or not source or not 0 < place.line <= source.line_of(len(source.content)):
+        return place, None
+    line = source.content[slice(*source.line_span(place.line))].rstrip(b"\r\n")
+    text = line.decode(errors="replace")
+    if place.column:
+        start = len(line[: place.column - 1].decode(errors="replace"))
+        place = replace(place, column=start + 1)
+    else:
+        start = len(text) - len(text.lstrip())
+    cut = max(0, start - _LONGEST_EXCERPT // 2)
+    return place, Excerpt(text[cut : cut + _LONGEST_EXCERPT], start - cut, 1)
+
+
+def is_silenced_at(code: str, place: Place | None) -> bool:
+    source = place and _source(place.path)
+    return bool(place and source and is_silenced(code, place.line, silenced_lines(source)))

@@ -1,0 +1,125 @@
+// Right code that looks like the planted bugs. Nothing here may be reported.
+#include <cooperative_groups.h>
+
+#include "planted.h"
+
+struct Padded {
+  char tag;
+  double value, unused;
+};
+
+__device__ double add_by_swapping(double* address, double value) {
+  unsigned long long *word = (unsigned long long*)address, seen = *word, expected;
+  do {
+    expected = seen;
+    seen = atomicCAS(word, expected, __double_as_longlong(value + __longlong_as_double(expected)));
+  } while (seen != expected);
+  return __longlong_as_double(seen);
+}
+
+__global__ void signals(int* parts, unsigned* ticket, int* lock, int* guarded, double* sum,
+                        int* flag, char* bytes) {
+  __shared__ bool is_last;
+  __shared__ int width;
+  const int t = threadIdx.x, b = blockIdx.x;
+  width = blockDim.x;
+  parts[b * width + t] = t;
+  *flag = 77;
+  if (t % 64 == 0) bytes[2 * b + t / 64] = b + t;
+  add_by_swapping(sum, t);
+  __syncthreads();
+  if (t == 0) {
+    __threadfence();
+    is_last = atomicAdd(ticket, 1) == gridDim.x;
+  }
+  __syncthreads();
+  if (is_last) {
+    for (int other = 0; other < b; other++) parts[b * width + t] += parts[other * width + 127 - t];
+    if (t == 0) *ticket = 0;
+  }
+  if (t % 64 != 0) return;
+  while (atomicCAS(lock, 1, 0) != 1) {
+  }
+  __threadfence();
+  *guarded += 1;
+  __threadfence();
+  atomicExch(lock, 1);
+}
+
+__global__ void harmless_garbage(int* out, const int* fresh, int* scratch, Padded* to, Padded* from,
+                                 int n) {
+  __shared__ int tile[128];
+  const int t = threadIdx.x;
+  tile[t] = fresh[t];
+  if (t < n) tile[t] = t;
+  __syncthreads();
+  const int value = tile[127 - t] + 1;
+  out[t] = 127 - t < n ? value : 0;
+  scratch[t] = fresh[t];
+  from[t].tag = 1;
+  from[t].value = t;
+  __syncthreads();
+  to[t] = from[127 - t];
+
+  const unsigned members = __ballot_sync(0xffffffff, t < n);
+  if (t < n) out[t] += __shfl_sync(members, t, 0);
+  if (t >= n) return;
+  __syncthreads();
+  volatile int* lockstep = tile;
+  if (t < 16) lockstep[t] += lockstep[t + 16];
+  __syncwarp();
+  out[t] += __ballot_sync(0xffffffff, t % 2);
+}
+
+__global__ void across_the_grid(int* line) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x, n = gridDim.x * blockDim.x;
+  for (int turn = 0; turn < 3; turn++) {
+    const int value = line[n - 1 - i];
+    cooperative_groups::this_grid().sync();
+    line[i] = value + 1;
+    cooperative_groups::this_grid().sync();
+  }
+}
+
+__global__ void increment(int* data) { data[threadIdx.x]++; }
+
+int main() {
+  Array<> parts(1024), lock(1), guarded(1), flag(1), out(128);
+  Array<unsigned> ticket(1);
+  Array<double> sum(1);
+  Array<char> bytes(16);
+  Fresh<> fresh(128), scratch(128);
+  Fresh<Padded> to(128), from(128);
+  signals<<<8, 128>>>(parts, ticket, lock, guarded, sum, flag, bytes);
+  harmless_garbage<<<1, 128>>>(out, fresh, scratch, to, from, 40);
+  std::vector<Padded> back(128);
+  cudaMemcpy(back.data(), to, 128 * sizeof(Padded), cudaMemcpyDeviceToHost);
+  void* arguments[] = {&parts.data};
+  cudaLaunchCooperativeKernel((void*)across_the_grid, 4, 128, arguments);
+
+  cudaStream_t a, b;
+  cudaEvent_t done;
+  cudaStreamCreate(&a);
+  cudaStreamCreate(&b);
+  cudaEventCreate(&done);
+  int *pinned, *managed;
+  cudaMallocHost(&pinned, 512);
+  cudaMallocManaged(&managed, 512);
+  for (int i = 0; i < 128; i++) managed[i] = 0;
+  increment<<<1, 64, 0, a>>>(parts);
+  increment<<<1, 64, 0, b>>>(parts + 64);
+  cudaEventRecord(done, b);
+  cudaStreamWaitEvent(a, done);
+  cudaMemcpyAsync(pinned, parts + 64, 256, cudaMemcpyDeviceToHost, a);
+  pinned[100] = 1;
+  cudaLaunchHostFunc(a, [](void* data) { ++*(int*)data; }, pinned);
+  increment<<<1, 64>>>(parts);
+  increment<<<1, 64, 0, b>>>(managed);
+  managed[64] = 1;
+  cudaEventRecord(done, b);
+  while (cudaEventQuery(done) == cudaErrorNotReady) {
+  }
+  if (managed[0] == 1 && pinned[0] > 0 && cudaGetLastError() == cudaSuccess) puts("PASS");
+  cudaFreeHost(pinned);
+  cudaFree(managed);
+}

@@ -1,0 +1,147 @@
+"""`--check` reports each planted bug at its line, and nothing else."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from crosswave.run.checking.findings import HINTS
+
+PLANTED = Path(__file__).with_name("programs") / "planted"
+BOTH_WAVE_SIZES = ["mi210", "rx7900xtx"]
+
+ONE_PAST = """\
+__global__ void fill(int* out, int n) {
+  if (threadIdx.x <= n) out[threadIdx.x] = 1;
+}
+int main(int count, char**) {
+  int* out;
+  cudaMalloc(&out, 20 * sizeof(int));
+  fill<<<1, 32>>>(out, 20);
+  puts("done");
+  return count - 1;
+}
+"""
+
+
+def planted(name, label=""):
+    lines = enumerate((PLANTED / name).read_text().splitlines(), 1)
+    pattern = rf"// BUG (\S+){label and ' ' + label}$"
+    return sorted((found[1], n) for n, line in lines if (found := re.search(pattern, line)))
+
+
+@pytest.fixture
+def check(crosswave):
+    def run(name, gpu, *words, status=1):
+        command = ["run", "--check", "--json", "-", "--gpu", gpu, name, *words]
+        done = crosswave(*command, cwd=PLANTED, status=status)
+        return json.loads(done.stdout)["findings"], done.stderr
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("name", "gpu"), [("memory.cu", "mi210"), *(("order.cu", gpu) for gpu in BOTH_WAVE_SIZES)]
+)
+def test_each_planted_bug_is_reported_once_at_its_line(check, name, gpu):
+    findings, _ = check(name, gpu)
+
+    assert sorted((finding["code"], finding["line"]) for finding in findings) == planted(name)
+    assert {finding["path"] for finding in findings} == {name}
+
+
+@pytest.mark.parametrize("fault", ["lock", "flag", "null"])
+def test_a_fault_that_ends_the_program_is_still_reported(check, fault):
+    findings, _ = check("stuck.cu", "rx7900xtx", "--", fault)
+
+    assert [(f["code"], f["line"]) for f in findings] == planted("stuck.cu", fault)
+
+
+def test_every_kind_of_finding_is_planted_more_than_once():
+    codes = re.findall(r"// BUG (\S+)", "".join(p.read_text() for p in PLANTED.glob("*.cu")))
+
+    assert {code for code in codes if codes.count(code) > 1} == set(HINTS)
+
+
+@pytest.mark.parametrize("gpu", BOTH_WAVE_SIZES)
+def test_right_code_that_resembles_the_bugs_draws_no_report(check, gpu):
+    findings, log = check("innocent.cu", gpu, status=0)
+
+    assert findings == []
+    assert "PASS" in log
+
+
+def test_a_race_names_both_parties(check):
+    findings, _ = check("order.cu", "mi210")
+    race = next(f for f in findings if "reused" in f["message"])
+
+    assert race["kernel"] == race["other"]["kernel"] == "shared_races(int*, int const*)"
+    assert race["thread"][0] + race["other"]["thread"][0] == 127
+    assert race["other"]["line"] == race["notes"][0]["line"] == race["line"] - 1
+    offset = 4 * race["thread"][0]
+    assert race["allocation"] == {"kind": "shared", "name": "reused", "size": 512, "offset": offset}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("checked") / "café & co"
+    folder.mkdir()
+    (folder / "one past.cu").write_text(ONE_PAST)
+    return folder
+
+
+def test_text_json_and_sarif_tell_the_same(crosswave, project):
+    reports = ["--json", "found.json", "--sarif", "found.sarif", "--ignore", "leak"]
+    for _ in range(2):  # An earlier report may be overwritten.
+        done = crosswave(
+            "run", "--check", "--gpu", "mi210", *reports, "one past.cu", cwd=project, status=1
+        )
+
+    (finding,) = json.loads((project / "found.json").read_text())["findings"]
+    (result,) = json.loads((project / "found.sarif").read_text())["runs"][0]["results"]
+    assert done.stdout == "done\n"
+    assert f"one past.cu:2:42: error: {finding['message']} [out-of-bounds]" in done.stderr
+    assert "kernel fill, block (0, 0, 0), thread (20, 0, 0)" in finding["message"]
+    assert f"{finding['address']} is byte 80 of a device allocation of 80" in finding["message"]
+    notes = [(note["message"], note["line"]) for note in finding["notes"]]
+    assert notes == [("allocated here", 6), ("launched here", 7)]
+    assert result["message"]["text"].startswith(finding["message"])
+    places = [each["physicalLocation"] for each in result["locations"] + result["relatedLocations"]]
+    assert [place["region"]["startLine"] for place in places] == [2, 6, 7]
+
+
+def test_the_programs_own_failure_keeps_its_status(crosswave, project):
+    words = ["run", "--check", "--gpu", "mi210", "one past.cu", "--", "a", "b", "c"]
+
+    assert "1 finding: 1 out-of-bounds" in crosswave(*words, cwd=project, status=3).stderr
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="nvcc needs a host compiler")
+def test_exec_checks_every_program_that_a_command_runs(crosswave, tmp_path):
+    source = ONE_PAST.replace("= 1;", "= 1;  // crosswave: ignore[out-of-bounds]")
+    (tmp_path / "a.cu").write_text(source)
+    script = "nvcc a.cu -o a && cd / && $OLDPWD/a && $OLDPWD/a"
+
+    done = crosswave(
+        "exec", "--check", "--gpu", "mi210", "sh", "-c", script, cwd=tmp_path, status=1
+    )
+
+    assert re.findall(r"^(a.cu:\d+).*error.*\[(.*)\]", done.stderr, re.M) == [("a.cu:6", "leak")]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--json", "-"], "need --check"),
+        (["--check", "--ignore", "leaks"], "no finding has the code 'leaks'"),
+        (["--check", "--json", "-", "--sarif", "-"], "cannot go to the same place"),
+        (["--check", "--json", "one past.cu"], "is not overwritten"),
+    ],
+)
+def test_mistaken_options_are_refused(crosswave, project, words, message):
+    done = crosswave("run", "--gpu", "mi210", *words, "one past.cu", cwd=project, status=None)
+
+    assert done.returncode
+    assert message in done.stderr
