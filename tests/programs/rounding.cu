@@ -66,6 +66,10 @@ long double sticky_fma(volatile long double a, volatile long double b, volatile 
 
 float larger(float a, float b) { return a == b ? (std::signbit(a) ? b : a) : std::fmax(a, b); }
 float unit(float a) { return a > 0 ? std::fmin(a, 1.0f) : 0.0f; }
+float rectified(float a) { return a <= 0 ? 0.0f : a; }
+
+#define HIGH(type, function, a, b) \
+  __high2float(function(make_##type##2(b, a), make_##type##2(c, b)))
 
 #define TO_INTEGER(r, mode, X, type)                    \
   X(__##type##2short_##r(a), saturated<short>(a, mode)) \
@@ -84,6 +88,13 @@ float unit(float a) { return a > 0 ? std::fmin(a, 1.0f) : 0.0f; }
     narrowed((long double)narrowed((long double)a* b, digits) + c, digits))              \
   X(float(__hadd_sat(a, b)), unit(narrowed((long double)a + b, digits)))                 \
   X(float(__hfma_sat(a, b, c)), unit(narrowed(sticky_fma(a, b, c), digits)))             \
+  X(float(__hfma_relu(a, b, c)), rectified(narrowed(sticky_fma(a, b, c), digits)))       \
+  X(HIGH(type, __hadd2_sat, a, b), unit(narrowed((long double)a + b, digits)))           \
+  X(HIGH(type, __hmin2, a, b), -larger(-a, -b))                                          \
+  X(HIGH(type, __hmax2_nan, a, b), a != a || b != b ? NAN : larger(a, b))                \
+  X(float(hexp2(a)), narrowed(std::exp2((long double)a), digits))                        \
+  X(float(hlog2(a)), narrowed(std::log2((long double)a), digits))                        \
+  X(float(hrsqrt(a)), narrowed(1 / std::sqrt((long double)a), digits))                   \
   X(float(__hmax(a, b)), larger(a, b))                                                   \
   X(float(__hmin_nan(a, b)), a != a || b != b ? NAN : -larger(-a, -b))                   \
   X(float(-__habs(a)), -std::fabs(a))                                                    \

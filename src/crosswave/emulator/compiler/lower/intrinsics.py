@@ -29,6 +29,8 @@ _HINTS = (
     *("amdgcn.buffer.wbinvl1", "amdgcn.s.dcache"),
 )
 _FRACTION_BITS = {"half": 10, "bfloat": 7, "float": 23, "double": 52}
+# The GPU puts minus zero below zero, where the host takes either. CUDA promises that of halves.
+_OF_EQUALS = {"minnum": "or", "maxnum": "and"}
 _READ_REAL_TIME = 0x83  # The one message that s_sendmsg_rtn is supported for.
 
 
@@ -75,7 +77,10 @@ def _elementwise(b: Scope, name: str, call: Instruction, operands: list[Leaves])
         ]
         if name in ("fma", "fmuladd") and call.type.scalar.kind in floats.NARROW_FLOATS:
             args = [b.cast("fpext", arg, "double") for arg in args]  # Or the sum would round twice.
-        results.append(_fitted(b, elementwise.RULES[name](b, *args), call.type.scalar))
+        result = _fitted(b, elementwise.RULES[name](b, *args), call.type.scalar)
+        if name in _OF_EQUALS and call.type.scalar.kind == "half":
+            result = b.select(b.compare("oeq", *args), b.binary(_OF_EQUALS[name], *row), result)
+        results.append(result)
     return results
 
 

@@ -17,7 +17,7 @@ typedef struct __align__(4) cw_bfloat162_raw {
 
 #include "narrow.h"
 #ifdef __HIP__
-#include "atomics.h"
+#include "pair_atomics.h"
 #endif
 
 #define CW_T cw_bfloat16

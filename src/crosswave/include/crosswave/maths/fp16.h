@@ -17,14 +17,14 @@ typedef struct __align__(4) cw_half2_raw {
 
 #include "narrow.h"
 #ifdef __HIP__
-#include "atomics.h"
+#include "pair_atomics.h"
 #endif
 
 #define CW_T cw_half
 #define CW_T2 cw_half2
 #define CW_FORMAT crosswave::Half
 #ifdef __HIP_DEVICE_COMPILE__
-#define CW_VECTOR _Float16 __attribute__((ext_vector_type(2)))
+#define CW_IN_HARDWARE
 #endif
 #define CW_OTHER cw_bfloat16
 #define CW_NAME(before, after) before##half##after

@@ -1,11 +1,11 @@
 // The two 16-bit float formats, and correctly rounded arithmetic on them, for host and device.
 //
 // Float has more than twice their digits, so one operation in float and a second rounding give the
-// correctly rounded result. The compiler turns that back into half instructions.
+// correctly rounded result.
 #ifndef CROSSWAVE_MATHS_NARROW_H
 #define CROSSWAVE_MATHS_NARROW_H
 
-#include "convert.h"
+#include "halves.h"
 
 namespace crosswave {
 
@@ -47,14 +47,26 @@ struct Bfloat {
   CW_HOST_DEVICE float widen() const { return reinterpret<float>(unsigned(bits) << 16); }
 
   static CW_HOST_DEVICE Bfloat nearest(float value) {
+#ifdef __gfx950__
+    return reinterpret<Bfloat>(__bf16(value));
+#else
     const unsigned word = reinterpret<unsigned>(value);
     return {(unsigned short)(value != value ? 0x7fff : (word + 0x7fff + (word >> 16 & 1)) >> 16)};
+#endif
   }
 };
 
 template <class Narrow, class From>
 CW_HOST_DEVICE Narrow to_narrow(From value, Rounding mode) {
-  const float wide = to_float<float>(value, Rounding::odd);
+  // An integer that float cannot hold is far beyond the largest half.
+  const bool is_half = std::is_same<Narrow, Half>::value;
+  const bool rounds_once = is_half && std::is_integral<From>::value;
+  const float wide = rounds_once ? float(value) : to_float<float>(value, Rounding::odd);
+#ifdef __HIP_DEVICE_COMPILE__
+  if (is_half && mode == Rounding::zero) {
+    return {(unsigned short)reinterpret<unsigned>(__builtin_amdgcn_cvt_pkrtz(wide, 0))};
+  }
+#endif
   const Narrow nearest = Narrow::nearest(wide);
   return redirect(nearest, wide > nearest.widen(), wide < nearest.widen(), mode);
 }
@@ -89,6 +101,17 @@ CW_HOST_DEVICE T extreme(T a, T b, bool larger) {
   const T tie = reinterpret<T>(larger ? x & y : x | y);
   const T winner = ((b != b) | (larger ? a > b : a < b)) ? a : b;
   return a == b ? tie : winner;
+}
+
+template <class T>
+CW_HOST_DEVICE T extreme_or_nan(T a, T b, bool larger) {
+  return a != a || b != b ? a + b : extreme(a, b, larger);
+}
+
+// What is not above zero becomes zero, but NaN stays.
+template <class T>
+CW_HOST_DEVICE T rectify(T value) {
+  return value <= 0 ? T(0) : value;
 }
 
 }  // namespace crosswave

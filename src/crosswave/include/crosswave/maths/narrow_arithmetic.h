@@ -4,46 +4,66 @@
   CW_HOST_DEVICE CW_T2 pair(CW_T2 a) { return {single(a.x), single(a.y)}; }
 #define CW_EACH_OF_2(pair, single) \
   CW_HOST_DEVICE CW_T2 pair(CW_T2 a, CW_T2 b) { return {single(a.x, b.x), single(a.y, b.y)}; }
-#define CW_EACH_OF_3(pair, single)                         \
-  CW_HOST_DEVICE CW_T2 pair(CW_T2 a, CW_T2 b, CW_T2 c) {   \
-    return {single(a.x, b.x, c.x), single(a.y, b.y, c.y)}; \
-  }
 
-// CW_VECTOR is the compiler's type for a pair, if the hardware computes on both halves at once.
-#ifdef CW_VECTOR
-#define CW_AS_VECTOR(pair) __builtin_bit_cast(CW_VECTOR, pair)
-#define CW_BOTH(pair, single, prologue, op)                                        \
-  CW_HOST_DEVICE CW_T2 pair(CW_T2 a, CW_T2 b) {                                    \
-    prologue return __builtin_bit_cast(CW_T2, CW_AS_VECTOR(a) op CW_AS_VECTOR(b)); \
+// `result` is computed from the operands as numbers, x and y. Those are floats, or with
+// CW_IN_HARDWARE the GPU's halves and pairs. There `native` takes the place of a function's result.
+#define CW_FUNCTION(name, result)       \
+  CW_HOST_DEVICE CW_T h##name(CW_T a) { \
+    const float x = a.cw_wide();        \
+    return CW_T::cw_nearest(result);    \
+  }                                     \
+  CW_EACH_OF_1(h2##name, h##name)
+
+#ifdef CW_IN_HARDWARE
+#define CW_AS(Number, value) __builtin_bit_cast(Number, value)
+#define CW_OF_1(T, Number, name, result) \
+  CW_HOST_DEVICE T name(T a) {           \
+    const Number x = CW_AS(Number, a);   \
+    return CW_AS(T, Number(result));     \
   }
+#define CW_OF_2(T, Number, name, prologue, result)                    \
+  CW_HOST_DEVICE T name(T a, T b) {                                   \
+    prologue const Number x = CW_AS(Number, a), y = CW_AS(Number, b); \
+    return CW_AS(T, Number(result));                                  \
+  }
+#define CW_UNARY(name, result) \
+  CW_OF_1(CW_T, _Float16, name, result) CW_OF_1(CW_T2, crosswave::Halves, name, result)
+#define CW_BINARY(single, pair, prologue, result)   \
+  CW_OF_2(CW_T, _Float16, single, prologue, result) \
+  CW_OF_2(CW_T2, crosswave::Halves, pair, prologue, result)
+#define CW_INSTRUCTION(name, result, native) \
+  CW_OF_1(CW_T, _Float16, h##name, native) CW_EACH_OF_1(h2##name, h##name)
 #else
-#define CW_BOTH(pair, single, prologue, op) CW_EACH_OF_2(pair, single)
-#endif
-
-// `result` is a float, computed from the operands as floats, x and y.
-#define CW_SINGLE(single, prologue, result)                \
+#define CW_UNARY(name, result)       \
+  CW_HOST_DEVICE CW_T name(CW_T a) { \
+    const float x = a.cw_wide();     \
+    return CW_T::cw_nearest(result); \
+  }                                  \
+  CW_EACH_OF_1(name, name)
+#define CW_BINARY(single, pair, prologue, result)          \
   CW_HOST_DEVICE CW_T single(CW_T a, CW_T b) {             \
     prologue const float x = a.cw_wide(), y = b.cw_wide(); \
     return CW_T::cw_nearest(result);                       \
-  }
+  }                                                        \
+  CW_EACH_OF_2(pair, single)
+#define CW_INSTRUCTION(name, result, native) CW_FUNCTION(name, result)
+#endif
 
-#define CW_BINARY(single, pair, result) CW_SINGLE(single, , result) CW_EACH_OF_2(pair, single)
-
-#define CW_BASIC(name, op)                       \
-  CW_SINGLE(name, , x op y)                      \
-  CW_BOTH(name##2, name, , op)                   \
-  CW_SINGLE(name##_rn, CW_UNFUSED, x op y)       \
-  CW_BOTH(name##2_rn, name##_rn, CW_UNFUSED, op) \
-  CW_BINARY(name##_sat, name##2_sat, crosswave::saturate(x op y))
+#define CW_BASIC(name, op)                             \
+  CW_BINARY(name, name##2, , x op y)                   \
+  CW_BINARY(name##_rn, name##2_rn, CW_UNFUSED, x op y) \
+  CW_BINARY(name##_sat, name##2_sat, , crosswave::saturate(x op y))
 
 CW_BASIC(cw_hadd, +)
 CW_BASIC(cw_hsub, -)
 CW_BASIC(cw_hmul, *)
-CW_BINARY(cw_hdiv, cw_h2div, x / y)
-CW_BINARY(cw_hmin, cw_hmin2, crosswave::extreme(x, y, false))
-CW_BINARY(cw_hmax, cw_hmax2, crosswave::extreme(x, y, true))
-CW_BINARY(cw_hmin_nan, cw_hmin2_nan, x != x || y != y ? x + y : crosswave::extreme(x, y, false))
-CW_BINARY(cw_hmax_nan, cw_hmax2_nan, x != x || y != y ? x + y : crosswave::extreme(x, y, true))
+CW_BINARY(cw_hdiv, cw_h2div, , x / y)
+CW_BINARY(cw_hmin, cw_hmin2, , crosswave::extreme(x, y, false))
+CW_BINARY(cw_hmax, cw_hmax2, , crosswave::extreme(x, y, true))
+CW_BINARY(cw_hmin_nan, cw_hmin2_nan, , crosswave::extreme_or_nan(x, y, false))
+CW_BINARY(cw_hmax_nan, cw_hmax2_nan, , crosswave::extreme_or_nan(x, y, true))
+CW_UNARY(cw_saturated, crosswave::saturate(x))
+CW_UNARY(cw_rectified, crosswave::rectify(x))
 
 CW_HOST_DEVICE CW_T cw_hneg(CW_T a) {
   return CW_NAME(cw_ushort_as_, )(a.cw_format().bits ^ 0x8000);
@@ -52,28 +72,28 @@ CW_HOST_DEVICE CW_T cw_habs(CW_T a) {
   return CW_NAME(cw_ushort_as_, )(a.cw_format().bits & 0x7fff);
 }
 
+CW_EACH_OF_1(cw_hneg2, cw_hneg)
+CW_EACH_OF_1(cw_habs2, cw_habs)
+
 CW_HOST_DEVICE CW_T cw_hfma(CW_T a, CW_T b, CW_T c) {
   return CW_T::cw_from(crosswave::narrow_fused(a.cw_format(), b.cw_format(), c.cw_format()));
 }
-CW_HOST_DEVICE CW_T cw_hfma_sat(CW_T a, CW_T b, CW_T c) {
-  return CW_T::cw_nearest(crosswave::saturate(cw_hfma(a, b, c).cw_wide()));
-}
-CW_HOST_DEVICE CW_T cw_hfma_relu(CW_T a, CW_T b, CW_T c) {
-  return cw_hmax_nan(cw_hfma(a, b, c), CW_T::cw_from({0}));
+CW_HOST_DEVICE CW_T2 cw_hfma2(CW_T2 a, CW_T2 b, CW_T2 c) {
+#ifdef CW_IN_HARDWARE
+  using crosswave::Halves;
+  return CW_AS(CW_T2,
+               __builtin_elementwise_fma(CW_AS(Halves, a), CW_AS(Halves, b), CW_AS(Halves, c)));
+#else
+  return {cw_hfma(a.x, b.x, c.x), cw_hfma(a.y, b.y, c.y)};
+#endif
 }
 
-CW_EACH_OF_1(cw_hneg2, cw_hneg)
-CW_EACH_OF_1(cw_habs2, cw_habs)
-#ifdef CW_VECTOR
-CW_HOST_DEVICE CW_T2 cw_hfma2(CW_T2 a, CW_T2 b, CW_T2 c) {
-  return __builtin_bit_cast(
-      CW_T2, __builtin_elementwise_fma(CW_AS_VECTOR(a), CW_AS_VECTOR(b), CW_AS_VECTOR(c)));
-}
-#else
-CW_EACH_OF_3(cw_hfma2, cw_hfma)
-#endif
-CW_EACH_OF_3(cw_hfma2_sat, cw_hfma_sat)
-CW_EACH_OF_3(cw_hfma2_relu, cw_hfma_relu)
+#define CW_BOUNDED(T, fused)                                                           \
+  CW_HOST_DEVICE T fused##_sat(T a, T b, T c) { return cw_saturated(fused(a, b, c)); } \
+  CW_HOST_DEVICE T fused##_relu(T a, T b, T c) { return cw_rectified(fused(a, b, c)); }
+
+CW_BOUNDED(CW_T, cw_hfma)
+CW_BOUNDED(CW_T2, cw_hfma2)
 
 // `a * b + c`, with each pair as a complex number.
 CW_HOST_DEVICE CW_T2 cw_hcmadd(CW_T2 a, CW_T2 b, CW_T2 c) {
@@ -116,25 +136,18 @@ CW_HOST_DEVICE int cw_hisinf(CW_T a) {
 
 // Functions. Their names have no underscores, so they are overloads and not macros.
 
-#define CW_FUNCTION(name, result)       \
-  CW_HOST_DEVICE CW_T h##name(CW_T a) { \
-    const float x = a.cw_wide();        \
-    return CW_T::cw_nearest(result);    \
-  }                                     \
-  CW_EACH_OF_1(h2##name, h##name)
-
 CW_FUNCTION(trunc, ::truncf(x))
 CW_FUNCTION(ceil, ::ceilf(x))
 CW_FUNCTION(floor, ::floorf(x))
 CW_FUNCTION(rint, ::rintf(x))
-CW_FUNCTION(sqrt, ::sqrtf(x))
-CW_FUNCTION(rsqrt, 1 / ::sqrtf(x))
+CW_INSTRUCTION(sqrt, ::sqrtf(x), __builtin_sqrtf16(x))
+CW_INSTRUCTION(rsqrt, 1 / ::sqrtf(x), crosswave::inverse_root(x))
 CW_FUNCTION(rcp, 1 / x)
 CW_FUNCTION(log, ::logf(x))
-CW_FUNCTION(log2, ::log2f(x))
+CW_INSTRUCTION(log2, ::log2f(x), __builtin_log2f16(x))
 CW_FUNCTION(log10, ::log10f(x))
 CW_FUNCTION(exp, ::expf(x))
-CW_FUNCTION(exp2, ::exp2f(x))
+CW_INSTRUCTION(exp2, ::exp2f(x), __builtin_exp2f16(x))
 CW_FUNCTION(exp10, ::exp10f(x))
 CW_FUNCTION(sin, ::sinf(x))
 CW_FUNCTION(cos, ::cosf(x))
@@ -187,8 +200,8 @@ CW_REPLACEABLE CW_DEVICE CW_T cw_atomicAdd(CW_T* address, CW_T value) {
       address, [=](CW_T old) { return cw_hadd_rn(old, value); });
 }
 CW_REPLACEABLE CW_DEVICE CW_T2 cw_atomicAdd(CW_T2* address, CW_T2 value) {
-  return crosswave::atomic_update<__HIP_MEMORY_SCOPE_AGENT>(
-      address, [=](CW_T2 old) { return cw_hadd2_rn(old, value); });
+  return crosswave::atomic_add_pair<CW_FORMAT, __HIP_MEMORY_SCOPE_AGENT>(
+      address, value, [](CW_T2 a, CW_T2 b) { return cw_hadd2_rn(a, b); });
 }
 #endif
 
@@ -199,19 +212,21 @@ CW_REPLACEABLE CW_DEVICE CW_T2 cw_atomicAdd(CW_T2* address, CW_T2 value) {
 #undef CW_FUNCTION
 #undef CW_OPPOSITES
 #undef CW_COMPARISON
+#undef CW_BOUNDED
 #undef CW_BASIC
+#undef CW_INSTRUCTION
 #undef CW_BINARY
-#undef CW_SINGLE
-#undef CW_BOTH
-#undef CW_AS_VECTOR
-#undef CW_EACH_OF_3
+#undef CW_UNARY
+#undef CW_OF_2
+#undef CW_OF_1
+#undef CW_AS
 #undef CW_EACH_OF_2
 #undef CW_EACH_OF_1
 
 #undef CW_T
 #undef CW_T2
 #undef CW_FORMAT
-#undef CW_VECTOR
+#undef CW_IN_HARDWARE
 #undef CW_OTHER
 #undef CW_NAME
 #undef CW_CONVERSIONS

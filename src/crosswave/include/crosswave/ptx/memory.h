@@ -2,8 +2,8 @@
 #ifndef CROSSWAVE_PTX_MEMORY_H
 #define CROSSWAVE_PTX_MEMORY_H
 
-#include "../maths/atomics.h"
 #include "../maths/memory.h"
+#include "../maths/pair_atomics.h"
 #include "../vector_types.h"
 #include "real.h"
 
@@ -128,7 +128,10 @@ CW_DEVICE void op_copy_unless(type_u64 target, type_u64 source, unsigned bytes, 
 template <class Mods, class T>
 CW_DEVICE T relaxed_atomic(T* p, T b, T c) {
   constexpr int order = __ATOMIC_RELAXED, within = scope<Mods>();
-  if constexpr (std::is_class<T>::value) {
+  if constexpr (is_pair<T>()) {
+    return atomic_add_pair<decltype(b.low), within>(
+        p, b, [](T x, T y) { return op_real<With<mod_add, mod_rn>>(x, y); });
+  } else if constexpr (std::is_class<T>::value) {
     return atomic_update<within>(p, [=](T old) { return op_real<With<mod_add, mod_rn>>(old, b); });
   } else if constexpr (Mods::has(mod_add)) {
     return __hip_atomic_fetch_add(p, b, order, within);

@@ -47,6 +47,12 @@ CW_DEVICE T clamped(T value) {
   return Mods::has(mod_relu) && widen(value) <= 0 ? T{} : value;
 }
 
+template <class Mods, class T>
+CW_DEVICE T bound(T a, T b) {
+  constexpr bool larger = Mods::has(mod_max);
+  return Mods::has(mod_NaN) ? extreme_or_nan(a, b, larger) : extreme(a, b, larger);
+}
+
 // T is float or double. Only an operation that names no rounding may be fused with another.
 template <class Mods, class T>
 CW_DEVICE T evaluate(T a, T b, T c) {
@@ -76,12 +82,35 @@ CW_DEVICE T evaluate(T a, T b, T c) {
   if constexpr (Mods::has(mod_abs)) return magnitude(a);
   if constexpr (Mods::has(mod_neg)) return -a;
   if constexpr (Mods::has(mod_copysign)) return ::copysign(b, a);
-  return Mods::has(mod_NaN) && (a != a || b != b) ? a + b : extreme(a, b, Mods::has(mod_max));
+  return bound<Mods>(a, b);
+}
+
+// T is _Float16 or Halves.
+template <class Mods, class T>
+CW_DEVICE T evaluate_halves(T a, T b, T c) {
+  if constexpr (Mods::has(mod_fma)) return __builtin_elementwise_fma(a, b, c);
+  if constexpr (Mods::has(mod_ex2)) return __builtin_elementwise_exp2(a);
+  if constexpr (Mods::has(mod_min, mod_max)) return bound<Mods>(a, b);
+  if constexpr (Mods::has(mod_rn)) {
+    CW_UNFUSED
+    return Mods::has(mod_mul) ? a * b : Mods::has(mod_add) ? a + b : a - b;
+  }
+  return Mods::has(mod_mul) ? a * b : Mods::has(mod_add) ? a + b : a - b;
 }
 
 template <class Mods, class T>
 CW_DEVICE T op_real(T a, T b = {}, T c = {}) {
-  if constexpr (is_pair<T>()) {
+  constexpr bool is_half = std::is_same<T, Half>::value || std::is_same<T, type_f16x2>::value;
+  constexpr bool is_instruction =
+      Mods::has(mod_add, mod_sub, mod_mul, mod_fma, mod_min, mod_max, mod_ex2);
+  if constexpr (is_half && is_instruction && !Mods::has(mod_ftz)) {
+    typedef typename std::conditional<is_pair<T>(), Halves, _Float16>::type Number;
+    const Number result = evaluate_halves<Mods>(reinterpret<Number>(a), reinterpret<Number>(b),
+                                                reinterpret<Number>(c));
+    return reinterpret<T>(Mods::has(mod_sat)    ? saturate(result)
+                          : Mods::has(mod_relu) ? rectify(result)
+                                                : result);
+  } else if constexpr (is_pair<T>()) {
     return {op_real<Mods>(a.low, b.low, c.low), op_real<Mods>(a.high, b.high, c.high)};
   } else {
     a = flushed<Mods>(a), b = flushed<Mods>(b), c = flushed<Mods>(c);

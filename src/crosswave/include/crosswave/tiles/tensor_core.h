@@ -2,7 +2,6 @@
 #ifndef CROSSWAVE_TILES_TENSOR_CORE_H
 #define CROSSWAVE_TILES_TENSOR_CORE_H
 
-#include "../maths/packed.h"
 #include "values.h"
 
 namespace crosswave {

@@ -12,13 +12,7 @@
 #include <type_traits>
 
 #include "../maths/narrow.h"
-
-// The host pass is told of every builtin, and only parses what uses them.
-#ifdef __HIP_DEVICE_COMPILE__
-#define CW_HAS_INSTRUCTION(name) __has_builtin(__builtin_amdgcn_##name)
-#else
-#define CW_HAS_INSTRUCTION(name) 0
-#endif
+#include "../maths/packed.h"
 
 namespace crosswave {
 namespace tiles {
@@ -66,11 +60,31 @@ CW_DEVICE float add_product(float sum, Bfloat a, Bfloat b) {
   return add_product(sum, a.widen(), b.widen());
 }
 
+CW_DEVICE float add_product(float sum, Halves a, Halves b) {
+#if CW_HAS_INSTRUCTION(fdot2)
+  return __builtin_amdgcn_fdot2(a, b, sum, false);
+#else
+  return add_product(add_product(sum, float(a.x), float(b.x)), float(a.y), float(b.y));
+#endif
+}
+
+// Halves and bytes go a word at a time, for the GPUs that have dot products.
 template <class Sum, class First, class Second, unsigned length>
 CW_DEVICE Sum add_product(Sum sum, const Values<First, length>& a,
                           const Values<Second, length>& b) {
+  if constexpr (std::is_same<First, Half>::value && length % 2 == 0) {
+    return add_product(sum, split<Halves>(a), split<Halves>(b));
+  } else if constexpr (std::is_integral<First>::value && sizeof(First) == 1 && length % 4 == 0) {
+    const auto x = split<unsigned>(a), y = split<unsigned>(b);
 #pragma unroll
-  for (unsigned k = 0; k < length; k++) sum = add_product(sum, a[k], b[k]);
+    for (unsigned k = 0; k < x.count; k++) {
+      sum = dot_product(8, 0, std::is_signed<First>::value, std::is_signed<Second>::value, x[k],
+                        y[k], sum);
+    }
+  } else {
+#pragma unroll
+    for (unsigned k = 0; k < length; k++) sum = add_product(sum, a[k], b[k]);
+  }
   return sum;
 }
 
