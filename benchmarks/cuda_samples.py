@@ -115,11 +115,11 @@ def judge_run(status: int | None, log: str) -> str:
     return f"check: {failure.strip()}" if failure else ""
 
 
-def build(source: Path, folder: Path, gpus: Sequence[str]) -> str:
+def build(source: Path, folder: Path, gpus: Sequence[str], *variables: str) -> str:
     """The reason why the sample does not build, if it does not."""
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(source, folder)
-    words = ["--gpu", gpus[0], "--target", ",".join(gpus), "make"]
+    words = ["--gpu", gpus[0], "--target", ",".join(gpus), "make", *variables]
     status, log = execute(words, folder, "build.log", BUILD_SECONDS)
     if status is None:
         return f"not built in {BUILD_SECONDS} s"
