@@ -51,23 +51,43 @@ Format format_of() {
   return std::is_integral_v<T> ? s32 : sizeof(T) == 2 ? f16 : sizeof(T) == 4 ? f32 : f64;
 }
 
+struct Product {
+  const char* name;
+  void (*kernel)(Memory, layout_t, bool);
+  int m, n, k;
+  bool a_by_rows, b_by_rows;
+  Format in, out;
+
+  __attribute__((noinline)) void check_on(Format format, layout_t layout, bool option) const {
+    const Memory memory;
+    std::vector<char> expected(warps * room);
+    const bool by_rows = layout == mem_row_major;
+    for (int start = 0; start < warps * room; start += room) {
+      const Matrix a = random_matrix(m, k, format), b = random_matrix(k, n, format);
+      const Matrix c = random_matrix(m, n, in);
+      place(memory.a + start, a, format, a_by_rows, stride_for(k));
+      place(memory.b + start, b, format, b_by_rows, stride_for(k));
+      place(memory.c + start, c, in, by_rows, 64);
+      place(&expected[start], product(a, b, c, k == 128 && !option), out, by_rows, 64);
+    }
+    kernel<<<1, 32 * warps>>>(memory, layout, option);
+    finish_kernels();
+    check(!memcmp(memory.d, expected.data(), expected.size()), __FILE__, __LINE__, name);
+  }
+};
+
 template <int m, int n, int k, class T, class LayoutA, class LayoutB, class In, class Out = In>
 void check_product(Format format, layout_t layout, bool option = false) {
-  const Memory memory;
-  std::vector<char> expected(warps * room);
-  const bool by_rows = layout == mem_row_major;
-  for (int start = 0; start < warps * room; start += room) {
-    const Matrix a = random_matrix(m, k, format), b = random_matrix(k, n, format);
-    const Matrix c = random_matrix(m, n, format_of<In>());
-    place(memory.a + start, a, format, std::is_same_v<LayoutA, row_major>, stride_for(k));
-    place(memory.b + start, b, format, std::is_same_v<LayoutB, row_major>, stride_for(k));
-    place(memory.c + start, c, format_of<In>(), by_rows, 64);
-    place(&expected[start], product(a, b, c, k == 128 && !option), format_of<Out>(), by_rows, 64);
-  }
-  multiply<m, n, k, T, LayoutA, LayoutB, In, Out><<<1, 32 * warps>>>(memory, layout, option);
-  finish_kernels();
-  check(!memcmp(memory.d, expected.data(), expected.size()), __FILE__, __LINE__,
-        __PRETTY_FUNCTION__);
+  const Product test{__PRETTY_FUNCTION__,
+                     multiply<m, n, k, T, LayoutA, LayoutB, In, Out>,
+                     m,
+                     n,
+                     k,
+                     std::is_same_v<LayoutA, row_major>,
+                     std::is_same_v<LayoutB, row_major>,
+                     format_of<In>(),
+                     format_of<Out>()};
+  test.check_on(format, layout, option);
 }
 
 // What the first warp holds is infinite. In turn, each warp multiplies while the other keeps still.
