@@ -79,7 +79,8 @@ def _elementwise(b: Scope, name: str, call: Instruction, operands: list[Leaves])
             args = [b.cast("fpext", arg, "double") for arg in args]  # Or the sum would round twice.
         result = _fitted(b, elementwise.RULES[name](b, *args), call.type.scalar)
         if name in _OF_EQUALS and call.type.scalar.kind == "half":
-            result = b.select(b.compare("oeq", *args), b.binary(_OF_EQUALS[name], *row), result)
+            of_equals = b.binary(_OF_EQUALS[name], row[0], row[1])
+            result = b.select(b.compare("oeq", args[0], args[1]), of_equals, result)
         results.append(result)
     return results
 
