@@ -49,8 +49,8 @@ def hip6():
 
 @pytest.fixture(scope="module")
 def amd_libraries():
-    folder = vendor.amd_headers()[1]
-    found = [path for path in folder.rglob("*.h") if path.parent.name != "rocrand"]
+    own, others = vendor.amd_headers()
+    found = [*own.glob("hip[bfrs]*/**/*.h"), *others.rglob("*.h")]
     return code_of([*found, *vendor.later_amd_declarations()])
 
 
@@ -87,7 +87,7 @@ def test_a_runtime_name_that_hip_6_lacks_says_so(hip6):
     tables = [LIBRARIES[name] for name in ("runtime", "driver", "nvrtc", "small_floats")]
     rows = [row for rows in [*tables, INDEX["plain"]] for row in rows]
     later = [row for row in rows if re.match("_*hip|HIP_", row["hip"]) and row["hip"] not in hip6]
-    libraries = ("hiprand", "hipfft")
+    libraries = ("hipblas", "hiprand", "hipfft", "hipsparse")
 
     silent = [r for r in later if "needs" not in r["note"] and not r["hip"].startswith(libraries)]
 

@@ -30,7 +30,7 @@ def nvidia_headers():
 
 
 def amd_headers():
-    """The folders of HIP 6's runtime, and of the libraries."""
+    """The toolchain's folder, and that of the libraries which it lacks."""
     return [ready_toolchain(Reporter()).include, packages() / "include"]
 
 

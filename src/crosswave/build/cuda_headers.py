@@ -4,6 +4,7 @@ import shutil
 from functools import cache
 from pathlib import Path
 
+from crosswave.build import maths_headers
 from crosswave.porting import names
 from crosswave.toolchain.cache import cache_root, digest_files, ensure_folder
 
@@ -19,6 +20,7 @@ _DEVICE_TABLES = {"device"}
 def cuda_include_folder() -> Path:
     """A folder with the CUDA-named headers, and the `crosswave/` headers that they build on."""
     inputs = [*names.TABLES.glob("*.tsv"), *OWN_HEADERS.rglob("*.h"), Path(__file__)]
+    inputs += maths_headers.inputs()
     return ensure_folder(cache_root() / "include" / digest_files(inputs), _write_headers)
 
 
@@ -29,6 +31,8 @@ def _write_headers(folder: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(_header_text(header))
     _write_name_switches(folder / "crosswave")
+    for name, lines in maths_headers.headers():
+        (folder / name).write_text("\n".join([_NOTICE, "#pragma once", *lines, ""]))
 
 
 def _write_name_switches(folder: Path) -> None:

@@ -1,12 +1,16 @@
-"""The folder in which a linker finds `libcudart` and its kin. Each stands for AMD's runtime."""
+"""The folder in which a linker finds `libcudart` and its kin. Each stands for one of AMD's."""
 
 from pathlib import Path
 
-from crosswave.toolchain.cache import cache_root, digest, ensure_folder
+from crosswave.gpus.tables import read_table
+from crosswave.porting.names import TABLES
+from crosswave.toolchain.cache import cache_root, digest, digest_files, ensure_folder
 from crosswave.toolchain.exports import hip_exports
 from crosswave.toolchain.layout import Toolchain
+from crosswave.toolchain.maths_libraries import declared_names, maths_libraries
 from crosswave.toolchain.process import run_tool
 
+_LINKS = TABLES / "libraries/index/links.tsv"
 _RUNTIMES = (
     "libcudart.so",
     "libcudart_static.a",
@@ -15,7 +19,7 @@ _RUNTIMES = (
     "libamdhip64.so",
 )
 # What these hold under CUDA is in our headers, or is not needed.
-_EMPTY = ("libcudadevrt.a", "libculibos.a", "libnvToolsExt.a")
+_EMPTY = ("libcudadevrt.a", "libculibos.a", "libnvToolsExt.a", "liblapack_static.a")
 # Clang's OpenMP code needs LLVM's runtime. That serves gcc's code too, and a program with both
 # runtimes would ask one for the number of the other's thread.
 _OPENMP = ("libomp.so", "libgomp.so")
@@ -46,20 +50,38 @@ def _root(toolchain: Toolchain) -> Path:
             (libraries / name).write_text("!<arch>\n")
         for name in _OPENMP if toolchain.openmp_runtime.exists() else ():
             (libraries / name).symlink_to(toolchain.openmp_runtime)
+        _write_maths_libraries(draft, root, toolchain)
 
-    root = cache_root() / "libraries" / digest(toolchain.identity, Path(__file__).read_bytes())
+    inputs = [digest_files([Path(__file__), _LINKS]), *declared_names(toolchain)]
+    root = cache_root() / "libraries" / digest(toolchain.identity, *inputs)
     return ensure_folder(root, fill)
 
 
 def _write_interface(folder: Path, toolchain: Toolchain) -> str:
     """Returns the file's name."""
     soname, versions = hip_exports(toolchain.hip_runtime)
-    names = [name for names in versions.values() for name in names]
-    text = "".join(f"void {name}(void) {{ __builtin_trap(); }}\n" for name in names)
     folder.mkdir()
     script = folder / "versions"
     script.write_text("".join(f"{v} {{ global: {'; '.join(n)}; }};" for v, n in versions.items()))
-    flags = ["-shared", "-nostdlib", "-fPIC", f"-Wl,-soname,{soname}", "-o", str(folder / soname)]
-    flags += ["-Xlinker", f"--version-script={script}", "-x", "c", "-"]
-    run_tool([*toolchain.linker(), *flags], "cannot make libcudart", stdin=text.encode())
+    names = [name for names in versions.values() for name in names]
+    _write_stand_in(folder / soname, names, toolchain, "-Xlinker", f"--version-script={script}")
     return soname
+
+
+def _write_maths_libraries(draft: Path, root: Path, toolchain: Toolchain) -> None:
+    """Programs link without AMD's libraries, and need only those that they call when they run."""
+    links = read_table(_LINKS)
+    (draft / "maths").mkdir()
+    for library in maths_libraries(toolchain):
+        _write_stand_in(draft / "maths" / library.soname, library.routines, toolchain)
+        script = f'INPUT(AS_NEEDED("{root / "maths" / library.soname}"))\n'
+        for name in [library.name, *(row["cuda"] for row in links if row["hip"] == library.name)]:
+            suffix = ".a" if "_static" in name else ".so"
+            (draft / "lib64" / f"lib{name}{suffix}").write_text(script)
+
+
+def _write_stand_in(path: Path, names: list[str], toolchain: Toolchain, *more: str) -> None:
+    text = "".join(f".globl {name}; .type {name}, @function; {name}: ud2\n" for name in names)
+    flags = ["-shared", "-nostdlib", f"-Wl,-soname,{path.name},-z,noexecstack", "-o", str(path)]
+    command = [*toolchain.linker(), *flags, *more, "-x", "assembler", "-"]
+    run_tool(command, f"cannot make a stand-in for {path.name}", stdin=text.encode())

@@ -10,6 +10,7 @@ from crosswave.build.libraries import library_folder
 from crosswave.build.options import BuildOptions
 from crosswave.build.steps import Product, cached_step, read_dependency_file
 from crosswave.toolchain.layout import Toolchain
+from crosswave.toolchain.maths_libraries import declared_names
 from crosswave.toolchain.process import run_tool
 
 # A file to link, or a flag of the linker's driver with its value joined. Their order matters.
@@ -20,11 +21,14 @@ _SYSTEM_FOLDERS = ("/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", 
 
 
 def link_program(inputs: Sequence[Path], options: BuildOptions, toolchain: Toolchain) -> Product:
-    """The program, in the cache. It finds its shared libraries where the link did."""
+    """The program, in the cache. It finds its shared libraries where the link did.
+
+    The maths libraries need no naming, as a program depends only on those that it calls.
+    """
     folders = [folder.absolute() for folder in options.library_folders]
     files = [path.absolute() for path in inputs]
     items: list[LinkItem] = [*files, *(f"-L{folder}" for folder in folders)]
-    items += [f"-l{name}" for name in options.libraries]
+    items += [f"-l{name}" for name in (*options.libraries, *declared_names(toolchain))]
     for folder in (*folders, *(path.parent for path in files if ".so" in path.suffixes)):
         items += ["-Xlinker", f"-rpath={folder}"]
     command = link_command(with_device_link(items, toolchain), toolchain)

@@ -17,13 +17,14 @@ from crosswave.build.options import NATIVE_WARP_MACRO, Warp
 from crosswave.porting.build_files.level import cuda_version
 from crosswave.toolchain.cache import cache_root, digest, ensure_folder, replacing
 from crosswave.toolchain.layout import Toolchain
+from crosswave.toolchain.maths_libraries import declared_names
 
 ROCM_FOLDER = "rocm"
 
 # -P keeps a file of the project's from standing in for a module.
 _PYTHON = (sys.executable, "-P")
 _PACKAGES = Path(__file__).with_name("cmake")
-_AMD_FOLDERS = ("hip", "hipcub", "rocprim", "thrust")
+_AMD_FOLDERS = ("hip", "hipcub", "rocprim", "thrust", "hipblas-common", "rocrand")
 
 
 def toolkit_folder(toolchain: Toolchain, warp: Warp = Warp.CUDA) -> Path:
@@ -94,7 +95,7 @@ def _rocm_folder(toolkit: Path, toolchain: Toolchain) -> Path:
 
 def _include_folder(toolchain: Toolchain, warp: Warp) -> Path:
     """Our headers and AMD's in one folder, as gcc is given only one."""
-    ours = cuda_include_folder()
+    ours, folders = cuda_include_folder(), [*_AMD_FOLDERS, *declared_names(toolchain)]
     prologue = "#pragma GCC system_header\n"
     if warp == Warp.NATIVE:
         prologue += f"#ifndef {NATIVE_WARP_MACRO}\n#define {NATIVE_WARP_MACRO} 1\n#endif\n"
@@ -104,11 +105,11 @@ def _include_folder(toolchain: Toolchain, warp: Warp) -> Path:
 
     def fill(folder: Path) -> None:
         shutil.copytree(ours, folder, dirs_exist_ok=True, copy_function=copy)
-        for name in _AMD_FOLDERS:
+        for name in folders:
             _link_missing(toolchain.include / name, folder / name)
         (folder / TOOLKIT_MARKER).touch()
 
-    key = digest(ours.name, toolchain.identity, prologue, Path(__file__).read_bytes())
+    key = digest(ours.name, toolchain.identity, prologue, *folders, Path(__file__).read_bytes())
     return ensure_folder(cache_root() / "include" / key, fill)
 
 

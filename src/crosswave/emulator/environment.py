@@ -5,6 +5,7 @@ import re
 import sys
 from pathlib import Path
 
+from crosswave.emulator.adapter_libraries import adapter_prefix
 from crosswave.emulator.host import host_isa
 from crosswave.emulator.runtime_library import hosted_library_in, library_in
 from crosswave.gpus.models import Gpu, find_gpu
@@ -76,6 +77,7 @@ def _settings(
         "kernel_cache": cache_root() / "kernels" / kernels,
         "cache_locks": lock_file(cache_root()),
         "runtime_folder": library.parent,
+        "adapter_prefix": adapter_prefix(toolchain),
     }
     # -P keeps a file in the program's folder from standing in for a module.
     helper = [sys.executable, "-P", "-m", "crosswave.emulator.helper", str(toolchain.root)]

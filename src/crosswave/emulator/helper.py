@@ -5,6 +5,7 @@ Standard input is a socket. A message is a line of sizes, then that many bytes f
     version  module  FOLDER  CODE_OBJECT          prepare a module in FOLDER
     version  expand  FOLDER  BUNDLE               put a compressed bundle, expanded, in FOLDER
     version  kernel  FOLDER  "INDEX X Y Z"  FILE  compile a kernel into FILE
+    version  adapter FOLDER  LIBRARY              build a maths library's adapter in FOLDER
 
 The reply is one field: empty for success, or else the error to show.
 """
@@ -20,6 +21,7 @@ from pathlib import Path
 from crosswave.binary.compression import read_compressed
 from crosswave.binary.regions import Region
 from crosswave.diagnostics import CrosswaveError
+from crosswave.emulator.adapter_libraries import build_adapter
 from crosswave.emulator.compiler.kernel import KernelCompiler
 from crosswave.emulator.compiler.module import prepare_module
 from crosswave.emulator.compiler.request import BlockShape
@@ -53,6 +55,8 @@ def _handle(message: list[bytes], compiler: KernelCompiler) -> None:
         )
     elif request == b"expand":
         ensure_folder(folder, lambda draft: _expand(rest[0], draft / "bundle"))
+    elif request == b"adapter":
+        build_adapter(rest[0].decode(), folder, compiler.toolchain, compiler.runtime)
     else:
         index, *sizes = map(int, rest[0].split())
         output = Path(os.fsdecode(rest[1]))

@@ -3,9 +3,11 @@
 import tempfile
 from pathlib import Path
 
+from crosswave.emulator.adapter_libraries import write_front
 from crosswave.toolchain.cache import cache_root, digest, digest_files, ensure_folder
 from crosswave.toolchain.exports import hip_exports
 from crosswave.toolchain.layout import Toolchain
+from crosswave.toolchain.maths_libraries import declared_names
 from crosswave.toolchain.process import in_parallel, run_tool
 from crosswave.toolchain.reporter import Reporter
 
@@ -27,7 +29,9 @@ _LINK_FLAGS = (
 
 def runtime_folder(toolchain: Toolchain, reporter: Reporter) -> Path:
     """The folder to put on LD_LIBRARY_PATH."""
-    key = digest(toolchain.identity, digest_files([*SOURCES.iterdir(), Path(__file__)]))
+    makers = [Path(__file__), Path(__file__).with_name("adapter_libraries.py")]
+    sources = digest_files([*SOURCES.iterdir(), *makers])
+    key = digest(toolchain.identity, sources, *declared_names(toolchain))
 
     def fill(folder: Path) -> None:
         reporter.note("building the emulator's runtime (once)")
@@ -83,5 +87,6 @@ def _build(toolchain: Toolchain, scratch: Path, folder: Path) -> None:
     link += [f"-Wl,-soname,{_HOSTED},--defsym=is_hosted_library=hipInit"]
     run_tool([*link, "-o", hosted_library_in(folder)], _FAILURE)
     (folder / "libamdhip64.so").symlink_to(soname)
+    write_front(toolchain, folder / soname)
     for name in _COMPANIONS if toolchain.private else ():
         (folder / name).symlink_to(toolchain.root / "lib" / name)

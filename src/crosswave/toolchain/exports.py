@@ -1,9 +1,17 @@
-"""What AMD's runtime library exports."""
+"""What AMD's libraries export."""
 
 import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
+
+
+def soname_of(library: Path) -> str:
+    from elftools.elf.elffile import ELFFile  # Slow to import, and needed once.
+
+    with library.open("rb") as file:
+        dynamic: Any = next(ELFFile(file).iter_sections("SHT_DYNAMIC"))
+        return str(next(dynamic.iter_tags("DT_SONAME")).soname)
 
 
 def hip_exports(library: Path) -> tuple[str, dict[str, list[str]]]:
@@ -15,7 +23,6 @@ def hip_exports(library: Path) -> tuple[str, dict[str, list[str]]]:
         sections: dict[str, Any] = {
             section["sh_type"]: section for section in ELFFile(file).iter_sections()
         }
-        soname = next(sections["SHT_DYNAMIC"].iter_tags("DT_SONAME")).soname
         definitions = sections["SHT_GNU_verdef"].iter_versions()
         version_names = {entry["vd_ndx"]: next(names).name for entry, names in definitions}
         for index, symbol in enumerate(sections["SHT_DYNSYM"].iter_symbols()):
@@ -25,4 +32,4 @@ def hip_exports(library: Path) -> tuple[str, dict[str, list[str]]]:
             )
             if version and is_function and re.search("hip|amd_dbgapi", symbol.name):
                 versions[version].append(symbol.name)
-    return soname, versions
+    return soname_of(library), versions

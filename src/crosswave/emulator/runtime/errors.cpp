@@ -105,15 +105,19 @@ hipError_t fail(hipError_t error) {
   return error;
 }
 
-hipError_t refuse(hipError_t error, const std::string& reason) {
+void tell_once(const std::string& message) {
   struct Told : std::mutex, std::set<std::string> {};
-  constexpr size_t kMostReasons = 20;
+  constexpr size_t kMostMessages = 20;
   Told& told = lasting<Told>();
   std::lock_guard<std::mutex> lock(told);
+  if (told.size() < kMostMessages && told.insert(message).second) tell(message);
+}
+
+hipError_t refuse(hipError_t error, const std::string& reason) {
   if (is_hosted()) {
     tell(reason);
-  } else if (told.size() < kMostReasons && told.insert(reason).second) {
-    tell(format("%s: %s", text_of(error).name, reason.c_str()));
+  } else {
+    tell_once(format("%s: %s", text_of(error).name, reason.c_str()));
   }
   return fail(error);
 }

@@ -20,6 +20,7 @@ hipError_t kernel_error();
 inline hipError_t device_status() { return fail(kernel_error()); }
 
 void tell(const std::string& message);
+void tell_once(const std::string& message);
 // In an interpreter it throws instead (see hosted.h), so a wave must leave it to its scheduler.
 [[noreturn]] void die(const std::string& message, const std::string& hint = "");
 [[noreturn]] void unsupported(const char* call);

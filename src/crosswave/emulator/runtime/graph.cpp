@@ -151,11 +151,11 @@ bool find_nodes(std::vector<Node*>* nodes, const Graph& graph, const hipGraphNod
 }
 
 hipGraphNodeType type_of(const Operation& operation) {
-  constexpr hipGraphNodeType kTypes[] = {hipGraphNodeTypeKernel,    hipGraphNodeTypeMemcpy,
-                                         hipGraphNodeTypeMemset,    hipGraphNodeTypeHost,
-                                         hipGraphNodeTypeGraph,     hipGraphNodeTypeEmpty,
-                                         hipGraphNodeTypeWaitEvent, hipGraphNodeTypeEventRecord,
-                                         hipGraphNodeTypeMemAlloc,  hipGraphNodeTypeMemFree};
+  constexpr hipGraphNodeType kTypes[] = {
+      hipGraphNodeTypeKernel,    hipGraphNodeTypeMemcpy,      hipGraphNodeTypeMemset,
+      hipGraphNodeTypeHost,      hipGraphNodeTypeGraph,       hipGraphNodeTypeEmpty,
+      hipGraphNodeTypeWaitEvent, hipGraphNodeTypeEventRecord, hipGraphNodeTypeMemAlloc,
+      hipGraphNodeTypeMemFree,   hipGraphNodeTypeKernel};
   static_assert(std::size(kTypes) == std::variant_size_v<Operation>);
   return kTypes[operation.index()];
 }

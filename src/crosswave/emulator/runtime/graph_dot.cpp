@@ -9,8 +9,9 @@ namespace crosswave {
 namespace {
 
 std::string dot_label(const Node& node, bool is_verbose) {
-  constexpr const char* kKinds[] = {"kernel", "copy",       "fill",         "host call", "graph",
-                                    "empty",  "event wait", "event record", "allocate",  "free"};
+  constexpr const char* kKinds[] = {"kernel",   "copy",  "fill",        "host call",
+                                    "graph",    "empty", "event wait",  "event record",
+                                    "allocate", "free",  "library call"};
   static_assert(std::size(kKinds) == std::variant_size_v<Operation>);
   const auto* launch = std::get_if<Launch>(&node.operation);
   if (!launch) return kKinds[node.operation.index()];

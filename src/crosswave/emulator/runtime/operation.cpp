@@ -22,6 +22,7 @@ struct Enqueue {
   hipError_t operator()(const Fill& fill) const {
     return quick([fill] { perform(fill); });
   }
+  hipError_t operator()(const LibraryCall& call) const { return quick(call.work); }
   hipError_t operator()(const Nothing&) const { return hipSuccess; }
   hipError_t operator()(const UseMemory& use) const { return use_graph_memory(use.memory); }
 

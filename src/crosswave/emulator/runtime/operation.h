@@ -51,10 +51,15 @@ struct FreeMemory {
   void* pointer;
 };
 
+// A routine of a maths library. On a GPU it would be some kernels.
+struct LibraryCall {
+  std::function<void()> work;
+};
+
 struct Nothing {};
 
 using Operation = std::variant<Launch, Copy, Fill, HostCall, RunGraph, Nothing, WaitForEvent,
-                               RecordEvent, UseMemory, FreeMemory>;
+                               RecordEvent, UseMemory, FreeMemory, LibraryCall>;
 
 // Queues the operation, or adds it to the graph that the stream is capturing.
 hipError_t submit(hipStream_t stream, const Operation& operation);

@@ -41,6 +41,7 @@ Settings::Settings(const std::string& description, const std::string& helper) {
   ecc = number("ecc");
   kernel_cache = text["kernel_cache"];
   cache_locks = text["cache_locks"];
+  adapter_prefix = text["adapter_prefix"];
   helper_command = split(helper, '\n');
   hold(*this, text["runtime_folder"]);  // Kernels are linked against it as they are compiled.
 }

@@ -25,5 +25,6 @@
 #pragma pop_macro("__half")
 
 #include "end_types.h"
+#include "hipblas_meaning.h"
 
 #endif

@@ -11,4 +11,11 @@
 
 #include "end_types.h"
 
+/* The release that came with CUDA 11.8. */
+#define CW_SOLVER_VER_MAJOR 11
+#define CW_SOLVER_VER_MINOR 4
+#define CW_SOLVER_VER_PATCH 1
+#define CW_SOLVER_VER_BUILD 48
+#define CW_SOLVER_VERSION 11401
+
 #endif

@@ -8,4 +8,11 @@
 
 #include "end_types.h"
 
+/* The release that came with CUDA 11.8. */
+#define CW_SPARSE_VER_MAJOR 11
+#define CW_SPARSE_VER_MINOR 7
+#define CW_SPARSE_VER_PATCH 5
+#define CW_SPARSE_VER_BUILD 86
+#define CW_SPARSE_VERSION 11705
+
 #endif

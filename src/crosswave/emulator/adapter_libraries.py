@@ -1,0 +1,98 @@
+"""AMD's maths libraries on the emulator.
+
+A program links a front, in which each routine is only a jump. At the first call the runtime loads
+that library's adapter, and if need be has it built here, on a CPU library that is fetched then.
+"""
+
+import tempfile
+from pathlib import Path
+
+from crosswave.diagnostics import CrosswaveError
+from crosswave.gpus.tables import read_table, split_cell
+from crosswave.toolchain.cache import cache_root, digest, digest_files, ensure_folder
+from crosswave.toolchain.install import install
+from crosswave.toolchain.layout import Toolchain
+from crosswave.toolchain.maths_libraries import maths_libraries
+from crosswave.toolchain.process import in_parallel, run_tool
+from crosswave.toolchain.reporter import Reporter
+
+SOURCES = Path(__file__).with_name("adapters")
+FILE_NAME, WARNINGS = "adapter.so", "warnings"
+
+_RUNTIME = SOURCES.with_name("runtime")
+_FRONT = "libcrosswave-maths.so"
+_FLAGS = (
+    "-std=c++20",
+    "-Wall",
+    "-Wextra",
+    "-D__HIP_PLATFORM_AMD__",
+    "-fPIC",
+    "-fvisibility=hidden",
+)
+_LINK_FLAGS = ("-shared", "-pthread", "-Wl,--no-undefined")
+# By column of adapters.tsv. The loops come first, so that theirs are the inline functions kept.
+_UNITS = {"loops": "-O2", "calls": "-O0"}
+# The fields after each jump are those of Routine, in runtime/adapters.cpp.
+_JUMP = """\
+.macro routine name, library
+  .text; .globl \\name; .type \\name, @function
+  \\name: lea 1f(%rip), %r11; jmp *(%r11)
+  .section .rodata; 2: .asciz "\\name"; 3: .asciz "\\library"
+  .data; 1: .quad crosswave_first_call, 2b, 3b
+.endm
+.section .note.GNU-stack, "", @progbits
+"""
+
+
+def write_front(toolchain: Toolchain, runtime: Path) -> None:
+    """One file beside the runtime library, under the soname of each maths library."""
+    libraries = maths_libraries(toolchain)
+    jumps = [f"routine {name}, {each.name}" for each in libraries for name in each.routines]
+    flags = ["-shared", "-nostdlib", "-Wl,-rpath,$ORIGIN", "-o", str(runtime.with_name(_FRONT))]
+    command = [*toolchain.linker(), str(runtime), *flags, "-x", "assembler", "-"]
+    run_tool(command, "cannot make the maths libraries", stdin="\n".join([_JUMP, *jumps]).encode())
+    for library in libraries:
+        runtime.with_name(library.soname).symlink_to(_FRONT)
+
+
+def adapter_prefix(toolchain: Toolchain) -> str:
+    """With a library's name after it, the folder of that library's adapter."""
+    sources = [path for path in SOURCES.rglob("*") if path.is_file()]
+    shared = [_RUNTIME / "adapters.h", _RUNTIME / "support.h", Path(__file__)]
+    key = digest(toolchain.identity, digest_files([*sources, *shared]))
+    return str(cache_root() / "runtime" / f"{key}-")
+
+
+def build_adapter(name: str, folder: Path, toolchain: Toolchain, runtime: Path) -> Path:
+    """Returns the library's file. `runtime` is the runtime library."""
+    rows = {row["name"]: row for row in read_table(SOURCES / "adapters.tsv")}
+    if name not in rows:
+        raise CrosswaveError(f"the emulator has no {name}", hint="run the program on a real GPU")
+
+    def fill(draft: Path) -> None:
+        with tempfile.TemporaryDirectory(prefix="crosswave-") as scratch:
+            _build(rows[name], toolchain, runtime, Path(scratch), draft)
+
+    return ensure_folder(folder, fill) / FILE_NAME
+
+
+def _build(
+    row: dict[str, str], toolchain: Toolchain, runtime: Path, scratch: Path, folder: Path
+) -> None:
+    failure = f"cannot build the emulator's {row['name']}"
+    command = [*toolchain.compiler(), *_FLAGS, "-idirafter", str(toolchain.include)]
+    command += ["-iquote", str(SOURCES), "-iquote", str(_RUNTIME)]
+    link = [*toolchain.linker(), *_LINK_FLAGS, str(runtime), "-o", str(folder / FILE_NAME)]
+    if engine := row["engine"]:
+        root = install(SOURCES / f"{engine}.toml", cache_root() / "engines", engine, Reporter())
+        command += ["-isystem", str(root / "include"), "-I", str(root)]
+        link += [*map(str, root.glob(f"lib/lib{engine}.so.?")), "-Xlinker", f"-rpath={root}/lib"]
+
+    def compile_unit(column: str) -> str:
+        sources = (p for pattern in split_cell(row[column]) for p in sorted(SOURCES.glob(pattern)))
+        text = "".join(f'#include "{path.relative_to(SOURCES)}"\n' for path in sources)
+        flags = [_UNITS[column], "-c", "-x", "c++", "-", "-o", str(scratch / f"{column}.o")]
+        return run_tool([*command, *flags], failure, stdin=text.encode()).log
+
+    (folder / WARNINGS).write_text("".join(in_parallel(compile_unit, _UNITS)))
+    run_tool([*link, *(scratch / f"{column}.o" for column in _UNITS)], failure)

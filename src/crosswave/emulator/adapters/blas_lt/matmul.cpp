@@ -1,0 +1,146 @@
+// D = epilogue(alpha A B + beta C), and C = alpha A + beta B.
+#include "descriptors.h"
+#include "epilogues.h"
+
+namespace adapter {
+
+constexpr Epilogue kEpilogues[] = {
+    {HIPBLASLT_EPILOGUE_DEFAULT, Bias::kNone, Activation::kNone, false},
+    {HIPBLASLT_EPILOGUE_BIAS, Bias::kAdded, Activation::kNone, false},
+    {HIPBLASLT_EPILOGUE_RELU, Bias::kNone, Activation::kRelu, false},
+    {HIPBLASLT_EPILOGUE_RELU_BIAS, Bias::kAdded, Activation::kRelu, false},
+    {HIPBLASLT_EPILOGUE_GELU, Bias::kNone, Activation::kGelu, false},
+    {HIPBLASLT_EPILOGUE_GELU_BIAS, Bias::kAdded, Activation::kGelu, false},
+    {HIPBLASLT_EPILOGUE_GELU_AUX, Bias::kNone, Activation::kGelu, true},
+    {HIPBLASLT_EPILOGUE_GELU_AUX_BIAS, Bias::kAdded, Activation::kGelu, true},
+    {HIPBLASLT_EPILOGUE_DGELU, Bias::kNone, Activation::kGeluGradient, true},
+    {HIPBLASLT_EPILOGUE_DGELU_BGRAD, Bias::kSumOfD, Activation::kGeluGradient, true},
+    {HIPBLASLT_EPILOGUE_BGRADA, Bias::kSumOfA, Activation::kNone, false},
+    {HIPBLASLT_EPILOGUE_BGRADB, Bias::kSumOfB, Activation::kNone, false},
+};
+
+Epilogue find_epilogue(uint32_t code) {
+  for (const Epilogue& epilogue : kEpilogues) {
+    if (epilogue.code == code) return epilogue;
+  }
+  lacks("this epilogue");
+}
+
+// What the descriptors say of one product. It checks that they agree.
+struct Problem {
+  Problem(const Matmul& how, const void* a_data, const Layout& a_layout, const void* b_data,
+          const Layout& b_layout, const void* c_data, const Layout& c_layout, const void* d_data,
+          const Layout& d_layout)
+      : epilogue(find_epilogue(how.epilogue)),
+        a(a_layout.view("A", a_data, how.op_a)),
+        b(b_layout.view("B", b_data, how.op_b)),
+        c(c_layout.view("C", c_data)),
+        d(d_layout.view("D", d_data)),
+        strides{a_layout.stride, b_layout.stride, c_layout.stride, d_layout.stride},
+        count(d_layout.count) {
+    require(a.columns == b.rows && a.rows == d.rows && b.columns == d.columns,
+            "A is %ld by %ld, B is %ld by %ld, and D is %ld by %ld", a.rows, a.columns, b.rows,
+            b.columns, d.rows, d.columns);
+    require(c.rows == d.rows && c.columns == d.columns, "C and D differ in shape");
+    require(a_layout.count == count && b_layout.count == count && c_layout.count == count,
+            "the layouts differ in their batch counts");
+    if (a.type != b.type || a.type == HIP_C_32F || a.type == HIP_C_64F) {
+      refuse(kStatuses.not_supported, "hipBLASLt does not multiply this combination of types");
+    }
+  }
+
+  Epilogue epilogue;
+  View a, b, c, d;
+  struct {
+    int64_t a, b, c, d;
+  } strides;
+  int count;
+};
+
+Call in_stream(Handle handle, hipStream_t stream, int pointer_mode) {
+  find<Context>(handle);
+  if (pointer_mode > HIPBLASLT_POINTER_MODE_DEVICE) lacks("a vector of alphas");
+  return Call(Context{stream, pointer_mode == HIPBLASLT_POINTER_MODE_DEVICE});
+}
+
+void compute(const Problem& p, int index, Number alpha, Number beta, const View& bias,
+             const View& aux) {
+  const View a = Batch(p.a, p.strides.a)[index], b = Batch(p.b, p.strides.b)[index];
+  const bool is_wide = a.type == HIP_R_64F || a.type == HIP_R_8I;
+  const Scratch product(is_wide ? HIP_R_64F : HIP_R_32F, p.d.rows, p.d.columns);
+  if (beta != 0.0) copy(Batch(p.c, p.strides.c)[index], product.view);
+  multiply(alpha, a, b, beta, product.view);
+  apply(p.epilogue, product.view, bias, aux);
+  copy(product.view, Batch(p.d, p.strides.d)[index]);
+  if (p.epilogue.bias == Bias::kSumOfD) sum_columns(product.view, bias);
+  if (p.epilogue.bias == Bias::kSumOfA) sum_columns(a, bias);
+  if (p.epilogue.bias == Bias::kSumOfB) sum_columns(b.transposed(), bias);
+}
+
+using Shape = hipblasLtMatrixLayout_t;
+
+void matmul(Handle handle, hipblasLtMatmulDesc_t descriptor, const void* alpha, const void* a,
+            Shape a_shape, const void* b, Shape b_shape, const void* beta, const void* c,
+            Shape c_shape, void* d, Shape d_shape, const hipblasLtMatmulAlgo_t*, void*, size_t,
+            hipStream_t stream) {
+  const Matmul how = find<Matmul>(descriptor);
+  const Problem p(how, a, find<Layout>(a_shape), b, find<Layout>(b_shape), c, find<Layout>(c_shape),
+                  d, find<Layout>(d_shape));
+  Call call = in_stream(handle, stream, how.pointer_mode);
+  const AnyScalar x(call, "alpha", alpha, how.scalars), y(call, "beta", beta, how.scalars);
+
+  const int64_t bias_size = p.epilogue.bias == Bias::kSumOfB ? p.d.columns : p.d.rows;
+  const View bias =
+      View::vector("the bias", how.bias, how.bias_type < 0 ? p.d.type : hipDataType(how.bias_type),
+                   p.epilogue.bias == Bias::kNone ? 0 : bias_size);
+  const Batch aux(p.epilogue.has_aux ? View("the auxiliary matrix", how.aux, p.d.type, p.d.rows,
+                                            p.d.columns, how.aux_ld)
+                                     : View::vector("", nullptr, p.d.type, 0),
+                  how.aux_stride);
+  call.run([=] {
+    bias.expect_on_device();
+    for (int i = 0; i < p.count; i++) compute(p, i, *x, *y, bias, aux[i]);
+  });
+}
+
+void find_algorithms(Handle handle, hipblasLtMatmulDesc_t descriptor, Shape a, Shape b, Shape c,
+                     Shape d, hipblasLtMatmulPreference_t, int wanted,
+                     hipblasLtMatmulHeuristicResult_t results[], int* found) {
+  find<Context>(handle);
+  Problem(find<Matmul>(descriptor), nullptr, find<Layout>(a), nullptr, find<Layout>(b), nullptr,
+          find<Layout>(c), nullptr, find<Layout>(d));
+  require(wanted > 0, "it is asked for no algorithms");
+  answer(results, {});
+  answer(found, 1);
+}
+
+void transform(Handle handle, hipblasLtMatrixTransformDesc_t descriptor, const void* alpha,
+               const void* a, Shape a_shape, const void* beta, const void* b, Shape b_shape,
+               void* c, Shape c_shape, hipStream_t stream) {
+  const Transform how = find<Transform>(descriptor);
+  const Layout layout = find<Layout>(c_shape);
+  const View result = layout.view("C", c);
+  // A term whose factor is zero may have no layout.
+  const auto term = [&](const char* name, const void* data, Shape shape, Operation operation) {
+    if (!shape) return Batch(layout.view(name, nullptr));
+    const View view = find<Layout>(shape).view(name, data, operation);
+    require(view.rows == result.rows && view.columns == result.columns, "%s and C differ in shape",
+            name);
+    return Batch(view, find<Layout>(shape).stride);
+  };
+  const Batch first = term("A", a, a_shape, how.op_a), second = term("B", b, b_shape, how.op_b);
+  Call call = in_stream(handle, stream, how.pointer_mode);
+  const AnyScalar x(call, "alpha", alpha, how.scalars), y(call, "beta", beta, how.scalars);
+  call.run([=] {
+    for (int i = 0; i < layout.count; i++) {
+      const View sum = Batch(result, layout.stride)[i];
+      combine(*x, *x == 0.0 ? sum : first[i], *y, *y == 0.0 ? sum : second[i], sum);
+    }
+  });
+}
+
+PROVIDE(hipblasLtMatmul, matmul);
+PROVIDE(hipblasLtMatmulAlgoGetHeuristic, find_algorithms);
+PROVIDE(hipblasLtMatrixTransform, transform);
+
+}  // namespace adapter

@@ -1,0 +1,99 @@
+// Binds the routines of the maths libraries to their adapters. adapter_libraries.py has the design.
+#include "adapters.h"
+
+#include <dlfcn.h>
+
+#include <atomic>
+#include <map>
+
+#include "compiler.h"
+#include "heap.h"
+#include "operation.h"
+#include "settings.h"
+#include "support.h"
+
+namespace crosswave {
+namespace {
+
+// The front has one for each routine, and jumps to its target with its address in r11.
+struct Routine {
+  std::atomic<void*> target;
+  const char* name;
+  const char* library;
+};
+
+class Adapters {
+ public:
+  void* open(const std::string& library) {
+    std::lock_guard lock(mutex_);
+    void*& adapter = loaded_[library];
+    if (adapter) return adapter;
+    const std::string folder = gpu().adapter_prefix + library, file = folder + "/adapter.so";
+    if ((adapter = dlopen(file.c_str(), RTLD_NOW))) return adapter;
+
+    tell(format("preparing %s for the emulator (once)", library.c_str()));
+    const std::string failure = ask_compiler({"adapter", folder, library});
+    if (!failure.empty()) die(failure);
+    if ((adapter = dlopen(file.c_str(), RTLD_NOW))) return adapter;
+    die(format("cannot load the emulator's %s: %s", library.c_str(), dlerror()),
+        "delete " + folder + ", and run the program again");
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, void*> loaded_;
+};
+
+}  // namespace
+}  // namespace crosswave
+
+using namespace crosswave;
+
+extern "C" [[gnu::visibility("hidden"), gnu::used]] void* bind_routine(Routine* routine) {
+  void* const adapter = lasting<Adapters>().open(routine->library);
+  std::string name = routine->name;
+  // hipBLAS 2 exports a routine twice if it changed types. Only the Ex ones changed their meaning.
+  const bool has_twin = name.find("Ex") != name.npos && !name.ends_with("_v2");
+  void* entry = dlsym(adapter, ("adapted_" + name).c_str());
+  if (!entry && !has_twin) entry = dlsym(adapter, ("adapted_" + name + "_v2").c_str());
+  if (!entry) unsupported(name.substr(0, name.rfind("_v2")).c_str());
+  return routine->target = *static_cast<void**>(entry);
+}
+
+// Every routine's first target. It keeps the registers that may hold arguments.
+asm(R"(
+  .pushsection .text
+  .globl crosswave_first_call
+  .type crosswave_first_call, @function
+crosswave_first_call:
+  .irp register, rdi, rsi, rdx, rcx, r8, r9
+    push %\register
+  .endr
+  sub $72, %rsp
+  .irp n, 0, 1, 2, 3, 4, 5, 6, 7
+    movq %xmm\n, 8 * \n(%rsp)
+  .endr
+  mov %r11, %rdi
+  call bind_routine
+  .irp n, 0, 1, 2, 3, 4, 5, 6, 7
+    movq 8 * \n(%rsp), %xmm\n
+  .endr
+  add $72, %rsp
+  .irp register, r9, r8, rcx, rdx, rsi, rdi
+    pop %\register
+  .endr
+  jmp *%rax
+  .popsection
+)");
+
+hipError_t crosswave_submit(hipStream_t stream, const std::function<void()>& work) {
+  return submit(stream, LibraryCall{work});
+}
+
+size_t crosswave_bytes_at(const void* address) {
+  const auto allocation = heap().find(address);
+  return allocation ? allocation->start + allocation->size - static_cast<const char*>(address) : 0;
+}
+
+void crosswave_warn(const char* message) { tell_once(message); }
+void crosswave_die(const char* message, const char* hint) { die(message, hint); }

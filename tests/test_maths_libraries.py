@@ -1,0 +1,111 @@
+"""cuBLAS and its kin: what programs link, and what the emulator makes of their calls."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+import vendor
+from elftools.elf.elffile import ELFFile
+
+from crosswave.emulator.adapter_libraries import WARNINGS, adapter_prefix
+from crosswave.toolchain.exports import soname_of
+from crosswave.toolchain.locate import ready_toolchain
+from crosswave.toolchain.maths_libraries import maths_libraries
+from crosswave.toolchain.reporter import Reporter
+
+CHECKS = Path(__file__).with_name("libraries")
+PROGRAMS = Path(__file__).with_name("programs") / "libraries"
+MISUSES = """\
+#include <cublas_v2.h>
+#include <cuda_runtime.h>
+int main(int, char** words) {
+  float on_host[4] = {}, *x, one = 1;
+  cublasHandle_t blas;
+  cublasCreate(&blas);
+  cudaMalloc(&x, sizeof on_host);
+  if (*words[1] == 'h') cublasSscal(blas, 4, &one, on_host, 1);
+  if (*words[1] == 'l') cublasSscal(blas, 3, &one, x, 2);
+  if (*words[1] == 'm') cublasCsymv(blas, CUBLAS_FILL_MODE_UPPER, 0, 0, 0, 1, 0, 1, 0, 0, 1);
+  cublasSetPointerMode(blas, CUBLAS_POINTER_MODE_DEVICE);
+  cublasSscal(blas, 4, &one, x, 1);
+}
+"""
+
+
+def dynamic_section(path):
+    with path.open("rb") as file:
+        dynamic = next(ELFFile(file).iter_segments("PT_DYNAMIC"))
+        needed = {tag.needed for tag in dynamic.iter_tags("DT_NEEDED")}
+        return needed, {s.name for s in dynamic.iter_symbols() if s["st_shndx"] != "SHN_UNDEF"}
+
+
+@pytest.mark.parametrize("name", [path.stem for path in sorted(CHECKS.glob("hip*.py"))])
+def test_an_adapter_agrees_with_numpy_and_scipy(crosswave, name):
+    pytest_there = sys.executable, "-m", "pytest", "-q", "--noconftest", f"{name}.py"
+
+    crosswave("exec", "--gpu", "mi210", "--count", "2", *pytest_there, cwd=CHECKS)
+
+    folder = Path(adapter_prefix(ready_toolchain(Reporter())) + name)
+    assert (folder / WARNINGS).read_text() == ""
+
+
+def test_cudas_forms_run_and_need_only_the_libraries_that_they_call(crosswave, tmp_path):
+    built = crosswave(
+        "build", PROGRAMS / "calls.cu", "--target", "gfx906", "-o", tmp_path / "calls"
+    )
+
+    assert "warning" not in built.stderr
+    assert crosswave("run", "--gpu", "mi50", tmp_path / "calls").stdout == "PASS\n"
+    needed = {name for name in dynamic_section(tmp_path / "calls")[0] if name.startswith("libhip")}
+    assert needed == {"libhipblas.so.2", "libhipblaslt.so.0", "libhipfft.so.0"}
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "g++"])
+def test_the_machines_compiler_takes_the_headers_and_libraries(crosswave, tmp_path, compiler):
+    if not shutil.which(compiler):
+        pytest.skip(f"there is no {compiler}")
+    flags = "-Wall", "-Wextra", "-Werror", "-lcublas_static", "-lcusolver", "-lcudart", "-lm"
+
+    crosswave("exec", "--gpu", "mi210", compiler, PROGRAMS / "host.c", *flags, cwd=tmp_path)
+
+    assert crosswave("run", "--gpu", "mi210", tmp_path / "a.out").stdout == "13\n"
+
+
+@pytest.mark.parametrize(
+    ("misuse", "message"),
+    [
+        ("host", "which is not memory that the device can reach"),
+        ("long", "hipblasSscal: x takes 20 bytes, and its allocation ends after 16"),
+        ("missing", "the emulator does not support hipblasCsymv\n"),
+        ("scalar", "hipblasSscal: alpha is at"),
+    ],
+)
+def test_a_call_that_cannot_work_stops_the_program(crosswave, misuses, misuse, message):
+    assert message in crosswave("run", "--gpu", "mi210", misuses, "--", misuse, status=1).stderr
+
+
+@pytest.fixture(scope="module")
+def misuses(crosswave, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("misuses")
+    (folder / "main.cpp").write_text(MISUSES)
+    crosswave("build", "main.cpp", "--target", "gfx90a", "-o", "main", cwd=folder)
+    return folder / "main"
+
+
+def test_a_routine_that_amd_lacks_stops_the_build_under_its_own_name(run_source):
+    text = "#include <cublas_v2.h>\nint main() { cublasStpttr(0, 0, 0, 0, 0, 0); }"
+
+    assert (
+        "main.cpp:2: cublasStpttr is unknown" in run_source(text, name="main.cpp", status=1).stderr
+    )
+
+
+def test_the_stand_ins_have_the_names_and_routines_of_amds_libraries():
+    ours = {each.soname: each.routines for each in maths_libraries(ready_toolchain(Reporter()))}
+    real = list(vendor.packages().glob("lib/*/libhip*.so.?"))
+
+    assert len(real) == 5
+    for path in real:
+        exported = {name for name in dynamic_section(path)[1] if name.startswith("hip")}
+        assert set(ours[soname_of(path)]) >= exported
