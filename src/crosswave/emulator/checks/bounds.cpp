@@ -96,7 +96,7 @@ std::optional<Label> copy_of(const Label* label) {
 
 }  // namespace
 
-[[gnu::noinline]] static void report_misaligned(const Access& access) {
+[[gnu::noinline]] static void report_misaligned(Access access) {
   const auto& [wave, site, view, offset, bytes, element, lane, lane_count] = access;
   if (!is_news("misaligned", wave.place(site))) return;
   const std::string deed =

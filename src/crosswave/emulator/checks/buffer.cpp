@@ -32,13 +32,14 @@ Buffer::Buffer(Label label, Home home, int device)
       home(home),
       device(device),
       is_all_written(home == kForeign || home == kVariable),
-      contents_(words()),
+      contents_(words() + sizeof(uint64_t)),
       writes_(words() * sizeof(Stamp)),
       reads_(words() * sizeof(Stamp)) {}
 
 void Buffer::forget_accesses() {
   writes_.clear();
   reads_.clear();
+  latest_write = 0;
   uses.clear();
 }
 

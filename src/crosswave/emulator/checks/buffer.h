@@ -65,6 +65,8 @@ struct Buffer : Label {
   bool is_leak_if_kept = false;
   int openers = 0;
   uint64_t era = 0;
+  uint64_t latest_write =
+      0;  // A stamp of the latest launch that wrote; in shared memory, since the latest barrier.
   std::vector<Use> uses;  // The latest that the host has not waited for.
 
   // The read that the latest garbage came from, and the store that brought it.
@@ -72,7 +74,8 @@ struct Buffer : Label {
   const Site* garbage_site = nullptr;
 
  private:
-  Zeros contents_, writes_, reads_;
+  Zeros contents_;  // With room to read eight at the end.
+  Zeros writes_, reads_;
 };
 
 // The live buffers, and the labels of those that are gone. The caller holds the lock.

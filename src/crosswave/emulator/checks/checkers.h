@@ -46,7 +46,8 @@ void begin_launch(Running& launch);
 void end_launch();
 void open(Buffer& buffer);
 void begin_block(BlockState& block);
-void check(const Access& access);
+void check_read(const Access& access);
+void check_write(const Access& access);
 void signal(WaveState& wave, const Site& site);
 void settle_doubts(WaveState& wave);
 void fence(WaveState& wave, const Site& site);
@@ -67,7 +68,7 @@ namespace streams {
 void find_unordered(View& view, const Work& work);
 // The launch of another stream that made the stamp, if nothing orders it before this block.
 const Work* unordered_maker(const BlockState& block, const View& view, Stamp stamp);
-void check_against_copies(const Access& access);
+void check_against_copies(Access access);
 void check_copy(Running& copy, const std::shared_ptr<Buffer>& buffer, Range range, bool writes);
 // What in the use conflicts with an access to these bytes, and at which of them.
 std::optional<std::pair<Party, size_t>> conflict(const Buffer& buffer, const Use& use, Range range,

@@ -28,18 +28,21 @@ std::pair<Lanes, Lanes> find_links(const Site& site, const int64_t* addresses, u
   return {follows, repeats};
 }
 
-// For a load, the lanes that get garbage. For a store, `garbage` has the lanes that bring it.
-[[gnu::always_inline, gnu::flatten]] inline Lanes observe(const Access& access, Lanes garbage) {
-  const Site& site = access.site;
+// For a load, gives the lanes that get garbage. For a store, `garbage` has those that bring it.
+template <bool kWrites>
+[[gnu::always_inline]] Lanes observe(const Access& access, Lanes garbage) {
+  const bool needs_value = access.site.has(Site::kNeedsValue);
+  const bool is_timed = access.wave.block->launch.is_timed;
   bounds::check_alignment(access);
   if (access.view.has_unordered_copy) streams::check_against_copies(access);
-  races::check(access);
-  if (!site.has(Site::kWrites)) {
+  if (!kWrites) {
+    if (is_timed) races::check_read(access);
     access.view.read.add(access.range());
-    return site.has(Site::kNeedsValue) ? unwritten::read(access) : 0;
+    return needs_value ? unwritten::read(access) : 0;
   }
+  if (is_timed) races::check_write(access);
   access.view.written.add(access.range());
-  if (site.has(Site::kNeedsValue)) unwritten::check_atomic(access);
+  if (needs_value) unwritten::check_atomic(access);
   unwritten::write(access, garbage);
   return 0;
 }
@@ -51,11 +54,48 @@ std::pair<Lanes, Lanes> find_links(const Site& site, const int64_t* addresses, u
   View* view = wave.block->find(address);
   if (view && view->buffer->holds(address, bytes)) {
     wave.block->latest_view[site.index] = view;
-    return observe({wave, site, *view, size_t(address - view->start), bytes, bytes, lane, 1},
-                   garbage);
+    const Access access = {wave, site, *view, size_t(address - view->start), bytes, bytes, lane, 1};
+    return site.has(Site::kWrites) ? observe<true>(access, garbage) : observe<false>(access, 0);
   }
   bounds::check_stray(*context, site, lane, address, bytes);
   return 0;
+}
+
+// Cuts the wave into rows of lanes, and into lanes that share an element.
+template <bool kWrites>
+Lanes observe_wave(WaveContext* context, const Site& site, Lanes running, const int64_t* addresses,
+                   Lanes garbage) {
+  WaveState& wave = wave_of(context);
+  BlockState& block = *wave.block;
+  auto [follows, repeats] = find_links(site, addresses, block.launch.code.traits.width);
+  follows = follows >> 1 & running >> 1;
+  repeats = repeats >> 1 & running >> 1;
+  const size_t base = site.has(Site::kShared) ? size_t(block.shared_base) : 0;
+  if (site.has(Site::kSignals)) races::signal(wave, site);
+  Lanes found = 0;
+  size_t last_address = 0, last_bytes = 0;
+  for (Lanes left = running; left;) {
+    const unsigned lane = first_lane(left);
+    const bool is_row = follows >> lane & 1;
+    const unsigned count = 1 + std::countr_one((is_row ? follows : repeats) >> lane);
+    const size_t bytes = is_row ? size_t(count) * site.bytes : site.bytes;
+    const size_t address = base + site.value(addresses, lane);
+    if (kWrites || found || address != last_address || bytes != last_bytes) {
+      View& view = *block.latest_view[site.index];
+      const size_t offset = address - size_t(view.start);
+      if (offset >= view.size || bytes > view.size - offset || !view.buffer->is_live) [[unlikely]] {
+        found |= observe_lane(context, site, lane, reinterpret_cast<char*>(address), site.bytes,
+                              garbage);
+        left &= left - 1;
+        continue;
+      }
+      found |=
+          observe<kWrites>({wave, site, view, offset, bytes, site.bytes, lane, count}, garbage);
+      last_address = address, last_bytes = bytes;
+    }
+    left &= ~1ul << (lane + count - 1);
+  }
+  return found;
 }
 
 }  // namespace
@@ -72,35 +112,16 @@ void crosswave_observe_start(WaveContext* context, const char* description) {
   context->observed_wave = &block.waves[context->first_thread / uint32_t(launch.code.traits.width)];
 }
 
-// For a store, gives lanes if crosswave_observe_stored must follow.
-Lanes crosswave_observe_access(WaveContext* context, const Site* where, Lanes running,
-                               const int64_t* addresses, Lanes garbage) {
-  const Site& site = *where;
-  WaveState& wave = wave_of(context);
-  BlockState& block = *wave.block;
-  auto [follows, repeats] = find_links(site, addresses, block.launch.code.traits.width);
-  follows &= running & running << 1;
-  repeats &= running & running << 1;
-  char* const base = site.has(Site::kShared) ? block.shared_base : nullptr;
-  if (site.has(Site::kSignals)) races::signal(wave, site);
-  Lanes found = 0;
-  for (Lanes left = running; left;) {
-    const unsigned lane = first_lane(left);
-    const bool is_row = follows >> lane & 2;
-    const unsigned count = 1 + std::countr_one((is_row ? follows : repeats) >> lane >> 1);
-    const size_t bytes = is_row ? size_t(count) * site.bytes : site.bytes;
-    char* const address = reinterpret_cast<char*>(size_t(base) + site.value(addresses, lane));
-    View& view = *block.latest_view[site.index];
-    const size_t offset = address - view.start;
-    if (offset < view.size && bytes <= view.size - offset && view.buffer->is_live) {
-      found |= observe({wave, site, view, offset, bytes, site.bytes, lane, count}, garbage);
-      left &= ~lane_range(lane, count);
-    } else {
-      found |= observe_lane(context, site, lane, address, site.bytes, garbage);
-      left &= left - 1;
-    }
-  }
-  return wave.doubts.empty() ? found : running;
+Lanes crosswave_observe_read(WaveContext* context, const Site* site, Lanes running,
+                             const int64_t* addresses) {
+  return observe_wave<false>(context, *site, running, addresses, 0);
+}
+
+// Gives lanes if crosswave_observe_stored must follow the store.
+Lanes crosswave_observe_write(WaveContext* context, const Site* site, Lanes running,
+                              const int64_t* addresses, Lanes garbage) {
+  observe_wave<true>(context, *site, running, addresses, garbage);
+  return wave_of(context).doubts.empty() ? 0 : running;
 }
 
 void crosswave_observe_stored(WaveContext* context) { races::settle_doubts(wave_of(context)); }

@@ -32,6 +32,12 @@ uint16_t advance(WaveState& wave, unsigned clock) {
   return clock >= last ? last + 1 : clock;
 }
 
+// In shared memory, all that is older than the latest barrier is ordered, or another block's.
+void move_shared_floor(BlockState& block) {
+  for (View* view : block.shared_views)
+    view->floor = (block.first_time + block.barrier_clock) << Stamp::kTimeShift;
+}
+
 Releases& releases_of(const BlockState& block, uint64_t index) {
   return block.launch.releases->as<Releases>()[index];
 }
@@ -103,29 +109,73 @@ uint64_t stamp_of(const Access& access, unsigned lane) {
          (access.site.has(Site::kSignals) ? Stamp::kSignals : 0);
 }
 
-// The orders that nearly every access has, as tests that vectorise.
+using Eight = uint64_t __attribute__((ext_vector_type(8)));
+
+// The orders that nearly every access has, as tests of one stamp or of eight.
 struct PlainOrder {
-  PlainOrder(const Access& access, uint64_t mine)
+  explicit PlainOrder(const Access& access)
       : floor(access.view.floor),
         block(access.wave.block->first_time << Stamp::kTimeShift),
         barrier(uint64_t(access.wave.block->barrier_clock) << Stamp::kTimeShift),
         wave(access.wave.stamp),
-        lanes(1ul << access.wave.block->launch.wave_shift),
-        signals(mine & Stamp::kSignals) {}
+        lanes(access.wave.block->wave_span),
+        signals(access.site.has(Site::kSignals) ? Stamp::kSignals : 0) {}
 
-  bool holds(uint64_t earlier) const {
-    return (earlier < floor) | (earlier - block < barrier) | (earlier - wave < lanes);
+  auto is_past(auto earlier) const { return (earlier < floor) | (earlier - block < barrier); }
+  auto is_own(auto earlier) const { return earlier - wave < lanes; }
+  auto allows(auto earlier) const {
+    return is_past(earlier) | is_own(earlier) | ((earlier & signals) != 0);
   }
-  bool allows(uint64_t earlier) const { return holds(earlier) | ((earlier & signals) != 0); }
   // A wave's own atomic must not hide its plain write from the atomics of others.
-  bool outlasts(uint64_t earlier) const {
-    return (earlier - wave < lanes) & ((~earlier & signals) != 0);
-  }
+  bool outlasts(uint64_t earlier) const { return ~earlier & signals && is_own(earlier); }
 
   uint64_t floor, block, barrier, wave, lanes, signals;
 };
 
-[[gnu::noinline]] void check_each_word(const Access& access) {
+// Visits the start of each eight of `count` stamps. The last eight may overlap those before.
+void for_each_eight(size_t count, auto visit) {
+#pragma clang loop unroll(disable)
+  for (size_t n = 0; n + 8 < count; n += 8) visit(n);
+  visit(count - 8);
+}
+
+Eight eight_at(const uint64_t* stamps) {
+  Eight eight;
+  std::memcpy(&eight, stamps, sizeof eight);
+  return eight;
+}
+
+[[gnu::always_inline]] inline bool allows_all(const PlainOrder& order, const uint64_t* stamps,
+                                              size_t count) {
+  if (count == 1) return order.allows(*stamps);
+  if (count < 8)
+    return std::all_of(stamps, stamps + count, [&](uint64_t stamp) { return order.allows(stamp); });
+  Eight highest = 0;
+  for_each_eight(
+      count, [&](size_t n) { highest = __builtin_elementwise_max(highest, eight_at(stamps + n)); });
+  if (!__builtin_reduce_or(highest >= order.floor)) return true;
+  auto allowed = order.allows(highest);
+  for_each_eight(count, [&](size_t n) { allowed &= order.allows(eight_at(stamps + n)); });
+  return __builtin_reduce_and(allowed);
+}
+
+// Gives each word the stamp of its lane.
+[[gnu::always_inline]] inline void set_all(const Access& access, uint64_t* stamps, size_t count) {
+  const uint64_t first = stamp_of(access, access.lane) | Stamp::kAllBytes, pace = access.site.pace;
+  const auto stamp = [=](auto lanes) { return first + (lanes >> 32 << Stamp::kThreadShift); };
+  if (count < 8) {
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (size_t n = 0; n < count; n++) stamps[n] = stamp(n * pace);
+    return;
+  }
+  const Eight paces = Eight{0, 1, 2, 3, 4, 5, 6, 7} * pace;
+  for_each_eight(count, [&](size_t n) {
+    const Eight eight = stamp(paces + n * pace);
+    std::memcpy(stamps + n, &eight, sizeof eight);
+  });
+}
+
+[[gnu::noinline]] void check_each_word(Access access) {
   const Buffer& buffer = *access.view.buffer;
   const size_t end = access.offset + access.bytes;
   for (size_t word = access.first_word(); word < access.end_word(); word++) {
@@ -137,7 +187,7 @@ struct PlainOrder {
     compare(access, word, mine, write, true);
     if (access.site.has(Site::kWrites)) {
       compare(access, word, mine, read, false);
-      if (!PlainOrder(access, mine.bits).outlasts(write.bits)) buffer.writes()[word] = mine;
+      if (!PlainOrder(access).outlasts(write.bits)) buffer.writes()[word] = mine;
     } else if (read.signals() || !unordered_maker(access.wave, access.view, read)) {
       buffer.reads()[word] = mine;
     }
@@ -158,7 +208,6 @@ void begin_launch(Running& launch) {
   work.first_time = timeline.now;
   work.time_span = blocks << work.clock_bits;
   timeline.now += work.time_span;
-  launch.wave_shift = Stamp::kThreadShift + std::countr_zero(uint64_t(launch.code.traits.width));
   launch.is_timed = timeline.now < kEndOfTime;
   if (work.facts->publishes) launch.releases = std::make_unique<Zeros>(blocks * sizeof(Releases));
 }
@@ -171,55 +220,51 @@ void open(Buffer& buffer) {
 
 void begin_block(BlockState& block) {
   block.first_time = block.work.first_time + (block.index << block.work.clock_bits);
+  block.wave_span = block.launch.code.traits.width << Stamp::kThreadShift;
   block.barrier_clock = block.grid_barriers = 0;
   block.has_acquired = block.has_news = false;
-  for (View* view : block.shared_views) view->floor = block.first_time << Stamp::kTimeShift;
+  move_shared_floor(block);
   for (WaveState& wave : block.waves) {
     advance(wave, 0);
     wave.fenced = wave.published = wave.fenced_for_grid = 0;
   }
 }
 
-void check(const Access& access) {
-  if (!access.wave.block->launch.is_timed) return;
+[[gnu::always_inline]] void check_read(const Access& access) {
   if ((access.offset | access.bytes) % kWord) return check_each_word(access);
   const Buffer& buffer = *access.view.buffer;
-  uint64_t* __restrict writes = &buffer.writes()[access.first_word()].bits;
-  uint64_t* __restrict reads = &buffer.reads()[access.first_word()].bits;
   const size_t count = access.bytes / kWord;
-  const bool is_write = access.site.has(Site::kWrites);
-  const uint64_t mine = stamp_of(access, access.lane) | Stamp::kAllBytes;
-  const PlainOrder order(access, mine);
-  if (count == 1) {
-    if (!order.allows(*writes) || (is_write && !order.allows(*reads)))
-      return check_each_word(access);
-    if (is_write && !order.outlasts(*writes)) *writes = mine;
-    if (!is_write && order.holds(*reads)) *reads = mine;
-    return;
-  }
-
-  // A fixed-point number of lanes for each word.
-  const uint64_t pace = ((kWord << 32) + access.element - 1) / access.element;
-  const auto stamp = [=](uint64_t lanes) { return mine + (lanes >> 32 << Stamp::kThreadShift); };
-  uint64_t doubts = 0;
-  if (is_write) {
-#pragma clang loop vectorize_predicate(enable) interleave(disable) unroll(disable)
-    for (size_t n = 0; n < count; n++)
-      doubts |= 2 - order.allows(writes[n]) - order.allows(reads[n]);
-    if (doubts) return check_each_word(access);
-#pragma clang loop vectorize_predicate(enable) interleave(disable) unroll(disable)
-    for (size_t n = 0, lanes = 0; n < count; n++, lanes += pace) {
-      if (!order.outlasts(writes[n])) writes[n] = stamp(lanes);
-    }
-    return;
+  const PlainOrder order(access);
+  if (buffer.latest_write >= order.floor &&
+      !allows_all(order, &buffer.writes()[access.first_word()].bits, count)) {
+    return check_each_word(access);
   }
   // Of two reads that nothing orders, the first stays: a write by the second's wave then meets it.
-#pragma clang loop vectorize_predicate(enable) interleave(disable) unroll(disable)
-  for (size_t n = 0, lanes = 0; n < count; n++, lanes += pace) {
-    doubts |= !order.allows(writes[n]);
-    if (order.holds(reads[n])) reads[n] = stamp(lanes);
+  uint64_t* reads = &buffer.reads()[access.first_word()].bits;
+  if (order.is_past(reads[0]) || order.is_past(reads[count - 1])) {
+    // The ends of a row may be a neighbour's too.
+    const uint64_t first = reads[0], last = reads[count - 1];
+    set_all(access, reads, count);
+    if (!order.is_past(first)) reads[0] = first;
+    if (!order.is_past(last)) reads[count - 1] = last;
   }
-  if (doubts) check_each_word(access);
+}
+
+[[gnu::always_inline]] void check_write(const Access& access) {
+  Buffer& buffer = *access.view.buffer;
+  const PlainOrder order(access);
+  // It changes only when it must, as every thread reads it.
+  if (buffer.latest_write <
+      std::max(order.floor, access.wave.block->work.first_time << Stamp::kTimeShift)) {
+    buffer.latest_write = access.wave.stamp;
+  }
+  const size_t count = access.bytes / kWord;
+  uint64_t* writes = &buffer.writes()[access.first_word()].bits;
+  if ((access.offset | access.bytes) % kWord || !allows_all(order, writes, count) ||
+      !allows_all(order, &buffer.reads()[access.first_word()].bits, count)) {
+    return check_each_word(access);
+  }
+  if (!order.outlasts(*writes)) set_all(access, writes, count);
 }
 
 void signal(WaveState& wave, const Site& site) {
@@ -267,6 +312,7 @@ void fence(WaveState& wave, const Site& site) {
 void end_barrier(BlockState& block) {
   const unsigned latest = std::ranges::max_element(block.waves, {}, &WaveState::clock)->clock;
   for (WaveState& wave : block.waves) block.barrier_clock = advance(wave, latest + 1);
+  move_shared_floor(block);
 }
 
 // The last wave to arrive leaves the highest limit. No block can be two barriers ahead of another.

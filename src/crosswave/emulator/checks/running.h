@@ -90,7 +90,7 @@ struct BlockState {
   std::vector<View*> shared_views;
   std::vector<View*> latest_view;  // By site.
 
-  uint64_t first_time;
+  uint64_t first_time, wave_span;  // The stamps of one wave at one time lie within the span.
   uint16_t barrier_clock;
   uint64_t barriers, grid_barriers;
   bool has_acquired, has_news;
@@ -110,13 +110,13 @@ struct Running {
   uint64_t serial = 0;
   KernelCode code = {};
   size_t argument_bytes = 0, dynamic_shared_bytes = 0;
-  unsigned wave_shift = 0;
   bool is_timed = false;  // Unless it has more blocks than stamps can tell apart.
   std::unique_ptr<Zeros> releases = {};
   std::deque<BlockState> blocks = {};
 };
 
 // Lanes of one wave that reach one stretch of a buffer: an element each, or all the same one.
+// Slow paths take it by value, so that the fast one can keep it in registers.
 struct Access {
   Range range() const { return {offset, offset + bytes}; }
   size_t first_word() const { return offset / kWord; }

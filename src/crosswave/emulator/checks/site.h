@@ -38,13 +38,14 @@ struct Site {
   uint32_t group;   // Of the barriers and masks that one piece of straight code holds.
   uint32_t extent;  // The size of a local array.
   int64_t offset;
+  uint64_t pace;           // Lanes for each word, with 32 bits after the point.
   uint64_t sources;        // A bit for each site, modulo 64, whose result may reach this one.
   Lanes follows, repeats;  // With chunks: the lanes that go on from, or equal, the one before.
 
  private:
   const int64_t* steps() const { return reinterpret_cast<const int64_t*>(this + 1); }
 };
-static_assert(sizeof(Site) == 56);
+static_assert(sizeof(Site) == 64);
 
 struct KernelFacts {
   struct SharedVariable {

@@ -64,7 +64,7 @@ std::optional<std::pair<Party, size_t>> conflict(const Buffer& buffer, const Use
   return {};
 }
 
-[[gnu::noinline]] void check_against_copies(const Access& access) {
+[[gnu::noinline]] void check_against_copies(Access access) {
   const auto& [wave, site, view, offset, bytes, element, lane, lane_count] = access;
   if (site.has(Site::kSignals)) {
     if (site.has(Site::kAcquires) || wave.block->launch.code.traits.waits_for_others) return;

@@ -14,6 +14,21 @@ void mark(Buffer& buffer, size_t first, size_t end, Content content) {
   if (first < end) std::memset(buffer.contents() + first, int(content), end - first);
 }
 
+bool are_written(const Buffer& buffer, size_t first, size_t end) {
+  const Content* contents = buffer.contents();
+  if (end - first == 1) return contents[first] == Content::kWritten;
+  const auto differences = [&](size_t word) {
+    uint64_t eight;
+    std::memcpy(&eight, contents + word, 8);
+    return eight ^ 0x0101010101010101 * uint64_t(Content::kWritten);
+  };
+  if (end - first < 8) return !(differences(first) << (64 - 8 * (end - first)));
+  uint64_t found = differences(end - 8);
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (size_t word = first; word + 8 < end; word += 8) found |= differences(word);
+  return !found;
+}
+
 // A word counts as written once any of its bytes is.
 void mark_written(Buffer& buffer, size_t offset, size_t bytes) {
   if (!buffer.is_all_written) {
@@ -34,7 +49,7 @@ Origin& new_origin(WaveState& wave, const Site& site) {
   return wave.origins.back();
 }
 
-[[gnu::noinline]] Lanes read_each_lane(const Access& access) {
+[[gnu::noinline]] Lanes read_each_lane(Access access) {
   const Buffer& buffer = *access.view.buffer;
   const size_t step = access.bytes > access.element ? access.element : 0;
   Origin* origin = nullptr;
@@ -90,7 +105,7 @@ void report_with_use(const std::shared_ptr<const Finding>& origin, Party user) {
   report(finding);
 }
 
-[[gnu::noinline]] void write_garbage(const Access& access, Lanes lanes) {
+[[gnu::noinline]] void write_garbage(Access access, Lanes lanes) {
   const auto& [wave, site, view, offset, bytes, element, lane, lane_count] = access;
   Buffer& buffer = *view.buffer;
   const bool is_followed =
@@ -137,35 +152,27 @@ void begin_block(BlockState& block) {
   for (WaveState& wave : block.waves) wave.origins.clear();
 }
 
-Lanes read(const Access& access) {
+[[gnu::always_inline]] Lanes read(const Access& access) {
   const Buffer& buffer = *access.view.buffer;
   if (buffer.is_all_written) return 0;
-  const Content* contents = buffer.contents();
-  size_t word = access.first_word();
-  const size_t end = access.end_word();
-  uint64_t differs = 0;
-  for (uint64_t eight; word + 8 <= end; word += 8) {
-    std::memcpy(&eight, contents + word, 8);
-    differs |= eight ^ 0x0101010101010101 * uint64_t(Content::kWritten);
-  }
-#pragma clang loop vectorize(disable) unroll(disable)
-  for (; word < end; word++) differs |= contents[word] != Content::kWritten;
-  return differs ? read_each_lane(access) : 0;
+  return are_written(buffer, access.first_word(), access.end_word()) ? 0 : read_each_lane(access);
 }
 
-void write(const Access& access, Lanes with_garbage) {
+[[gnu::always_inline]] void write(const Access& access, Lanes with_garbage) {
   mark_written(*access.view.buffer, access.offset, access.bytes);
   with_garbage &= lane_range(access.lane, access.lane_count);
   if (with_garbage) write_garbage(access, with_garbage);
 }
 
-void check_atomic(const Access& access) {
-  const Lanes lanes = read(access);
-  if (!lanes) return;
+[[gnu::noinline]] static void report_atomic(Access access, Lanes lanes) {
   Lock lock(state_mutex());
   report_with_use(
       explain(access.wave, access.wave.origins.back(), lanes),
       access.wave.party("an atomic operation builds on the value", access.site, first_lane(lanes)));
+}
+
+void check_atomic(const Access& access) {
+  if (const Lanes lanes = read(access)) report_atomic(access, lanes);
 }
 
 void note_absent(WaveState& wave, const Site& site, Lanes running, Lanes absent) {

@@ -27,7 +27,7 @@ _SIMPLIFY = "thinlto-pre-link<O2>"
 # merged or speculated, and no fault dropped as undefined.
 _SIMPLIFY_OBSERVED = (
     "forceattrs,cgscc(devirt<2>(inline,function(lower-expect,sroa,early-cse,instsimplify,"
-    "simplifycfg,lower-constant-intrinsics,loop(loop-unroll-full),sroa,early-cse,instsimplify,"
+    "simplifycfg,lower-constant-intrinsics,loop(loop-rotate,loop-unroll-full),sroa,early-cse,instsimplify,"
     "adce,simplifycfg)))"
 )
 _OBSERVED_OPTIONS = (

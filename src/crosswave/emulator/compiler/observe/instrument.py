@@ -147,7 +147,7 @@ class _Function:
             if op is access.first:
                 self._use(access.root, op.location)
                 site = self.access_sites.describe(access)
-                garbage = observe(b, "access", site, value=access.root, type_="i1")
+                garbage = observe(b, "read", site, value=access.root, type_="i1")
                 for piece in access.pieces:
                     self.taint.set(piece, garbage)
             b.append(op)
@@ -164,7 +164,7 @@ class _Function:
             self._use(first.args[1], first.location, in_libraries=True)
             garbage = FALSE
         self.uses.append((site, garbage))
-        is_in_doubt = observe(b, "access", site, value=access.root, lanes=garbage, type_="i1")
+        is_in_doubt = observe(b, "write", site, value=access.root, lanes=garbage, type_="i1")
         b.block.ops += access.pieces
         observe(b, "stored", site, is_in_doubt)
 

@@ -16,7 +16,7 @@ from crosswave.emulator.compiler.scalar import Op, Program
 TRUE, FALSE, NO_VALUE = const("i1", 1), const("i1", 0), Op("undef", "i64")
 DESCRIPTION = "observed kernel"
 
-_SITE = struct.Struct("<3IH2B2Iq3Q")
+_SITE = struct.Struct("<3IH2B2Iq4Q")
 
 
 class Flag(IntFlag):
@@ -54,7 +54,8 @@ class Site:
         follows, repeats = (sum((g == gap) << n for n, g in gaps.items()) for gap in (self.size, 0))
         shift = shape.chunk.bit_length() - 1 if steps else 0
         head = self.index, self.place, self.size, self.flags, self.alignment, shift, self.group
-        tail = self.extent, self.offset, self.sources, follows, repeats
+        pace = -(-(4 << 32) // self.size) if self.size else 0
+        tail = self.extent, self.offset, pace, self.sources, follows, repeats
         return _SITE.pack(*head, *tail) + struct.pack(f"<{len(steps)}q", *steps)
 
 
