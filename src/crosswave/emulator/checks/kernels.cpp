@@ -36,7 +36,7 @@ template <bool kWrites>
   bounds::check_alignment(access);
   if (access.view.has_unordered_copy) streams::check_against_copies(access);
   if (!kWrites) {
-    if (is_timed) races::check_read(access);
+    if (is_timed && !access.site.has(Site::kMayGoUnused)) races::check_read(access);
     access.view.read.add(access.range());
     return needs_value ? unwritten::read(access) : 0;
   }

@@ -57,6 +57,15 @@ class Checks final : public Observer {
 
   void fills(void* to, size_t size) override { copies(to, nullptr, size); }
 
+  // What a maths routine does to its operands is not known, so it may have written any part.
+  void library_uses(const void* operand) override {
+    Lock lock(state_mutex());
+    const auto buffer = buffers().holder(operand);
+    if (!buffer || !running) return;
+    running->use(buffer);
+    buffer->is_all_written = true;
+  }
+
   void launches(const ObservedLaunch& launch, WaveContext& shared_fields) override {
     static std::atomic<uint64_t> count;
     Work& work = *running->work;

@@ -21,9 +21,10 @@ struct Site {
     kSignals = 4,   // Atomic or volatile.
     kAcquires = 8,  // It signals, and what it reads is used.
     kNeedsValue = 16,
-    kCopies = 32,     // It stores what was loaded from global memory, unchanged.
-    kWholeGrid = 64,  // Of a fence or a barrier.
-    kNamed = 128,     // A barrier at which waves may meet from different places.
+    kCopies = 32,        // It stores what was loaded from global memory, unchanged.
+    kWholeGrid = 64,     // Of a fence or a barrier.
+    kNamed = 128,        // A barrier at which waves may meet from different places.
+    kMayGoUnused = 256,  // A load that cannot be held to race.
   };
 
   bool has(Flag flag) const { return flags & flag; }

@@ -8,6 +8,7 @@
 
 #include "compiler.h"
 #include "heap.h"
+#include "observer.h"
 #include "operation.h"
 #include "settings.h"
 #include "support.h"
@@ -91,6 +92,7 @@ hipError_t crosswave_submit(hipStream_t stream, const std::function<void()>& wor
 }
 
 size_t crosswave_bytes_at(const void* address) {
+  if (observer) observer->library_uses(address);
   const auto allocation = heap().find(address);
   return allocation ? allocation->start + allocation->size - static_cast<const char*>(address) : 0;
 }

@@ -39,6 +39,11 @@ Heap::Heap() : used_(kMostDevices) {
         "lift the limit with ulimit -v unlimited");
   }
   range_ = reinterpret_cast<char*>(align_up(reinterpret_cast<size_t>(range), kHugePage));
+  // Linux limits the number of mappings, and joins closed neighbours only if they have the same
+  // flags and stem from one that had been written. An observer closes many.
+  madvise(range_, kHeapRange, MADV_NOHUGEPAGE);
+  if (mprotect(range_, kPage, PROT_READ | PROT_WRITE) == 0) *range_ = 0;
+  mprotect(range_, kPage, PROT_NONE);
 }
 
 char* Heap::map_region(size_t size) {
@@ -58,7 +63,7 @@ char* Heap::map_region(size_t size) {
     start = taken_until;
   }
   if (mprotect(range_ + start, size, PROT_READ | PROT_WRITE) != 0) return nullptr;
-  madvise(range_ + start, size, fills_large_pages ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  if (fills_large_pages) madvise(range_ + start, size, MADV_HUGEPAGE);
   regions_[start] = size;
   cursor_ = start + size;
   return range_ + start;
@@ -109,8 +114,9 @@ void Heap::release(const void* address) {
     free_pieces_[room_for(size)].push_back(start);
   } else {
     if (const auto file = files_.extract(start - range_)) close(file.mapped());
-    mmap(start, regions_.extract(start - range_).mapped(), PROT_NONE, kAnonymous | MAP_FIXED, -1,
-         0);
+    const size_t mapped = regions_.extract(start - range_).mapped();
+    mmap(start, mapped, PROT_NONE, kAnonymous | MAP_FIXED, -1, 0);
+    madvise(start, mapped, MADV_NOHUGEPAGE);
   }
 }
 

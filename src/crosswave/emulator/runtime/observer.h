@@ -43,6 +43,7 @@ class Observer {
   // These come from inside a stream's work. An event's recording is known by an address.
   virtual void copies(void* target, const void* source, size_t size) = 0;
   virtual void fills(void* target, size_t size) = 0;
+  virtual void library_uses(const void* operand) = 0;
   virtual void launches(const ObservedLaunch& launch, WaveContext& shared_fields) = 0;
   virtual void records(const void* recording) = 0;
   virtual void awaits(const void* recording) = 0;

@@ -1,13 +1,12 @@
 """Finds the accesses that the user wrote, each of which lowering has cut into scalar pieces."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from crosswave.emulator.compiler.abi import Context
 from crosswave.emulator.compiler.graph import closure
 from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED
 from crosswave.emulator.compiler.observe.sites import Flag, Site, Sites
-from crosswave.emulator.compiler.scalar import EFFECTS, FLOATS, Op, bits_of, split_offset
+from crosswave.emulator.compiler.scalar import EFFECTS, FLOATS, Block, Op, bits_of, split_offset
 
 _ACCESSES = ("load", "store", "atomic")
 _LAUNCH_DATA = (Context.ARGUMENTS, Context.IMPLICIT_ARGUMENTS, Context.DISPATCH_PACKET)
@@ -75,11 +74,15 @@ def signals(op: Op) -> bool:
 
 
 class AccessSites:
-    """Describes the accesses of one function. `ops` are all of its operations."""
+    """Describes the accesses of one function."""
 
-    def __init__(self, sites: Sites, ops: list[Op], conditions: list[Op]) -> None:
+    def __init__(self, sites: Sites, blocks: list[Block]) -> None:
         self._sites = sites
-        self._uses = Counter([*conditions, *(arg for op in ops for arg in op.args)])
+        ops = [op for block in blocks for op in (*block.phis, *block.ops)]
+        self._used = {*(b.condition for b in blocks), *(arg for op in ops for arg in op.args)}
+        self._used_at_once = {
+            op for b in blocks for op in {arg for user in b.ops for arg in user.args} & {*b.ops}
+        }
         self._confirmed = {
             split_offset(op.args[0])
             for op in ops
@@ -108,10 +111,14 @@ class AccessSites:
             Flag.WRITES: first.opcode != "load",
             Flag.SHARED: first.space == SHARED,
             Flag.SIGNALS: signals(first) or is_guess,
-            Flag.ACQUIRES: signals(first) and any(self._uses[piece] for piece in access.pieces),
+            Flag.ACQUIRES: signals(first) and not self._used.isdisjoint(access.pieces),
             # An atomic load may poll a word that is yet to be written.
             Flag.NEEDS_VALUE: reads and not (first.opcode == "load" and "atomic" in first.flags),
             Flag.COPIES: copies,
+            # In rocPRIM every wave may load a value that only one, on a later branch, will use.
+            Flag.MAY_GO_UNUSED: first.opcode == "load"
+            and self._used_at_once.isdisjoint(access.pieces)
+            and not self._sites.is_users_own(first.location),
         }
         return Flag(sum(flag for flag, holds in facts.items() if holds))
 

@@ -67,8 +67,7 @@ class _Function:
     def __init__(self, sites: Sites, layout: Layout, fences_matter: bool) -> None:
         self.sites, self.layout, self.fences_matter = sites, layout, fences_matter
         ops = [op for block in layout.order for op in (*block.phis, *block.ops)]
-        conditions = [block.condition for block in layout.order if block.condition]
-        self.access_sites = AccessSites(sites, ops, conditions)
+        self.access_sites = AccessSites(sites, layout.order)
         self.accesses = {
             piece: access
             for block in layout.order

@@ -29,6 +29,7 @@ class Flag(IntFlag):
     COPIES = 32
     WHOLE_GRID = 64
     NAMED = 128
+    MAY_GO_UNUSED = 256
 
 
 @dataclass
