@@ -1,5 +1,6 @@
 """cuBLAS and its kin: what programs link, and what the emulator makes of their calls."""
 
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ import vendor
 from elftools.elf.elffile import ELFFile
 
 from crosswave.emulator.adapter_libraries import WARNINGS, adapter_prefix
+from crosswave.porting.vocabulary import standard_vocabulary
 from crosswave.toolchain.exports import soname_of
 from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.maths_libraries import maths_libraries
@@ -16,6 +18,14 @@ from crosswave.toolchain.reporter import Reporter
 
 CHECKS = Path(__file__).with_name("libraries")
 PROGRAMS = Path(__file__).with_name("programs") / "libraries"
+DECLARATION = re.compile(r"API\s+(cu\w+)\s*\(([^(){};]*)\)\s*;")
+CMAKE_LISTS = """\
+cmake_minimum_required(VERSION 3.21)
+project(host C)
+find_package(CUDAToolkit REQUIRED)
+add_executable(host host.c)
+target_link_libraries(host CUDA::cudart CUDA::cublas CUDA::cufft CUDA::curand CUDA::cusolver)
+"""
 MISUSES = """\
 #include <cublas_v2.h>
 #include <cuda_runtime.h>
@@ -111,3 +121,46 @@ def test_the_stand_ins_have_the_names_and_routines_of_amds_libraries():
     for path in real:
         exported = {name for name in dynamic_section(path)[1] if name.startswith("hip")}
         assert set(ours[soname_of(path)]) >= exported
+
+
+def test_a_call_with_nvidias_parameters_compiles(crosswave, tmp_path):
+    """For each routine in NVIDIA's headers that has a counterpart in the toolchain."""
+    present = {r for each in maths_libraries(ready_toolchain(Reporter())) for r in each.routines}
+    renamed = standard_vocabulary().renames
+    text = "".join(h.read_text() for h in vendor.nvidia_headers().glob("*.h") if h.stem != "cublas")
+    lines = {
+        header: f"#include <{header}.h>"
+        for header in ("cublasLt", "cublasXt", "cufftXt", "cusolverDn")
+    }
+    for name, parameters in DECLARATION.findall(re.sub(r"(?s)/\*.*?\*/|//[^\n]*", " ", text)):
+        ours = renamed.get(name.encode(), b"").decode()
+        arguments = ", ".join(re.findall(r"[\s*](\w+)[\s\[\]]*(?:,|$)", parameters))
+        if ours in present or ours.startswith("cw"):
+            lines[name] = (
+                f"void of_{name}({' '.join(parameters.split())}) {{ {name}({arguments}); }}"
+            )
+    known = re.compile(
+        r"cufftGetProperty|cublasGemmBatchedEx_64|cusparse(SpVV|\w+2gebs[rc])_bufferSize"
+    )
+    (tmp_path / "calls.cpp").write_text(
+        "\n".join(v for k, v in lines.items() if not known.match(k))
+    )
+
+    crosswave("-c", "calls.cpp", cwd=tmp_path, command="crosswave-nvcc")
+
+    assert len(lines) > 1000
+
+
+@pytest.mark.skipif(not shutil.which("cmake"), reason="needs cmake")
+@pytest.mark.parametrize("is_ported", [False, True])
+def test_cmake_finds_the_libraries(crosswave, tmp_path, is_ported):
+    (tmp_path / "cuda").mkdir()
+    shutil.copy(PROGRAMS / "host.c", tmp_path / "cuda")
+    (tmp_path / "cuda/CMakeLists.txt").write_text(CMAKE_LISTS)
+    if is_ported:
+        crosswave("port", "cuda", "-o", "hip", cwd=tmp_path)
+    steps = f"cmake -S {'hip' if is_ported else 'cuda'} -B out && cmake --build out && out/host"
+
+    done = crosswave("exec", "--gpu", "mi210", "sh", "-c", steps, cwd=tmp_path)
+
+    assert done.stdout.endswith("\n13\n")

@@ -37,6 +37,12 @@ def interface_folder(toolchain: Toolchain) -> Path:
     return _root(toolchain) / "interface"
 
 
+def maths_targets(toolchain: Toolchain) -> dict[str, str]:
+    """CMake's target for each of AMD's maths libraries."""
+    names = declared_names(toolchain)
+    return {row["hip"]: row["target"] for row in read_table(_LINKS) if row["hip"] in names}
+
+
 def _root(toolchain: Toolchain) -> Path:
     def fill(draft: Path) -> None:
         libraries = draft / "lib64"

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from crosswave.build.cuda_headers import cuda_include_folder
 from crosswave.build.flags import TOOLKIT_MARKER
-from crosswave.build.libraries import library_folder
+from crosswave.build.libraries import library_folder, maths_targets
 from crosswave.build.options import NATIVE_WARP_MACRO, Warp
 from crosswave.porting.build_files.level import cuda_version
 from crosswave.toolchain.cache import cache_root, digest, ensure_folder, replacing
@@ -24,6 +24,7 @@ ROCM_FOLDER = "rocm"
 # -P keeps a file of the project's from standing in for a module.
 _PYTHON = (sys.executable, "-P")
 _PACKAGES = Path(__file__).with_name("cmake")
+_LIBRARY_PACKAGE = Path(__file__).with_name("tables") / "library-config.cmake"
 _AMD_FOLDERS = ("hip", "hipcub", "rocprim", "thrust", "hipblas-common", "rocrand")
 
 
@@ -63,15 +64,21 @@ def _rocm_folder(toolkit: Path, toolchain: Toolchain) -> Path:
     """
     root, hipcc = toolkit / ROCM_FOLDER, toolkit / "bin/hipcc"
     version = "{}.{}.0".format(*toolchain.hip_version)
-    packages = {path: path.read_text() for path in sorted(_PACKAGES.iterdir())}
+    packages = {path.name: path.read_text() for path in sorted(_PACKAGES.iterdir())}
+    targets, template = maths_targets(toolchain), _LIBRARY_PACKAGE.read_text()
+    for name, target in targets.items():
+        packages[f"{name}-config.cmake"] = template.replace("@NAME@", name).replace(
+            "@TARGET@", target
+        )
 
     def fill(folder: Path) -> None:
-        for path, text in packages.items():
-            package = folder / "lib/cmake" / path.name.partition("-config")[0]
+        for name, text in packages.items():
+            package = folder / "lib/cmake" / name.partition("-config")[0]
             package.mkdir(parents=True, exist_ok=True)
-            (package / path.name).write_text(text.replace("@VERSION@", version))
+            (package / name).write_text(text.replace("@VERSION@", version))
         (folder / "include").symlink_to(toolkit / "include")
-        (folder / "lib/libamdhip64.so").symlink_to(toolkit / "lib64/libamdhip64.so")
+        for name in ("amdhip64", *targets):
+            (folder / f"lib/lib{name}.so").symlink_to(toolkit / f"lib64/lib{name}.so")
         (folder / "bin").mkdir()
         (folder / "bin/hipcc").symlink_to(hipcc)
         # CMake refuses a compiler named hipcc, and asks clang where ROCm is. Its probes ask for

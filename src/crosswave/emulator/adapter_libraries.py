@@ -76,6 +76,10 @@ def build_adapter(name: str, folder: Path, toolchain: Toolchain, runtime: Path) 
     return ensure_folder(folder, fill) / FILE_NAME
 
 
+def engine_folder(engine: str) -> Path:
+    return install(SOURCES / f"{engine}.toml", cache_root() / "engines", engine, Reporter())
+
+
 def _build(
     row: dict[str, str], toolchain: Toolchain, runtime: Path, scratch: Path, folder: Path
 ) -> None:
@@ -84,7 +88,7 @@ def _build(
     command += ["-iquote", str(SOURCES), "-iquote", str(_RUNTIME)]
     link = [*toolchain.linker(), *_LINK_FLAGS, str(runtime), "-o", str(folder / FILE_NAME)]
     if engine := row["engine"]:
-        root = install(SOURCES / f"{engine}.toml", cache_root() / "engines", engine, Reporter())
+        root = engine_folder(engine)
         command += ["-isystem", str(root / "include"), "-I", str(root)]
         link += [*map(str, root.glob(f"lib/lib{engine}.so.?")), "-Xlinker", f"-rpath={root}/lib"]
 

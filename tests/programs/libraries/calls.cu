@@ -1,5 +1,6 @@
 // The maths libraries under their CUDA names, in the forms that AMD's headers do not take as they
 // are.
+#include <cublas.h>
 #include <cublasLt.h>
 #include <cublasXt.h>
 #include <cublas_v2.h>
@@ -45,6 +46,18 @@ void product_in_the_hosts_memory() {
   CHECK(!cublasXtCreate(&xt) && !cublasXtDeviceSelect(xt, 1, &device));
   CHECK(!cublasXtDgemm(xt, CUBLAS_OP_T, CUBLAS_OP_N, 2, 1, 2, &one, a, 3, b, 2, &one, c, 2));
   CHECK(c[0] == 18 && c[1] == 38 && !cublasXtDestroy(xt));
+}
+
+void calls_without_a_handle() {
+  const float values[] = {1, 2, 3, 4};
+  float *a, *c = managed<float>(4);
+  CHECK(!cublasInit() && !cublasAlloc(4, sizeof *a, (void**)&a));
+  CHECK(!cublasSetVector(4, sizeof *a, values, 1, a, 1));
+  cublasSgemm('T', 'n', 2, 2, 2, 2, a, 2, a, 2, 0, c, 2);
+  CHECK(cublasSdot(4, c, 1, a, 1) == 10 + 2 * 22 + 3 * 22 + 4 * 50 && !cublasGetError());
+  cublasSgemv('x', 2, 2, 1.0f, a, 2, a, 1, 0.0f, c, 1);
+  const cublasStatus error = cublasGetError();
+  CHECK(error && !cublasGetError() && !cublasFree(a) && !cublasShutdown());
 }
 
 void descriptors() {
@@ -103,6 +116,7 @@ int main() {
   CHECK(cublasCreate(&blas) == CUBLAS_STATUS_SUCCESS);
   products_of_halves(blas);
   product_in_the_hosts_memory();
+  calls_without_a_handle();
   descriptors();
   complex_numbers(blas);
   random_numbers();

@@ -1,7 +1,4 @@
 // Complex transforms spread over GPUs. Each GPU has a slab of the data, always in natural order.
-#include <algorithm>
-#include <cstring>
-
 #include "plan.h"
 
 namespace adapter {
@@ -75,13 +72,14 @@ size_t whole_size(const void* descriptor) {
 
 void gather(const void* descriptor, void* whole) {
   each_slab(descriptor, [=](void* slab, size_t offset, size_t size) {
-    std::memcpy(static_cast<char*>(whole) + offset, slab, size);
+    require_success(hipMemcpy(static_cast<char*>(whole) + offset, slab, size, hipMemcpyDefault));
   });
 }
 
 void scatter(const void* whole, const void* descriptor) {
   each_slab(descriptor, [=](void* slab, size_t offset, size_t size) {
-    std::memcpy(slab, static_cast<const char*>(whole) + offset, size);
+    require_success(
+        hipMemcpy(slab, static_cast<const char*>(whole) + offset, size, hipMemcpyDefault));
   });
 }
 
@@ -107,7 +105,9 @@ void copy_slabs(hipfftHandle plan, void* target, void* source, hipfftXtCopyType 
 void execute_slabs(hipfftHandle plan, hipLibXtDesc* input, hipLibXtDesc* output, int direction) {
   const Transform& transform = find<Plan>(plan).transform();
   const bool forward = is_forward(transform, direction);
-  move_through(input, output, [&](void* whole) { compute(transform, whole, whole, forward); });
+  move_through(input, output, [&](void* whole) {
+    Call(Context()).run_and_wait([&] { compute(transform, whole, whole, forward); });
+  });
 }
 
 PROVIDE(hipfftXtSetGPUs, set_devices);

@@ -15,4 +15,17 @@
 
 #include "end_types.h"
 
+/* cuRAND gives these without const. */
+#ifdef __cplusplus
+extern "C++" {
+inline hiprandStatus_t hiprandGetScrambleConstants32(unsigned** constants) {
+  return hiprandGetScrambleConstants32(const_cast<const unsigned**>(constants));
+}
+
+inline hiprandStatus_t hiprandGetScrambleConstants64(unsigned long long** constants) {
+  return hiprandGetScrambleConstants64(const_cast<const unsigned long long**>(constants));
+}
+}
+#endif
+
 #endif
