@@ -48,19 +48,24 @@ class Outcome:
     seconds: float
 
 
-def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+def sample_parser(description: str | None, work: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("names", metavar="NAME", nargs="*", help="default: a whole group")
-    parser.add_argument(
-        "--group", metavar="NAME[,NAME...]", default="core", help="default: %(default)s"
-    )
     parser.add_argument(
         "--gpu", metavar="NAME[,NAME...]", default="mi210,rx7900xtx", help="default: %(default)s"
     )
     parser.add_argument(
-        "--work", metavar="DIR", type=Path, default=ROOT / "build/cuda-samples",
-        help="where the builds, logs and results are kept (default: build/cuda-samples)",
+        "--work", metavar="DIR", type=Path, default=ROOT / work,
+        help=f"where the builds, logs and results are kept (default: {work})",
     )  # fmt: skip
+    return parser
+
+
+def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
+    parser = sample_parser(__doc__, "build/cuda-samples")
+    parser.add_argument(
+        "--group", metavar="NAME[,NAME...]", default="core", help="default: %(default)s"
+    )
     parser.add_argument(
         "--resume", action="store_true", help="keep the passes of earlier runs; try only the rest"
     )

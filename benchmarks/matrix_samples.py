@@ -5,7 +5,6 @@ Three need more than 64 KiB of shared memory for their fast kernels, and fall ba
 Those are built once more, with their own switch for 64 KiB.
 """
 
-import argparse
 import re
 import shutil
 import signal
@@ -60,19 +59,6 @@ VARIANTS = {
 }
 
 
-def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", metavar="NAME", nargs="*", help="samples (default: all)")
-    parser.add_argument(
-        "--gpu", metavar="NAME[,NAME...]", default="mi210,rx7900xtx", help="default: %(default)s"
-    )
-    parser.add_argument(
-        "--work", metavar="DIR", type=Path, default=ROOT / "build/matrix-samples",
-        help="where the builds and logs are kept (default: build/matrix-samples)",
-    )  # fmt: skip
-    return parser.parse_args(words)
-
-
 def build(source: Path, folder: Path, variant: Variant, gpus: Sequence[str]) -> str:
     """The reason why the variant does not build, if it does not."""
     edited = folder.with_name(f"{folder.name}.source")
@@ -111,7 +97,8 @@ def check(source: Path, folder: Path, gpus: Sequence[str]) -> Iterator[list[str]
 
 
 def main(words: Sequence[str]) -> int:
-    arguments, terminal = parse_arguments(words), Terminal()
+    arguments = cuda_samples.sample_parser(__doc__, "build/matrix-samples").parse_args(words)
+    terminal = Terminal()
     gpus = list(dict.fromkeys(find_gpu(name).name for name in arguments.gpu.split(",")))
     tree = install(ROOT / "tests/samples.toml", cache_root() / "samples", "the samples", terminal)
     shutil.copytree(tree / "Common", arguments.work / "Common", dirs_exist_ok=True)
