@@ -166,9 +166,13 @@ def test_openmp_code_of_both_compilers_shares_one_team(shell):
         #include <stdio.h>
         extern "C" int tripled(int);
         int thread();
+        __global__ void escapes(float4* out) {  // OpenMP's code for GPUs would share `local`.
+          float local[4] = {1};
+          *out = *reinterpret_cast<float4*>(&local[0]);
+        }
         int main() {
-          int sum = 0;
-          #pragma omp parallel num_threads(3) reduction(+ : sum)
+          int sum = 0, team = 3;
+          #pragma omp parallel num_threads(team) reduction(+ : sum)
           sum += tripled(omp_get_thread_num() * thread());
           printf("%d", sum);
         }
@@ -177,7 +181,7 @@ def test_openmp_code_of_both_compilers_shares_one_team(shell):
         "triple.cu": TRIPLE,
     }
     script = """
-    nvcc -c -Xcompiler -fopenmp main.cu triple.cu
+    nvcc -c -Xcompiler -fopenmp,-Wall,-Werror main.cu triple.cu
     g++ -fopenmp thread.cpp main.o triple.o -lcudart; ./a.out
     """
 

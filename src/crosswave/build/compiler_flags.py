@@ -31,8 +31,16 @@ _LANGUAGES = {language.value: language for language in Language} | {"none": None
 _LEVELS = {"": "1", "g": "1", "fast": "3", "4": "3", "5": "3"} | {
     level: level for level in "0123sz"
 }
-# Clang ignores -fopenmp in a device pass, but both sides must see the same declarations.
-_OPENMP_ON_DEVICE = ("-Xclang", "-fopenmp-simd", "-D_OPENMP=202011")
+# Both sides must see the same declarations, but with any OpenMP flag clang would compile kernels
+# for OpenMP's own GPU runtime. So the device's pass skips the pragmas, and what only they use.
+# Under a later version, omp.h would need them.
+_OPENMP_ON_DEVICE = (
+    "-D_OPENMP=201511",
+    "-Xclang",
+    "-Wno-unused",
+    "-Xclang",
+    "-Wno-unused-parameter",
+)
 
 
 class _Flag(NamedTuple):
