@@ -17,6 +17,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from crosswave.build.options import LINES_VARIABLE
 from crosswave.cli.terminal import Terminal, guarded, print_table
 from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.models import find_gpu
@@ -33,6 +34,7 @@ WAIVED = re.compile(r"waiv|skipping|\b(no|not|requires?)\b.*exiting|^\[@\]", re.
 FAILED = re.compile(r"\bFAIL|[Tt]est failed|ERROR!|MISMATCH")
 # What best explains a miss, first to last.
 REASONS = (
+    r"^crosswave: \d+ findings?: .*",
     r"^crosswave: .*\n  (?!hint).*",
     r".*\berror: .*",
     r"^crosswave: .*",
@@ -68,6 +70,9 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     )
     parser.add_argument(
         "--resume", action="store_true", help="keep the passes of earlier runs; try only the rest"
+    )
+    parser.add_argument(
+        "--check", action="store_true", help="run under --check, so that any finding is a miss"
     )
     return parser.parse_args(words)
 
@@ -131,9 +136,9 @@ def build(source: Path, folder: Path, gpus: Sequence[str], *variables: str) -> s
     return f"build: {reason_in(log)}" if status else ""
 
 
-def run(folder: Path, gpu: str, count: str) -> Outcome:
+def run(folder: Path, gpu: str, count: str, checked: bool = False) -> Outcome:
     started = time.monotonic()
-    words = ["--gpu", gpu, "--count", count, "make", "--silent", "run"]
+    words = ["--gpu", gpu, "--count", count, *["--check"] * checked, "make", "--silent", "run"]
     miss = judge_run(*execute(words, folder, f"run-{gpu}.log", RUN_SECONDS))
     return Outcome(miss, time.monotonic() - started)
 
@@ -150,6 +155,7 @@ def main(words: Sequence[str]) -> int:
     tree = install(ROOT / "tests/samples.toml", cache_root() / "samples", "the samples", terminal)
     boost = ROOT / "benchmarks/cuda_samples_boost.toml"
     os.environ["CPLUS_INCLUDE_PATH"] = str(install(boost, tree.parent, "Boost", terminal))
+    os.environ.update({LINES_VARIABLE: "1"} if arguments.check else {})
     shutil.copytree(tree / "Common", work / "Common", dirs_exist_ok=True)
 
     table, passes = [["SAMPLE", *gpus, "REASON"]], dict.fromkeys(gpus, 0)
@@ -161,7 +167,9 @@ def main(words: Sequence[str]) -> int:
         if waiting := [gpu for gpu in gpus if gpu not in outcomes or outcomes[gpu].miss]:
             miss = build(tree / "Samples" / row["sample"], folder, gpus)
             for gpu in waiting:
-                outcomes[gpu] = Outcome(miss, 0) if miss else run(folder, gpu, row["gpus"])
+                outcomes[gpu] = (
+                    Outcome(miss, 0) if miss else run(folder, gpu, row["gpus"], arguments.check)
+                )
                 terminal.note(
                     f"{folder.name} as {gpu}: {outcomes[gpu].miss or cell(outcomes[gpu])}"
                 )

@@ -5,7 +5,9 @@ import re
 import shutil
 from pathlib import Path
 
+import jsonschema
 import pytest
+import vendor
 
 from crosswave.run.checking.findings import HINTS
 
@@ -100,7 +102,9 @@ def test_text_json_and_sarif_tell_the_same(crosswave, project):
         )
 
     (finding,) = json.loads((project / "found.json").read_text())["findings"]
-    (result,) = json.loads((project / "found.sarif").read_text())["runs"][0]["results"]
+    log = json.loads((project / "found.sarif").read_text())
+    jsonschema.validate(log, json.loads(vendor.sarif_schema().read_text()))
+    (result,) = log["runs"][0]["results"]
     assert done.stdout == "done\n"
     assert f"one past.cu:2:42: error: {finding['message']} [out-of-bounds]" in done.stderr
     assert "kernel fill, block (0, 0, 0), thread (20, 0, 0)" in finding["message"]

@@ -84,7 +84,10 @@ def run_checked(
     counts = Counter(finding.code for finding in findings).most_common()
     kinds = ", ".join(f"{count} {code}" for code, count in counts)
     total = f"{len(findings)} finding{'s' * (len(findings) != 1)}: {kinds}"
-    print(f"crosswave: {total if findings else 'the checks found nothing'}", file=sys.stderr)
+    ending = f"; the program exited with {status}" if status else ""
+    print(
+        f"crosswave: {total if findings else 'the checks found nothing'}{ending}", file=sys.stderr
+    )
     return status or int(bool(findings))
 
 

@@ -81,10 +81,24 @@ __global__ void across_the_grid(int* line) {
   }
 }
 
+// Each block overwrites what the one before it has read.
+__global__ void shift_in_place(int* line, int* turn) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x, value = line[i + blockDim.x];
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    while (atomicCAS(turn, blockIdx.x + 1, blockIdx.x + 2) != blockIdx.x + 1) {
+    }
+  }
+  __syncthreads();
+  line[i] = value;
+}
+
 __global__ void increment(int* data) { data[threadIdx.x]++; }
 
+Array<> out(128);  // Freed after main.
+
 int main() {
-  Array<> parts(1024), lock(1), guarded(1), flag(1), out(128);
+  Array<> parts(1024), lock(1), guarded(1), flag(1), turn(1);
   Array<unsigned> ticket(1);
   Array<double> sum(1);
   Array<char> bytes(16);
@@ -94,6 +108,7 @@ int main() {
   harmless_garbage<<<1, 128>>>(out, fresh, scratch, to, from, 40);
   std::vector<Padded> back(128);
   cudaMemcpy(back.data(), to, 128 * sizeof(Padded), cudaMemcpyDeviceToHost);
+  shift_in_place<<<4, 128>>>(parts, turn);
   void* arguments[] = {&parts.data};
   cudaLaunchCooperativeKernel((void*)across_the_grid, 4, 128, arguments);
 

@@ -16,6 +16,10 @@ __global__ void global_bounds(int* out, const int* in, char* text, int n) {
   neighbour[t] = t;
 }
 
+__device__ __noinline__ void fill(int* from, int* to, int value) {
+  for (; from <= to; from++) *from = value;  // BUG out-of-bounds
+}
+
 __global__ void block_bounds(int* out, int n) {
   __shared__ int first[64], second[64];
   extern __shared__ int sized[];
@@ -28,6 +32,9 @@ __global__ void block_bounds(int* out, int n) {
   int local[4];
   for (int i = 0; i <= n; i++) local[i] = t + i;  // BUG out-of-bounds
   out[t] += local[t % 5];                         // BUG out-of-bounds
+  int walked[4];
+  fill(walked, walked + n, t);
+  out[t] += walked[t % 4];
 }
 
 __global__ void pointers(int* out, const int* freed, const float* floats, char* bytes, int* on_host,

@@ -64,6 +64,7 @@ struct Buffer : Label {
   bool is_all_written;  // Then `contents` means nothing.
   bool is_leak_if_kept = false;
   int openers = 0;
+  int surveys = 0;  // Of which of its pages the host has touched.
   uint64_t era = 0;
   uint64_t latest_write =
       0;  // A stamp of the latest launch that wrote; in shared memory, since the latest barrier.

@@ -87,6 +87,11 @@ void report_race(const WaveState& wave, const Doubt& race, bool writes) {
 bool compare(const Access& access, size_t word, Stamp mine, Stamp theirs, bool theirs_wrote) {
   WaveState& wave = access.wave;
   if (!unordered_maker(wave, access.view, theirs)) return false;
+  // A read has its value before its block signals, fence or no fence. Compaction in place, as in
+  // thrust::unique, relies on that.
+  const Work& work = wave.block->work;
+  const bool is_other_blocks = work.made(theirs) && work.block_of(theirs) != wave.block->index;
+  if (!theirs_wrote && is_other_blocks && wave.block->has_acquired) return false;
   if (!clash(mine, theirs)) return true;
   Doubt race = {&access.view, word, mine, theirs, theirs_wrote, {}};
   const Buffer& buffer = *access.view.buffer;

@@ -10,6 +10,8 @@
 namespace crosswave::checks::unwritten {
 namespace {
 
+constexpr int kMostSurveys = 8;  // Each takes as long as the buffer is, however small the launch.
+
 void mark(Buffer& buffer, size_t first, size_t end, Content content) {
   if (first < end) std::memset(buffer.contents() + first, int(content), end - first);
 }
@@ -134,7 +136,7 @@ void open(Buffer& buffer, const Running& running) {
   if (!buffer.is_on_host() || buffer.is_all_written) return;
   std::vector<unsigned char> pages(divide_up(buffer.size, kPage));
   const bool is_known = mincore(buffer.start, buffer.size, pages.data()) == 0;
-  if (!is_known || running.code.traits.waits_for_others ||
+  if (!is_known || ++buffer.surveys > kMostSurveys || running.code.traits.waits_for_others ||
       std::ranges::all_of(pages, [](unsigned char page) { return page & 1; })) {
     buffer.is_all_written = true;
     return;

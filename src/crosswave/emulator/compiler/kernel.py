@@ -31,6 +31,7 @@ _SIMPLIFY_OBSERVED = (
     "adce,simplifycfg)))"
 )
 _OBSERVED_OPTIONS = (
+    "-force-remove-attribute=noinline",  # A local array is checked only where its size is known.
     *("-force-attribute=sanitize_thread", "-simplifycfg-merge-cond-stores=false"),
     # Only the shortest loops that ask are unrolled, such as that over the words of a shuffle.
     *(

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from crosswave.binary.library_files import is_library_file
 from crosswave.diagnostics import Diagnostic, Place
 from crosswave.gpus.tables import read_table
 from crosswave.run.checking.places import Places, is_silenced_at, with_excerpt
@@ -28,6 +29,7 @@ _LONGEST_NAME = 120
 def read_findings(folder: Path, ignored: Collection[str]) -> list[Diagnostic]:
     files = files_by_process(folder, "findings")
     records = [r for path in files for r in read_records(path) if r and r["code"] not in ignored]
+    records = [record for record in records if not _is_a_librarys_affair(record)]
     places = Places(party for record in records for party in _parties(record))
     by_line: dict[tuple[str, str], Record] = {}
     racing = set()
@@ -44,6 +46,13 @@ def read_findings(folder: Path, ignored: Collection[str]) -> list[Diagnostic]:
         for (code, line), record in by_line.items()
         if code != "uninitialized" or line not in racing  # It only came before the write.
     ]
+
+
+def _is_a_librarys_affair(record: Record) -> bool:
+    """Nothing that the user writes can change how a library's kernel uses its shared memory."""
+    if record["code"] != "race" or "shared" not in record["allocation"]["kind"]:
+        return False
+    return all(is_library_file(record[key]["place"]["path"]) for key in ("party", "other"))
 
 
 def _parties(record: Record) -> Iterator[Record]:

@@ -1,25 +1,23 @@
 """Checks the index of each access to a local array, and keeps a bad one from harming the stack."""
 
 from crosswave.emulator.compiler.builder import Builder, const
+from crosswave.emulator.compiler.graph import closure
 from crosswave.emulator.compiler.observe.sites import Flag, Sites, observe
 from crosswave.emulator.compiler.scalar import Op, bits_of
 
 
 def check_local_access(b: Builder, sites: Sites, access: Op) -> None:
-    """Only where the address is one variable's plus some offsets."""
-    variables, offsets, terms = list[Op](), list[Op](), [access.args[0]]
-    while terms:
-        term = terms.pop()
-        if term.opcode == "add" and _holds_variable(term):
-            terms += term.args
-        else:
-            (variables if term.opcode == "private" else offsets).append(term)
-    if len(variables) != 1:
+    """Only where the address can come from one variable alone."""
+    roots = [op for op in closure([access.args[0]], _pointers) if not _pointers(op)]
+    if len(roots) != 1 or roots[0].opcode != "private":
         return
-    variable, size = variables[0], bits_of(access.accessed_type) // 8
-    offset = const("i32", 0)
-    for term in offsets:
-        offset = b.add(offset, term)
+    variable, size = roots[0], bits_of(access.accessed_type) // 8
+    # A difference is the last resort, as a variable whose address is used so is not interleaved.
+    pointer, offset = access.args[0], const("i32", 0)
+    while pointer.opcode == "add":
+        pointer, offset = pointer.args[0], b.add(offset, pointer.args[1])
+    if pointer is not variable:
+        offset = b.add(offset, b.binary("sub", pointer, variable))
     is_outside = b.compare("uge", offset, max(variable.number - size + 1, 0))
     if is_outside.is_const and not is_outside.number:
         return
@@ -32,8 +30,7 @@ def check_local_access(b: Builder, sites: Sites, access: Op) -> None:
     access.args[0] = b.offset(variable, b.binary("mul", elements, grain))
 
 
-def _holds_variable(address: Op) -> bool:
-    """Lowering keeps a pointer as the first operand of its sums."""
-    while address.opcode == "add":
-        address = address.args[0]
-    return address.opcode == "private"
+def _pointers(address: Op) -> list[Op]:
+    """Those that it is made from. Lowering keeps a pointer as the first operand of its sums."""
+    operands = {"add": slice(1), "phi": slice(None), "select": slice(1, None)}
+    return address.args[operands.get(address.opcode, slice(0))]
