@@ -124,6 +124,7 @@ void View::write(int64_t column, const T* values) const {
   });
 }
 
+// For the unoptimised unit.
 template void View::read(int64_t, Number*) const;
 template void View::write(int64_t, const Number*) const;
 

@@ -77,6 +77,42 @@ struct Rows {
   bool was_sorted;
 };
 
+// One triangle of a matrix, which is solved in the order of its lines, whichever way those run.
+template <class T>
+struct Triangle {
+  explicit Triangle(const Sparse& a)
+      : a(a), starts(a.rows + 1), pivots(a.rows, T(a.diagonal == HIPSPARSE_DIAG_TYPE_UNIT)) {
+    int64_t latest = 0;
+    each_entry(a, [&](int64_t i, int64_t j, int64_t k) {
+      const int64_t line = a.is_by_columns ? j : i;
+      if (std::exchange(latest, line) > line) require(false, "entry %ld is out of order", k);
+      starts[line + 1]++;
+      if (i == j && a.diagonal != HIPSPARSE_DIAG_TYPE_UNIT) pivots[i] = value(k);
+    });
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  }
+
+  T value(int64_t k) const { return conjugate_if(a.is_conjugated, static_cast<T*>(a.values)[k]); }
+
+  void solve(T* x) const {
+    const bool is_lower = a.fill == HIPSPARSE_FILL_MODE_LOWER;
+    for (int64_t step = 0; step < a.rows; step++) {
+      const int64_t line = is_lower ? step : a.rows - 1 - step;
+      if (a.is_by_columns) x[line] /= pivots[line];
+      for (int64_t k = starts[line]; k < starts[line + 1]; k++) {
+        const int64_t place = a.places[k];
+        const auto [i, j] = a.is_by_columns ? std::pair(place, line) : std::pair(line, place);
+        if (is_lower ? j < i : j > i) x[i] -= value(k) * x[j];
+      }
+      if (!a.is_by_columns) x[line] /= pivots[line];
+    }
+  }
+
+  const Sparse& a;
+  std::vector<int64_t> starts;
+  std::vector<T> pivots;
+};
+
 void write_values(const Elements& elements, const Sparse& matrix) {
   std::vector<Number> values;
   for (const Element& element : elements) values.push_back(element.value);
@@ -224,24 +260,20 @@ int64_t missing_diagonal(const Sparse& matrix) {
 int64_t solve_triangle(Number alpha, const Sparse& a, const View& b, const View& x) {
   b.expect_on_device();
   x.expect_on_device();
-  Rows rows(a);
-  const bool is_lower = a.fill == HIPSPARSE_FILL_MODE_LOWER;
   int64_t first_zero = -1;
-  std::vector<Number> values(a.rows);
-  for (int64_t column = 0; column < x.columns; column++) {
-    b.read(column, values.data());
-    for (int64_t step = 0; step < a.rows; step++) {
-      const int64_t i = is_lower ? step : a.rows - 1 - step;
-      Number sum = alpha * values[i];
-      for (const Element& e : rows[i]) {
-        if (is_lower ? e.column < i : e.column > i) sum -= e.value * values[e.column];
-      }
-      const Number pivot = a.diagonal == HIPSPARSE_DIAG_TYPE_UNIT ? 1 : rows.get(i, i);
-      if (pivot == 0.0 && (first_zero < 0 || i < first_zero)) first_zero = i;
-      values[i] = sum / pivot;
+  in_working_type(a.type, [&]<class T>(T) {
+    if (a.type != kTypeOf<T>) lacks("narrow types");
+    const Triangle<T> triangle(a);
+    const auto zero = std::find(triangle.pivots.begin(), triangle.pivots.end(), T(0));
+    if (zero != triangle.pivots.end()) first_zero = zero - triangle.pivots.begin();
+    std::vector<T> values(a.rows);
+    for (int64_t column = 0; column < x.columns; column++) {
+      b.read(column, values.data());
+      for (T& value : values) value *= narrow<T>(alpha);
+      triangle.solve(values.data());
+      x.write(column, values.data());
     }
-    x.write(column, values.data());
-  }
+  });
   return first_zero;
 }
 

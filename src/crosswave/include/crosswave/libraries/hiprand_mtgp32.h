@@ -7,4 +7,6 @@
 #include <hiprand/hiprand_mtgp32_host.h>
 #include <rocrand/rocrand_mtgp32_11213.h>
 
+typedef mtgp32_kernel_params_t mtgp32_kernel_params;
+
 #endif
