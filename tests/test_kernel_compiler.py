@@ -20,3 +20,37 @@ def test_generated_kernels_agree_with_scalar_code(run_source, isa, gpu, seed):
     printed = run_source(program, gpu=gpu, env={"CROSSWAVE_ISA": isa}).stdout
 
     assert printed.splitlines() == [f"{number} agrees" for number in range(KERNELS)]
+
+
+LARGE_FRAME = """\
+#include <cstdio>
+__global__ void fold(int* out, const int* in, const int* start, int rounds) {
+  int factors[12], sums[160] = {};
+  for (int i = 0; i < 12; i++) factors[i] = start ? start[i] : i;
+  for (int round = 0; round < rounds; round++) {
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < 160; i++)
+      sums[i] = sums[i] * factors[i % 12] + in[round * 64 + threadIdx.x] + i;
+  }
+#pragma unroll
+  for (int i = 0; i < 160; i++) out[i * 64 + threadIdx.x] = sums[i];
+}
+int main() {
+  int *out, *in, right = 0;
+  cudaMallocManaged(&out, 160 * 64 * 4);
+  cudaMallocManaged(&in, 128 * 4);
+  for (int i = 0; i < 128; i++) in[i] = i + 1;
+  fold<<<1, 64>>>(out, in, in, 2);
+  cudaDeviceSynchronize();
+  for (int n = 0; n < 160 * 64; n++) {
+    const int i = n / 64, t = n % 64;
+    right += out[n] == (in[t] + i) * in[i % 12] + in[64 + t] + i;
+  }
+  printf("%d", right);
+}
+"""
+
+
+def test_values_computed_before_a_large_frame_is_needed_survive_its_probing(run_source):
+    assert run_source(LARGE_FRAME, gpu="mi210").stdout == str(160 * 64)

@@ -97,6 +97,8 @@ class KernelCompiler:
         optimised = self._tool("opt", f"-passes={_HOST_PASSES}", "-o", "-", stdin=host_ir.encode())
         # The machine scheduler spreads chains out again, and the host runs out of order anyway.
         flags = ["-O2", "-enable-misched=false", "-filetype=obj", "-relocation-model=pic"]
+        # A prologue that LLVM moves down still probes a large frame through r11, in use or not.
+        flags.append("-enable-shrink-wrap=false")
         if host_ir.count("\n") > _LONGEST_WELL_ALLOCATED:
             flags.append("-optimize-regalloc=false")
         with (
