@@ -9,7 +9,7 @@ The status is 1 if a buffer differs, or if the program fails as any of the GPUs.
 import argparse
 import math
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
 from crosswave.cli import arguments, checking
@@ -23,9 +23,10 @@ if TYPE_CHECKING:
 
 
 def _tolerance(text: str) -> float:
-    if not 0 <= (value := float(text)) < math.inf:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a number of 0 or more")
-    return value
+    with suppress(ValueError):
+        if 0 <= (value := float(text)) < math.inf:
+            return value
+    raise argparse.ArgumentTypeError(f"'{text}' is not a number of 0 or more")
 
 
 def _parser() -> argparse.ArgumentParser:

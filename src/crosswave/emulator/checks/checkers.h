@@ -85,7 +85,8 @@ void after_waiting();
 }  // namespace host
 
 namespace snapshots {
+void open(const Buffer& buffer, Running& running);
 void record(const Running& launch);
-}
+}  // namespace snapshots
 
 }  // namespace crosswave::checks

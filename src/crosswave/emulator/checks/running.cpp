@@ -74,6 +74,7 @@ Use& Running::use(const std::shared_ptr<Buffer>& buffer) {
     host::open(*buffer);
     races::open(*buffer);
     unwritten::open(*buffer, *this);
+    snapshots::open(*buffer, *this);
   }
   return entry->second;
 }

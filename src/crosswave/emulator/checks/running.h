@@ -112,6 +112,7 @@ struct Running {
   size_t argument_bytes = 0, dynamic_shared_bytes = 0;
   bool is_timed = false;  // Unless it has more blocks than stamps can tell apart.
   std::unique_ptr<Zeros> releases = {};
+  std::map<const Buffer*, std::string> earlier_contents = {};
   std::deque<BlockState> blocks = {};
 };
 

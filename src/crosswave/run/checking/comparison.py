@@ -1,6 +1,6 @@
 """Finds the first launch and buffer in which runs of one program differ."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -51,14 +51,21 @@ def compare_runs(runs: Sequence[Run], tolerance: Tolerance) -> Comparison:
         others = [(run.gpu, run.launches[key]) for run in runs[1:] if key in run.launches]
         compared += len(others) == len(runs) - 1
         for gpu, other in others:
-            for buffer in filter(other.buffers.__contains__, launch.buffers):
-                sides = (
-                    _Side(first.gpu, launch, launch.buffers[buffer]),
-                    _Side(gpu, other, other.buffers[buffer]),
-                )
+            for ours, theirs in _pairs(launch, other):
+                sides = _Side(first.gpu, launch, ours), _Side(gpu, other, theirs)
                 if difference := _compare_buffers(sides, tolerance):
                     return Comparison(compared, difference)
     return Comparison(compared, None)
+
+
+def _pairs(first: Launch, second: Launch) -> Iterator[tuple[Snapshot, Snapshot]]:
+    """A buffer that only one launch wrote is held against what it was before."""
+    shared_origins = {key[0] for key in first.buffers} & {key[0] for key in second.buffers}
+    for key, snapshot in (first.buffers | second.buffers).items():
+        unwritten = None if key[0] in shared_origins else snapshot.unwritten()
+        ours, theirs = (launch.buffers.get(key, unwritten) for launch in (first, second))
+        if ours and theirs:
+            yield ours, theirs
 
 
 def _compare_buffers(sides: Sequence[_Side], tolerance: Tolerance) -> Diagnostic | None:
@@ -68,13 +75,12 @@ def _compare_buffers(sides: Sequence[_Side], tolerance: Tolerance) -> Diagnostic
         offsets = np.flatnonzero(a[start : start + _STRETCH] != b[start : start + _STRETCH]) + start
         for writer, side in enumerate(sides):
             marks = side.snapshot.marks(offsets // WORD)
-            is_written = (marks >> offsets % WORD & 1).astype(bool)
-            for place in np.unique(marks[is_written] >> WORD):
-                own = offsets[is_written & (marks >> WORD == place)]
+            for place in np.unique(marks[marks > 0]) - 1:
+                own = offsets[marks == place + 1]
                 wrong = _beyond(a, b, own, side.launch.places[place]["type"], tolerance)
                 found += [(int(offset), writer, int(place)) for offset in wrong[:1]]
                 count += wrong.size
-            offsets = offsets[~is_written]
+            offsets = offsets[marks == 0]
     return _finding(sides, *min(found), count) if found else None
 
 

@@ -27,6 +27,9 @@ _MOST_BYTES = 4 << 30  # For one process.
 # These choose their launches and their scratch memory by the GPU.
 _LIBRARY_KERNEL = re.compile(r"(rocprim|hipcub|thrust|rocrand)\w*::")
 
+# Where it was allocated or declared, its size, and its rank among those that are alike in both.
+BufferKey = tuple[str, int, int]
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -42,8 +45,16 @@ class Snapshot:
     def contents(self) -> NDArray[np.uint8]:
         return np.memmap(self.file, np.uint8, "r", self.record["offset"], self.allocation["size"])
 
+    def unwritten(self) -> "Snapshot | None":
+        """As a launch that did not write it would have left it, if that was saved."""
+        start = self.record["offset"] + self.allocation["size"] + 2 * self.record["words"]
+        record = self.record | {"offset": start, "words": 0}
+        return Snapshot(record, self.file) if self.record["has_earlier"] else None
+
     def marks(self, words: NDArray[np.intp]) -> NDArray[np.uint16]:
-        """For each word: the place that wrote it, above a bit for each byte written."""
+        """For each word: 1 more than the place that wrote it, or 0."""
+        if not self.record["words"]:
+            return np.zeros(words.size, np.uint16)
         start = self.record["offset"] + self.allocation["size"]
         saved = np.memmap(self.file, np.uint16, "r", start, self.record["words"])
         index = words - self.record["first_word"]
@@ -58,7 +69,7 @@ class Launch:
     number: int
     party: Record
     places: list[Record]
-    buffers: dict[object, Snapshot]
+    buffers: dict[BufferKey, Snapshot]
 
 
 @dataclass
@@ -117,12 +128,12 @@ def _read_run(folder: Path, gpu: str, status: int) -> Run:
     return run
 
 
-def _by_key(snapshots: list[Snapshot]) -> dict[object, Snapshot]:
+def _by_key(snapshots: list[Snapshot]) -> dict[BufferKey, Snapshot]:
     """Addresses differ from run to run, but rise in the order of allocation."""
-    found, seen = dict[object, Snapshot](), Counter[object]()
+    found, seen = dict[BufferKey, Snapshot](), Counter[object]()
     for snapshot in sorted(snapshots, key=lambda each: each.allocation["start"]):
         allocation = snapshot.allocation
-        origin = allocation["name"], allocation["size"], str(allocation["maker"])
+        origin = allocation["name"] or str(allocation["maker"]), allocation["size"]
         seen[origin] += 1
-        found[origin, seen[origin]] = snapshot
+        found[*origin, seen[origin]] = snapshot
     return found
