@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.workloads import Array, Workload
+from benchmarks.references import Array
+from benchmarks.workloads import Workload
 
 REPEATS = 15
 
@@ -36,5 +37,5 @@ def time_emulated(
     numbers = map(str, (REPEATS, *workload.grid, *workload.block, workload.n))
     command = ["run", "--gpu", gpu, str(Path(__file__).with_name("runner.cu")), "--", workload.name]
     printed = crosswave(*command, *numbers, *files, isa=isa, cores=cores)
-    workload.check(gpu, np.fromfile(files[0], np.float32), expected)
+    workload.check(gpu, np.fromfile(files[0], expected.dtype), expected)
     return min(map(float, printed.split()))

@@ -19,8 +19,11 @@ int main(int count, char** words) {
     #kernel, reinterpret_cast<const void*>(kernel) \
   }
   const std::map<std::string, const void*> kernels = {
-      NAMED(saxpy),   NAMED(matmul), NAMED(mandelbrot),     NAMED(reduction),
-      NAMED(stencil), NAMED(nbody),  NAMED(transcendental), NAMED(sgemm)};
+      NAMED(copy),        NAMED(saxpy),   NAMED(matmul),  NAMED(mandelbrot),
+      NAMED(reduction),   NAMED(stencil), NAMED(nbody),   NAMED(transcendental),
+      NAMED(sgemm),       NAMED(scan),    NAMED(sort),    NAMED(histogram),
+      NAMED(transpose),   NAMED(sparse),  NAMED(hashing), NAMED(lookup),
+      NAMED(convolution), NAMED(rays)};
   const auto number = [&](int index) { return std::stoi(words[index]); };
   constexpr int kOutput = 8;
 

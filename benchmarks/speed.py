@@ -1,0 +1,90 @@
+"""Runs the same kernels on the emulator, on PoCL and as OpenMP loops, with results checked."""
+
+import argparse
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import geometric_mean
+
+from benchmarks.emulated import time_emulated
+from benchmarks.peers import OpenMP, Pocl
+from benchmarks.workloads import WORKLOADS
+from crosswave.emulator.host import host_isa
+
+Times = Mapping[str, Mapping[str, float]]  # By kernel, then by who ran it.
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("prefix", type=Path, help="a conda environment that has pocl-cpu 7.1")
+    parser.add_argument("kernels", nargs="*", help="run only these")
+    parser.add_argument("--gpu", default="rx7900xtx,mi210", help="the GPUs to emulate")
+    parser.add_argument("--avx2", action="store_true", help="hold all three to AVX2")
+    parser.add_argument("--chart", metavar="FILE", type=Path, help="also draw the speeds")
+    return parser.parse_args()
+
+
+def mean_speed(times: Times, who: str, peer: str) -> float:
+    return geometric_mean(row[peer] / row[who] for row in times.values())
+
+
+def draw(times: Times, gpus: Sequence[str], title: str, path: Path) -> None:
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8, 1.5 + 0.28 * len(times)), layout="constrained")
+    axes = figure.add_subplot(xscale="log", xlabel="Speed, as a multiple of PoCL's", title=title)
+    for who, marker in zip(["OpenMP", *gpus], "xos^vD", strict=False):
+        speeds = [row["PoCL"] / row[who] for row in times.values()]
+        label = who if who == "OpenMP" else f"Crosswave as {who}"
+        names = [*times, "geometric mean"]
+        axes.plot([*speeds, mean_speed(times, who, "PoCL")], names, marker, label=label, alpha=0.8)
+    axes.axvline(1, color="black", linewidth=1)
+    axes.set_xticks([1, 2, 5, 10, 20, 50], ["1", "2", "5", "10", "20", "50"])
+    axes.invert_yaxis()
+    axes.grid(alpha=0.3)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    with rc_context({"svg.fonttype": "none"}):
+        figure.savefig(path)
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    gpus, isa = arguments.gpu.split(","), "avx2" if arguments.avx2 else host_isa().name
+    times: dict[str, dict[str, float]] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        pocl = Pocl(arguments.prefix, only_avx2=arguments.avx2)
+        openmp = OpenMP(scratch, only_avx2=arguments.avx2)
+        bandwidth, flops = openmp.bytes_a_second(), openmp.flops()
+        title = f"{len(os.sched_getaffinity(0))} cores with {isa}"
+        print(f"{title}: {bandwidth / 1e9:.1f} GB/s, {flops / 1e9:.0f} GFLOP/s")
+        print(pocl.title, openmp.title, sep="\n")
+        print("Milliseconds; then speed over PoCL, and the share of the machine's limit.")
+        print(f"{'':16}{'PoCL':>8}{'OpenMP':>8}", *(f"{gpu:>10}{'':13}" for gpu in gpus))
+        for workload in WORKLOADS:
+            if arguments.kernels and workload.name not in arguments.kernels:
+                continue
+            expected = workload.expected()
+            row = {"PoCL": pocl.time(workload, expected), "OpenMP": openmp.time(workload, expected)}
+            row |= {gpu: time_emulated(workload, expected, gpu, scratch, isa) for gpu in gpus}
+            times[workload.name] = row
+            moved = sum(array.nbytes for array in (expected, *workload.inputs()))
+            least = moved / bandwidth if workload.streams else workload.flops / flops
+            cells = (
+                f"{1000 * row[gpu]:10.2f} {row['PoCL'] / row[gpu]:6.2f}x"
+                + (f"{least / row[gpu]:5.0%}" if least else " " * 5)
+                for gpu in gpus
+            )
+            peers = f"{1000 * row['PoCL']:8.2f}{1000 * row['OpenMP']:8.2f}"
+            print(f"{workload.name:16}{peers}", *cells, flush=True)
+    for peer in ("PoCL", "OpenMP"):
+        means = (f"{mean_speed(times, gpu, peer):17.2f}x{'':5}" for gpu in gpus)
+        print(f"{'geometric mean over ' + peer:32}", *means)
+    if arguments.chart:
+        draw(times, gpus, title, arguments.chart)
+
+
+if __name__ == "__main__":
+    main()
