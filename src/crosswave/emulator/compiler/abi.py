@@ -5,7 +5,7 @@ from enum import IntEnum
 
 
 class Context(IntEnum):
-    """Byte offsets in `WaveContext`. Those before BLOCK_X hold addresses; the rest, 32 bits."""
+    """Byte offsets in `WaveContext`. From BLOCK_X to PRIVATE_BYTES they hold 32 bits."""
 
     ARGUMENTS = 0
     IMPLICIT_ARGUMENTS = 8
@@ -22,10 +22,12 @@ class Context(IntEnum):
     BLOCK_THREADS = 72
     FIRST_THREAD = 76
     PRIVATE_BYTES = 80
+    OWN_STACK = 88
+    NEXT_STACK = 96
 
     @property
     def type(self) -> str:
-        return "i64" if self < Context.BLOCK_X else "i32"
+        return "i32" if Context.BLOCK_X <= self <= Context.PRIVATE_BYTES else "i64"
 
 
 class Stop(IntEnum):

@@ -28,7 +28,7 @@ def vectorize(text: str, request: Request) -> str:
     layouts = {name: lay_out(function) for name, function in program.functions.items()}
     for name, function in program.functions.items():
         remove_dead_operations(function, layouts[name])
-    width = choose_width(_ops(*layouts.values()), request)
+    width = choose_width(list(layouts.values()), request)
     sites = instrument(module, program, layouts) if request.is_observed else None
 
     def name_place(location: str) -> str:
@@ -59,7 +59,7 @@ def _choose_barrier(ops: list[Op], is_one_wave: bool) -> None:
         if op.opcode == "barrier" and is_one_wave:
             op.opcode = "fence"
         elif op.opcode == "barrier":
-            op.name = "crosswave_barrier" if pauses else "crosswave_next_wave"
+            op.name = "counted" if pauses else ""
 
 
 def _traits(program: Program, layouts: dict[str, Layout], width: int) -> Traits:
@@ -81,4 +81,6 @@ def _traits(program: Program, layouts: dict[str, Layout], width: int) -> Traits:
         stack_bytes=stack + _STACK_FOR_RECURSION * recurses,
         switches_waves=waits or any(op.opcode in ("barrier", "pause") for op in everything),
         waits_for_others=waits,
+        is_brief=not any(layout.loops for layout in layouts.values())
+        and not any(op.opcode in ("observe", "host") for op in everything),
     )

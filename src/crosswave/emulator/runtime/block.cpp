@@ -8,6 +8,15 @@
 #include "support.h"
 
 namespace crosswave {
+namespace {
+
+void link(Wave& first, Wave& second) {
+  first.next = &second;
+  first.next_stack = second.own_stack;
+  second.previous = &first;
+}
+
+}  // namespace
 
 Block::Block(Fiber& scheduler) : scheduler(scheduler) {
   // Kernels read shared memory at any 32-bit offset without a mask, as the GPU can.
@@ -29,6 +38,7 @@ void Block::assign(Grid& new_grid) {
     wave.private_base = wave.fiber.stack().begin();
     wave.private_bytes = wave.fiber.stack().size();
     wave.first_thread = index * traits.width;
+    wave.own_stack = wave.fiber.saved_stack_pointer();
     wave.block = this;
     wave.fiber.restart(traits.switches_waves ? run_wave : run_without_switching, &wave);
   }
@@ -51,8 +61,8 @@ void Block::begin_block() {
   Wave* previous = &waves[wave_count - 1];
   for (auto wave = waves.begin(), end = wave + wave_count; wave != end; ++wave) {
     std::copy_n(index_, 3, wave->block_index);
-    wave->previous = previous;
-    previous = previous->next = &*wave;
+    link(*previous, *wave);
+    previous = &*wave;
   }
 }
 
@@ -73,16 +83,37 @@ void Block::run_wave(void* argument) {
 void Block::run_without_switching(void* argument) {
   Wave& wave = *static_cast<Wave*>(argument);
   Block& block = *wave.block;
-  const auto [entry, traits] = block.grid->code;
+  const Grid& grid = *block.grid;
+  // Neighbouring blocks usually cover neighbouring memory, which the host reads best in order.
+  const bool goes_by_rows = grid.code.traits.is_brief && !grid.packet.shared_bytes &&
+                            wave.block_size[0] < wave.block_threads;
+  const uint32_t row =
+      goes_by_rows ? align_up(wave.block_size[0], grid.code.traits.width) : wave.block_threads;
   for (;; wave.fiber.switch_to(block.scheduler)) {
-    for (; block.blocks_left_; block.blocks_left_--, block.step_index()) {
-      std::copy_n(block.index_, 3, wave.block_index);
-      for (uint32_t first = 0; first < wave.block_threads; first += traits.width) {
+    while (block.blocks_left_) {
+      const uint64_t in_line = grid.launch.grid.x - block.index_[0];
+      const uint32_t count = std::min(block.blocks_left_, in_line);
+      block.run_line(wave, count, row);
+      block.blocks_left_ -= count;
+      block.step_index();
+    }
+    block.resume_at_ = nullptr;
+  }
+}
+
+void Block::run_line(Wave& wave, uint32_t count, uint32_t row) {
+  const auto entry = grid->code.entry;
+  const uint32_t width = grid->code.traits.width, left = index_[0];
+  std::copy_n(index_, 3, wave.block_index);
+  for (uint32_t start = 0; start < wave.block_threads; start += row) {
+    const uint32_t end = std::min(start + row, wave.block_threads);
+    for (uint32_t x = left; x < left + count; x++) {
+      wave.block_index[0] = index_[0] = x;
+      for (uint32_t first = start; first < end; first += width) {
         wave.first_thread = first;
         entry(&wave);
       }
     }
-    block.resume_at_ = nullptr;
   }
 }
 
@@ -90,8 +121,7 @@ void Block::run_without_switching(void* argument) {
 void Block::end_wave(Wave& wave) {
   Fiber* next = &wave.next->fiber;
   if (--live_) {
-    wave.previous->next = wave.next;
-    wave.next->previous = wave.previous;
+    link(*wave.previous, *wave.next);
     release_if_all_arrived();  // A barrier does not wait for waves that have ended.
   } else if (--blocks_left_) {
     step_index();
@@ -149,8 +179,3 @@ std::string Block::describe() const {
 }  // namespace crosswave
 
 extern "C" void crosswave_barrier(crosswave::Wave* wave) { wave->block->barrier(*wave); }
-
-// The barrier of a kernel that never pauses. Each wave then runs once between two turns of another.
-extern "C" void crosswave_next_wave(crosswave::Wave* wave) {
-  if (wave->next != wave) wave->fiber.switch_to(wave->next->fiber);
-}

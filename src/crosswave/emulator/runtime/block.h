@@ -54,6 +54,8 @@ struct Block {
  private:
   static void run_wave(void* wave);
   static void run_without_switching(void* wave);
+  // Runs `count` blocks along x: `row` threads of each, then the next `row` of each.
+  void run_line(Wave& wave, uint32_t count, uint32_t row);
   void begin_block();
   void step_index();
   void end_wave(Wave& wave);

@@ -32,6 +32,7 @@ class Fiber {
   void restart(void (*body)(void*), void* argument);
   void switch_to(Fiber& other) { switch_stacks(&top_, other.top_); }
 
+  void** saved_stack_pointer() { return &top_; }
   const Mapping& stack() const { return stack_; }
 
  private:

@@ -18,10 +18,11 @@ struct WaveContext {
   uint32_t block_threads;
   uint32_t first_thread;
   uint32_t private_bytes;
+  void **own_stack, **next_stack;         // Where this wave and the next keep their stack pointers.
   void *observed_launch, *observed_wave;  // The observer's own.
 };
 static_assert(offsetof(WaveContext, block_index) == 48);
-static_assert(offsetof(WaveContext, private_bytes) == 80);
+static_assert(offsetof(WaveContext, next_stack) == 96);
 
 struct KernelTraits {
   int64_t width;         // The lanes that one call of the entry runs.
@@ -29,6 +30,7 @@ struct KernelTraits {
   int64_t stack_bytes;
   int64_t switches_waves;
   int64_t waits_for_others;  // For other blocks, other kernels or the host.
+  int64_t is_brief;          // It has no loops and calls nothing.
 };
 
 struct KernelCode {

@@ -65,7 +65,7 @@ def shape(
     width = len(offsets)
     if known >= bits:
         return _interned(bits, width, bits, tuple(n % (1 << bits) for n in offsets), False)
-    if chunk < SHORTEST_CHUNK:
+    if chunk < min(SHORTEST_CHUNK, width):
         return VARYING
     # Whole multiples of 2**known belong to the base.
     spare = [offsets[lane - lane % chunk] >> known << known for lane in range(width)]
@@ -82,7 +82,7 @@ def _interned(bits: int, chunk: int, known: int, offsets: tuple[int, ...], guard
 
 
 def longest_flat_chunk(values: tuple[int, ...], chunk: int) -> int:
-    while chunk >= SHORTEST_CHUNK:
+    while chunk >= min(SHORTEST_CHUNK, len(values)):
         if all(n == values[lane - lane % chunk] for lane, n in enumerate(values)):
             return chunk
         chunk //= 2

@@ -1,36 +1,102 @@
 """Chooses how many lanes run in lockstep.
 
-That is the whole wave, unless the kernel is so long that it would take many seconds to compile,
-and its lanes reach each other only across barriers. Such a wave runs as several narrower ones.
+That is the GPU's wave, unless the lanes reach each other only across barriers. Then no one can
+tell, and it is whatever suits the host.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from crosswave.emulator.compiler.analysis.flow import Flow
+from crosswave.emulator.compiler.analysis.order import Layout, Loop
+from crosswave.emulator.compiler.analysis.shapes import VARYING
 from crosswave.emulator.compiler.llvm.types import SHARED
 from crosswave.emulator.compiler.request import Request
-from crosswave.emulator.compiler.scalar import CROSS_LANE, Op
+from crosswave.emulator.compiler.scalar import CROSS_LANE, Op, bits_of
 
-_MOST_VECTOR_OPERATIONS = 8_000
+_WIDEST = 64
+# Enough independent work to hide each instruction's latency, and few enough for the registers.
+_REGISTERS_A_VALUE = 4
+# Past the first a wider wave spills more than it gains. Past the second it compiles for seconds.
+_MOST_OPERATIONS_TO_WIDEN, _MOST_VECTOR_OPERATIONS = 2_000, 8_000
+# A gather costs about as much for each lane as this many scalar operations.
+_OPERATIONS_A_GATHER = 10
+_LONGEST_SCALAR_KERNEL = 150
 
 
-def choose_width(ops: Sequence[Op], request: Request) -> int:
-    """`ops` are all of the program's, in layout order."""
-    width, lanes = request.wave_size, request.isa.lanes
-    if not request.is_observed and _lanes_are_independent(ops):
-        while width > lanes and len(ops) * width > _MOST_VECTOR_OPERATIONS * lanes:
-            width //= 2
+def choose_width(layouts: Sequence[Layout], request: Request) -> int:
+    """The kernel's layout comes first."""
+    kernel, width, lanes = layouts[0], request.wave_size, request.isa.lanes
+    if request.is_observed or len(layouts) > 1 or not _lanes_are_independent(kernel):
+        return width
+    ops = [op for block in kernel.order for op in block.ops]
+    if _is_faster_as_scalars(kernel, ops, request):
+        return 1
+    # Each wave costs a switch at each barrier.
+    best = _WIDEST if any(op.opcode == "barrier" for op in ops) else _REGISTERS_A_VALUE * lanes
+    fills_it = request.block.threads >= best and request.block.threads % best == 0
+    if best < width or (fills_it and len(ops) * best <= _MOST_OPERATIONS_TO_WIDEN * lanes):
+        width = best
+    while width > lanes and len(ops) * width > _MOST_VECTOR_OPERATIONS * lanes:
+        width //= 2
     return width
 
 
-def _lanes_are_independent(ops: Sequence[Op]) -> bool:
+def _lanes_are_independent(kernel: Layout) -> bool:
+    loops = ([b for b in kernel.order if b in loop.blocks] * 2 for loop in kernel.loops.values())
+    return not any(
+        _needs_lockstep(op for block in path for op in block.ops) for path in (kernel.order, *loops)
+    )
+
+
+def _needs_lockstep(ops: Iterable[Op]) -> bool:
     has_stored = False
     for op in ops:
         is_wave_fence = op.opcode == "fence" and op.name == "wave"
         if op.opcode in CROSS_LANE or op.opcode in ("atomic", "call") or is_wave_fence:
-            return False
+            return True
         # Old code passes values through shared memory without a barrier, trusting to lockstep.
         if "volatile" in op.flags or (has_stored and op.opcode == "load" and op.space == SHARED):
-            return False
+            return True
         if op.opcode == "barrier" or (op.opcode == "store" and op.space == SHARED):
             has_stored = op.opcode == "store"
+    return False
+
+
+def _is_faster_as_scalars(kernel: Layout, ops: list[Op], request: Request) -> bool:
+    """Whether it does little but walk each lane through its own stretch of memory."""
+    if not kernel.loops or len(ops) > _LONGEST_SCALAR_KERNEL:
+        return False
+    if any(op.opcode in ("barrier", "host", "private") for op in ops):
+        return False
+    shapes = Flow(kernel, request.wave_size, request.block.threads).shapes
+    for loop in kernel.loops.values():
+        body = {op for block in loop.blocks for op in (*block.phis, *block.ops)}
+        walks = sum(
+            shapes[op.args[0]] is VARYING
+            and abs(_step(op.args[0], loop, body) or 0) == bits_of(op.accessed_type) // 8
+            for op in body
+            if op.opcode in ("load", "store")
+        )
+        if walks * _OPERATIONS_A_GATHER < len(body):
+            return False
     return True
+
+
+def _step(value: Op, loop: Loop, body: set[Op], depth: int = 8) -> int | None:
+    """How much the value grows in each turn of the loop, if that is a constant."""
+    if value in loop.header.phis:
+        following = value.args[loop.header.predecessors.index(loop.latch)]
+        counts = following.opcode == "add" and following.args[0] is value
+        return following.args[1].signed if counts and following.args[1].is_const else None
+    if value not in body:
+        return 0
+    if not depth or value.opcode not in ("sext", "zext", "add", "mul", "shl"):
+        return None
+    first, *others = (_step(arg, loop, body, depth - 1) for arg in value.args)
+    if first is None or not others:
+        return first
+    if value.opcode == "add":
+        return None if others[0] is None else first + others[0]
+    if not (factor := value.args[1]).is_const:
+        return None
+    return first * factor.signed if value.opcode == "mul" else first << factor.number % 64

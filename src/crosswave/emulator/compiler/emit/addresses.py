@@ -1,5 +1,7 @@
 """Turns the integers that stand for addresses into host pointers."""
 
+from typing import NamedTuple
+
 from crosswave.emulator.compiler.analysis.shapes import VARYING
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
 from crosswave.emulator.compiler.emit.writer import Writer, vector_literal
@@ -34,14 +36,42 @@ def pointer_parts(w: Wave, space: int, root: Op, distance: int) -> Parts:
         steps = [vector_literal("i64", shape.steps[n : n + w.lanes]) for n in w.starts]
         pairs = zip(bases, steps, strict=True)
         return [w.pure(f"getelementptr i8, ptr {b}, <{w.lanes} x i64> {s}") for b, s in pairs]
-    if indexed := _indexed(w, root, distance):
-        return indexed
+    if indexed := as_indexed(w, root):
+        parts, bias = indexed.signed_parts(w)
+        bases = [host_pointer(w, space, indexed.base(w, n, distance + bias)) for n in w.starts]
+        element, pairs = f"i{8 * indexed.scale}", zip(bases, parts, strict=True)
+        return [w.pure(f"getelementptr {element}, ptr {b}, {indices} {p}") for b, p in pairs]
     pointers = f"<{w.lanes} x ptr>"
     parts = [w.pure(f"inttoptr <{w.lanes} x i64> {part} to {pointers}") for part in w.parts(root)]
     return [w.pure(f"getelementptr i8, {pointers} {part}, i64 {distance}") for part in parts]
 
 
-def _indexed(w: Wave, root: Op, distance: int) -> Parts:
+class Indexed(NamedTuple):
+    """An address as the sum of `bases`, flat in each part, and a narrow index times `scale`."""
+
+    bases: list[Op]
+    extension: Op
+    scale: int
+
+    def base(self, w: Wave, lane: int, distance: int) -> str:
+        total = str(distance)
+        for base in self.bases:
+            total = w.pure(f"add i64 {w.lane(base, lane)}, {total}")
+        return total
+
+    def signed_parts(self, w: Wave) -> tuple[Parts, int]:
+        """The index in signed 32-bit lanes, as x86 reads it, and the bytes to add for that."""
+        opcode, index, vector = self.extension.opcode, self.extension.args[0], w.part_type("i32")
+        if index.type != "i32":
+            narrow = w.part_type(index.type)
+            return [w.pure(f"{opcode} {narrow} {p} to {vector}") for p in w.parts(index)], 0
+        if opcode == "sext":
+            return w.parts(index), 0
+        flipped = [w.pure(f"xor {vector} {p}, splat (i32 {-(2**31)})") for p in w.parts(index)]
+        return flipped, self.scale << 31
+
+
+def as_indexed(w: Wave, root: Op) -> Indexed | None:
     bases: list[Op] = []
     others: list[Op] = []
     terms = [root]
@@ -54,7 +84,7 @@ def _indexed(w: Wave, root: Op, distance: int) -> Parts:
         else:
             others.append(term)
     if terms or len(others) != 1:
-        return []
+        return None
     extension, scale = others[0], 1
     while extension.opcode in ("mul", "shl") and extension.args[1].is_const:
         factor = extension.args[1].number
@@ -63,22 +93,5 @@ def _indexed(w: Wave, root: Op, distance: int) -> Parts:
             scale * (factor if extension.opcode == "mul" else 2 ** (factor % 64)),
         )
     if extension.opcode not in ("sext", "zext") or scale not in (1, 2, 4, 8):
-        return []
-    index = extension.args[0]
-    if not 8 <= bits_of(index.type) <= 32:
-        return []
-
-    parts, vector = [], f"<{w.lanes} x i32>"
-    for start, part in zip(w.starts, w.parts(index), strict=True):
-        bias = 0
-        if index.type != "i32":
-            part = w.pure(f"{extension.opcode} {w.part_type(index.type)} {part} to {vector}")
-        elif extension.opcode == "zext":  # x86 reads indices as signed.
-            part, bias = w.pure(f"xor {vector} {part}, splat (i32 {-(2**31)})"), scale << 31
-        total = str(distance + bias)
-        for base in bases:
-            total = w.pure(f"add i64 {w.lane(base, start)}, {total}")
-        parts.append(
-            w.pure(f"getelementptr i{8 * scale}, ptr {host_pointer(w, 0, total)}, {vector} {part}")
-        )
-    return parts
+        return None
+    return Indexed(bases, extension, scale) if 8 <= bits_of(extension.args[0].type) <= 32 else None

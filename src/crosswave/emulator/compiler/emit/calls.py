@@ -4,6 +4,7 @@ A device function takes the wave's context, the running lanes as bits, and the p
 argument. It returns the parts of each result in one struct.
 """
 
+from crosswave.emulator.compiler.abi import Context
 from crosswave.emulator.compiler.emit.memory import COMPILER_FENCE
 from crosswave.emulator.compiler.emit.serial import each_lane
 from crosswave.emulator.compiler.emit.wave import Wave
@@ -11,6 +12,14 @@ from crosswave.emulator.compiler.scalar import Function, Op, Program
 
 CONTEXT = ("ptr", "%context")
 _BUSY_PAUSE_INTERVAL = 64
+# runtime/fiber.cpp's switch_stacks, in line. Only live values are then saved, each barrier has a
+# jump of its own to predict, and no call is left without its return.
+_SWITCH = (
+    "lea 1f(%rip), %rax; push %rax; push %rbp; sub $$40, %rsp; mov %rsp, (%rdi); "
+    "mov (%rsi), %rsi; mov (%rsi), %rsp; "
+    "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; pop %rax; jmp *%rax; 1:"
+)
+_SWITCH_CLOBBERS = ("memory", "flags", "rax", "rbx", "rcx", "rdx", *(f"r{n}" for n in range(8, 16)))
 
 
 class Symbols:
@@ -52,6 +61,22 @@ def call_host(w: Wave, op: Op) -> list[str]:
     if "once" in op.flags:
         return [call(*map(w.lane, op.args))]
     return each_lane(w, op.args, op.type, call)
+
+
+def barrier(w: Wave, op: Op) -> list[str]:
+    """If no wave pauses, each runs once between two turns of another, so none need be counted."""
+    if op.name == "counted":
+        return [w.call("void", "crosswave_barrier", CONTEXT)]
+    own = w.context(Context.OWN_STACK, "ptr")
+    following = w.value(f"getelementptr i8, ptr %context, i64 {int(Context.NEXT_STACK)}")
+    vectors = [f"xmm{n}" for n in range(32 if w.isa.has_mask_registers else 16)]
+    masks = [f"k{n}" for n in range(8 * w.isa.has_mask_registers)]
+    clobbered = ",".join(f"~{{{name}}}" for name in (*_SWITCH_CLOBBERS, *vectors, *masks))
+    constraints = f"={{rdi}},={{rsi}},0,1,{clobbered}"
+    w.value(
+        f'call {{ptr, ptr}} asm sideeffect "{_SWITCH}", "{constraints}"(ptr {own}, ptr {following})'
+    )
+    return []
 
 
 def fence(w: Wave, op: Op) -> list[str]:

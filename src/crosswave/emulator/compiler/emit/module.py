@@ -21,6 +21,7 @@ class Traits:
     stack_bytes: int
     switches_waves: bool
     waits_for_others: bool
+    is_brief: bool
 
 
 def emit_module(program: Program, flows: dict[str, Flow], request: Request, traits: Traits) -> str:
@@ -53,7 +54,7 @@ def emit_module(program: Program, flows: dict[str, Flow], request: Request, trai
             *constants,
             *functions,
             *declarations.values(),
-            f"attributes #0 = {{ nounwind {spelled} }}",
+            f"attributes #0 = {{ nounwind noredzone {spelled} }}",
             '!0 = !{!"branch_weights", i32 2000, i32 1}',
             "!1 = !{}\n",
         ]

@@ -61,7 +61,7 @@ def _of_the_wave(w: Wave, op: Op, function: Function, symbols: Symbols) -> list[
         case "result":
             return w.values[op.args[0]][op.number * count : (op.number + 1) * count]
         case "barrier":
-            return [w.call("void", op.name, calls.CONTEXT)]
+            return calls.barrier(w, op)
         case "pause":
             return calls.pause(w, op, symbols)
         case "observe":

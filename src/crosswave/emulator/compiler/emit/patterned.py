@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from crosswave.emulator.compiler.emit.addresses import host_pointer
 from crosswave.emulator.compiler.emit.shuffles import pick
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
-from crosswave.emulator.compiler.emit.writer import suffix
+from crosswave.emulator.compiler.emit.writer import vector_literal
 from crosswave.emulator.compiler.llvm.types import SHARED
 from crosswave.emulator.compiler.scalar import Op, bits_of, split_offset
 
@@ -62,9 +63,9 @@ class Pattern:
     def _is_dense(self, run: Run) -> bool:
         if self.is_load:
             return run.span <= _SPARSEST * len(self.group) * self.length
-        return sorted(n for row in run.picks for n in row) == list(
-            range(len(self.group) * self.length)
-        )
+        reached, count = {n for row in run.picks for n in row}, len(self.group) * self.length
+        most = _SPARSEST * count if self.w.isa.has_mask_registers else count
+        return len(reached) == count and run.span <= most
 
     @property
     def is_simple(self) -> bool:
@@ -91,7 +92,8 @@ class Pattern:
         isa = self.w.isa
         has_masked_moves = isa.has_mask_registers or (isa.has_gather and self.size >= 4)
         all_broadcast = self.is_load and all(run.is_broadcast for run in self.runs)
-        return all_broadcast or (self.is_simple and has_masked_moves)
+        can_move_mask = self.is_simple or (isa.has_mask_registers and not self.is_load)
+        return all_broadcast or (can_move_mask and has_masked_moves)
 
     def _pointer(self, run: Run, element: int) -> str:
         base = self.w.first_of_chunk(self.root, run.start)
@@ -101,9 +103,8 @@ class Pattern:
         part, start = parts[run.start // self.w.lanes], run.start % self.w.lanes
         return self.w.shuffle(self.w.lanes, type_, part, "undef", range(start, start + run.length))
 
-    def _mask(self, run: Run) -> tuple[str, str]:
-        conditions = list(map(self.w.condition, self.w.mask))
-        return f"<{run.length} x i1>", self._slice(conditions, run, "i1")
+    def _mask(self, run: Run, masked: bool) -> str:
+        return self._slice(list(map(self.w.condition, self.w.mask)), run, "i1") if masked else ""
 
     def load(self, masked: bool) -> Parts:
         """The parts of each load of the group, one load after another."""
@@ -125,11 +126,8 @@ class Pattern:
             return [w.splat(run.length, self.type, scalar) for scalar in scalars]
         if run.is_contiguous:
             pointers = [self._pointer(run, row[0]) for row in run.picks]
-            if not masked:
-                return [w.value(f"load {self.vector}, ptr {p}, align 1") for p in pointers]
-            name = f"llvm.masked.load.{suffix(self.type, run.length)}.p0"
-            rest = ("i32", "1"), self._mask(run), (self.vector, "zeroinitializer")
-            return [w.call(self.vector, name, ("ptr", pointer), *rest) for pointer in pointers]
+            mask = self._mask(run, masked)
+            return [w.load_vector(run.length, self.type, pointer, mask) for pointer in pointers]
         sources = [self._cover(run, start) for start in range(0, run.span, run.length)]
         return [pick(w, sources, run.length, self.type, row) for row in run.picks]
 
@@ -150,30 +148,33 @@ class Pattern:
         if self.is_simple:
             for member, parts in enumerate(values):
                 for run in self.runs:
-                    self._store_vector(
-                        run, run.picks[member][0], self._slice(parts, run, self.type), masked
-                    )
+                    value, mask = self._slice(parts, run, self.type), self._mask(run, masked)
+                    pointer = self._pointer(run, run.picks[member][0])
+                    w.store_vector(run.length, self.type, value, pointer, mask)
             return []
         for run in self.runs:
             sources = [self._slice(parts, run, self.type) for parts in values]
-            elements = [element for row in run.picks for element in row]
-            origins = sorted(range(run.span), key=elements.__getitem__)
+            origins = {element: n for n, element in enumerate(chain(*run.picks))}
             for start in range(0, run.span, run.length):
-                vector = pick(
-                    w, sources, run.length, self.type, origins[start : start + run.length]
-                )
-                self._store_vector(run, start, vector, False)
+                row = [origins.get(element) for element in range(start, start + run.length)]
+                self._store_shuffled(run, start, sources, row, self._mask(run, masked))
         return []
 
-    def _store_vector(self, run: Run, element: int, value: str, masked: bool) -> None:
-        pointer = self._pointer(run, element)
-        if not masked:
-            self.w.do(f"store {self.vector} {value}, ptr {pointer}, align 1")
+    def _store_shuffled(
+        self, run: Run, start: int, sources: list[str], origins: list[int | None], running: str
+    ) -> None:
+        """One register's worth of the span. An element with no origin keeps what it holds."""
+        w, length = self.w, run.length
+        if not (used := [n for n in origins if n is not None]):
             return
-        name = f"llvm.masked.store.{suffix(self.type, run.length)}.p0"
-        self.w.call(
-            "void", name, (self.vector, value), ("ptr", pointer), ("i32", "1"), self._mask(run)
-        )
+        value = pick(w, sources, length, self.type, [used[0] if n is None else n for n in origins])
+        mask = ""
+        if running:
+            lanes = (length if n is None else n % length for n in origins)
+            mask = w.shuffle(length, "i1", running, "zeroinitializer", lanes)
+        elif len(used) < length:
+            mask = vector_literal("i1", [n is not None for n in origins])
+        w.store_vector(length, self.type, value, self._pointer(run, start), mask)
 
 
 def or_safe(w: Wave, pointer: str, start: int, length: int) -> str:

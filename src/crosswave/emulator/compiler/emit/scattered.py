@@ -1,5 +1,8 @@
 """Memory accesses that follow no known pattern: gathers, scatters and atomics."""
 
+from collections.abc import Callable
+from functools import partial
+
 from crosswave.emulator.compiler.emit.addresses import host_pointer, pointer_parts
 from crosswave.emulator.compiler.emit.serial import each_lane, gather
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
@@ -16,10 +19,10 @@ def load_scattered(w: Wave, op: Op) -> Parts:
     bits = bits_of(op.type)
     if w.isa.has_gather and bits in (32, 64):
         pointers = pointer_parts(w, op.space, root, distance)
-        return [gather(w, op.type, p, mask) for p, mask in zip(pointers, w.mask, strict=True)]
+        return _each_part(w, op.type, lambda n: [gather(w, op.type, pointers[n], w.mask[n])])
     if w.isa.has_gather and bits in (8, 16) and op.number * 8 >= bits:
         pointers = pointer_parts(w, op.space, root, distance)
-        return [_narrow(w, op.type, p, mask) for p, mask in zip(pointers, w.mask, strict=True)]
+        return _each_part(w, op.type, lambda n: [_narrow(w, op.type, pointers[n], w.mask[n])])
 
     def load(address: str) -> str:
         return w.value(
@@ -27,6 +30,18 @@ def load_scattered(w: Wave, op: Op) -> Parts:
         )
 
     return each_lane(w, [root], op.type, load)
+
+
+def _each_part(w: Wave, type_: str, access: Callable[[int], Parts]) -> Parts:
+    """A gather or scatter takes as long for no lanes as for all, so an empty part is skipped."""
+    if w.is_full or len(w.mask) == 1:
+        return [part for n in range(len(w.mask)) for part in access(n)]
+    nothing = ["zeroinitializer"] * (type_ != "void")
+    return [
+        part
+        for n, mask in enumerate(w.mask)
+        for part in w.either(w.any([mask]), partial(access, n), nothing.copy, w.part_type(type_))
+    ]
 
 
 def _narrow(w: Wave, type_: str, pointers: str, mask: str) -> str:
@@ -43,11 +58,15 @@ def _narrow(w: Wave, type_: str, pointers: str, mask: str) -> str:
 def store_scattered(w: Wave, op: Op) -> None:
     (root, distance), value = split_offset(op.args[0]), op.args[1]
     if w.isa.has_mask_registers and bits_of(value.type) in (32, 64):
-        pointers = pointer_parts(w, op.space, root, distance)
-        for part, where, mask in zip(w.parts(value), pointers, w.mask, strict=True):
-            name = f"llvm.masked.scatter.{suffix(value.type, w.lanes)}.v{w.lanes}p0"
-            data, targets = (w.part_type(value.type), part), (f"<{w.lanes} x ptr>", where)
-            w.call("void", name, data, targets, ("i32", "1"), (w.mask_type, mask))
+        pointers, parts = pointer_parts(w, op.space, root, distance), w.parts(value)
+        name = f"llvm.masked.scatter.{suffix(value.type, w.lanes)}.v{w.lanes}p0"
+
+        def scatter(n: int) -> Parts:
+            data, targets = (w.part_type(value.type), parts[n]), (f"<{w.lanes} x ptr>", pointers[n])
+            w.call("void", name, data, targets, ("i32", "1"), (w.mask_type, w.mask[n]))
+            return []
+
+        _each_part(w, "void", scatter)
         return
 
     def store(address: str, element: str) -> str:
@@ -78,6 +97,7 @@ def emit_atomic(w: Wave, op: Op) -> Parts:
             lambda at, *values: update(
                 host_pointer(w, op.space, at), values, not op.is_block_local
             ),
+            is_cheap=op.is_block_local,
         )
 
     # All lanes want one word: they work on a copy, which a single exchange then publishes.

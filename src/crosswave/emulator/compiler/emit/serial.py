@@ -1,10 +1,13 @@
 """Runs scalar code for each running lane in turn, for what has no vector form."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from crosswave.emulator.compiler.emit.wave import Parts, Wave, storage_type
 from crosswave.emulator.compiler.emit.writer import suffix
 from crosswave.emulator.compiler.scalar import Op, bits_of
+
+_UNROLLED = 8
 
 
 class LaneArray:
@@ -66,26 +69,57 @@ def gather(w: Wave, type_: str, pointers: str, mask: str) -> str:
     )
 
 
-def each_lane(w: Wave, operands: Sequence[Op], result_type: str, body: Callable[..., str]) -> Parts:
-    """`body` takes the lane's operands and gives its result. Lower lanes go first."""
+def each_lane(
+    w: Wave,
+    operands: Sequence[Op],
+    result_type: str,
+    body: Callable[..., str],
+    *,
+    is_cheap: bool = False,
+) -> Parts:
+    """`body` takes the lane's operands and gives its result. Lower lanes go first.
+
+    A body that costs less than finding the next lane gets a second, unrolled loop for a full wave.
+    """
     arrays = {
         op: LaneArray(w, op.type, f"operand {index}").fill(w.parts(op))
         for index, op in enumerate(operands)
         if not w.shapes[op].is_uniform
     }
     results = LaneArray(w, result_type, "result") if result_type != "void" else None
-    first, before = w.bits(w.mask), w.current
+
+    def run(index: str) -> None:
+        result = body(*(arrays[op].get(index) if op in arrays else w.lane(op) for op in operands))
+        if results:
+            results.set(index, result)
+
+    def lowest_of(left: str) -> str:
+        run(w.call("i64", "llvm.cttz.i64", ("i64", left), ("i1", "true")))
+        return f"and i64 {left}, {w.value(f'add i64 {left}, -1')}"
+
+    def several_of(left: str) -> str:
+        for n in range(_UNROLLED):
+            run(w.value(f"sub i64 {w.width + n}, {left}"))
+        return f"sub i64 {left}, {_UNROLLED}"
+
+    running = partial(_count_down, w, w.bits(w.mask), lowest_of)
+    if is_cheap:
+        w.either(w.every(w.mask), partial(_count_down, w, str(w.width), several_of), running)
+    else:
+        running()
+    return results.parts() if results else []
+
+
+def _count_down(w: Wave, first: str, turn: Callable[[str], str]) -> Parts:
+    """A loop until nothing is left. `turn` gives the instruction for what is left after it."""
+    before = w.current
     again, latch, done, rest = w.fresh("lane"), w.fresh("next"), w.fresh("done"), w.fresh()
     w.do(f"br label %{again}")
     w.label(again)
-    left = w.value(f"phi i64 [{first}, %{before}], [{rest}, %{latch}]")
-    index = w.call("i64", "llvm.cttz.i64", ("i64", left), ("i1", "true"))
-    result = body(*(arrays[op].get(index) if op in arrays else w.lane(op) for op in operands))
-    if results:
-        results.set(index, result)
+    step = turn(w.value(f"phi i64 [{first}, %{before}], [{rest}, %{latch}]"))
     w.do(f"br label %{latch}")
     w.label(latch)
-    w.do(f"{rest} = and i64 {left}, {w.value(f'add i64 {left}, -1')}")
+    w.do(f"{rest} = {step}")
     w.do(f"br i1 {w.value(f'icmp ne i64 {rest}, 0')}, label %{again}, label %{done}")
     w.label(done)
-    return results.parts() if results else []
+    return []

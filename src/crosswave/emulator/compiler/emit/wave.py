@@ -82,6 +82,8 @@ class Wave(Writer):
     def _spread(self, op: Op, start: int) -> str:
         shape, type_ = self.shapes[op], self.mask_element if op.type == "i1" else op.type
         length = min(shape.chunk, self.lanes)
+        if type_ == "i1":
+            return self._spread_bits(op, start, length)
         pieces = []
         for lane in range(start, start + self.lanes, length):
             scalar = self.first_of_chunk(op, lane)
@@ -92,6 +94,17 @@ class Wave(Writer):
         if any(steps := shape.steps[start : start + self.lanes]):
             return self.pure(f"add {self.part_type(type_)} {part}, {vector_literal(type_, steps)}")
         return part
+
+    def _spread_bits(self, op: Op, start: int, length: int) -> str:
+        """By way of an integer: LLVM would join vectors of i1 one bit at a time."""
+        word, steps = f"i{self.lanes}", self.shapes[op].steps[start : start + self.lanes]
+        bits = literal(word, sum((step & 1) << n for n, step in enumerate(steps)))
+        for offset in range(0, self.lanes, length):
+            ones = literal(word, ((1 << length) - 1) << offset)
+            first = self.first_of_chunk(op, start + offset)
+            chunk = self.pure(f"select i1 {first}, {word} {ones}, {word} 0")
+            bits = self.pure(f"xor {word} {chunk}, {bits}")
+        return self.pure(f"bitcast {word} {bits} to {self.mask_type}")
 
     def condition(self, mask: str) -> str:
         """One part of a mask as the vector of i1 that LLVM's instructions take."""

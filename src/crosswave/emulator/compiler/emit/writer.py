@@ -110,6 +110,25 @@ class Writer:
         first = self.pure(f"insertelement <{count} x {type_}> undef, {type_} {scalar}, i32 0")
         return self.shuffle(count, type_, first, "undef", [0] * count)
 
+    def load_vector(self, count: int, type_: str, pointer: str, mask: str = "") -> str:
+        """`mask` is a vector of i1, or empty for all."""
+        vector = f"<{count} x {type_}>"
+        if not mask:
+            return self.value(f"load {vector}, ptr {pointer}, align 1")
+        rest = ("i32", "1"), (f"<{count} x i1>", mask), (vector, "zeroinitializer")
+        name = f"llvm.masked.load.{suffix(type_, count)}.p0"
+        return self.call(vector, name, ("ptr", pointer), *rest)
+
+    def store_vector(
+        self, count: int, type_: str, value: str, pointer: str, mask: str = ""
+    ) -> None:
+        vector = f"<{count} x {type_}>"
+        if not mask:
+            self.do(f"store {vector} {value}, ptr {pointer}, align 1")
+            return
+        rest = ("ptr", pointer), ("i32", "1"), (f"<{count} x i1>", mask)
+        self.call("void", f"llvm.masked.store.{suffix(type_, count)}.p0", (vector, value), *rest)
+
     def guarded(self, body: Callable[[], list[str]]) -> list[str]:
         """Runs `body` for code that what follows cannot count on having run."""
         available = dict(self._available)
