@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from crosswave.diagnostics import Diagnostic, Excerpt, Place
 from crosswave.porting.edits import Remark
-from crosswave.porting.source import Source
+from crosswave.porting.lines import Lines
 
 MOST_FINDINGS_A_FILE = 1000
 
@@ -14,7 +14,7 @@ _SILENCER = re.compile(rb"crosswave:\s*+ignore\b(?:\s*+\[([\w\s,-]*+)\])?", re.I
 _COMMENT_LINE = re.compile(rb"\s*+(?://|/\*|\*|#(?!\s*+(?:if|el|de|in|pr)))")
 
 
-def silenced_lines(source: Source) -> dict[int, frozenset[str]]:
+def silenced_lines(source: Lines) -> dict[int, frozenset[str]]:
     """The codes that are silenced at each line, where none means all.
 
     A comment on a line of its own speaks of the next one.
@@ -31,7 +31,7 @@ def is_silenced(code: str, line: int, silenced: dict[int, frozenset[str]]) -> bo
     return line in silenced and (not silenced[line] or code in silenced[line])
 
 
-def locate(path: str, source: Source, remarks: Iterable[Remark]) -> list[Diagnostic]:
+def locate(path: str, source: Lines, remarks: Iterable[Remark]) -> list[Diagnostic]:
     silenced = silenced_lines(source)
     kept = [r for r in set(remarks) if not is_silenced(r.code, source.line_of(r.start), silenced)]
     kept.sort(key=lambda remark: (remark.severity == "note", remark))
@@ -42,7 +42,7 @@ def locate(path: str, source: Source, remarks: Iterable[Remark]) -> list[Diagnos
     return findings
 
 
-def _finding(path: str, source: Source, remark: Remark) -> Diagnostic:
+def _finding(path: str, source: Lines, remark: Remark) -> Diagnostic:
     line = source.line_of(remark.start)
     line_start, line_end = source.line_span(line)
     start = max(remark.start, line_start)

@@ -11,10 +11,12 @@ from typing import NamedTuple
 SPLICE = rb"\\[ \t]*+(?:\r\n|\r|\n)"
 NAME = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+"
 
-_COMMENT = rb"//(?:[^\\\r\n]++|%b|\\)*+ | /\*(?:.*?\*/|.*)" % SPLICE
-_STRING = rb"""(?:u8|[uUL])?(?: R"(?P<fence>[^\s()\\]{0,16})\((?:.*?\)(?P=fence)"|.*)
-                              | "(?:[^"\\\r\n]++|\\\r\n|\\.)*+"? )"""
-_CHARACTER = rb"(?:u8|[uUL])?'(?:[^'\\\r\n]++|\\.){1,16}+'"
+_COMMENT = rb"//(?:[^\\\r\n]++|%b|\\)*+ | /\*(?:[^*]++|\*(?!/))*+(?:\*/)?" % SPLICE
+_RAW_STRING = rb"""R"(?P<fence>[^\s()\\]{0,16})\((?:.*?\)(?P=fence)"|.*)"""
+_BARE_STRING = rb'"(?:[^"\\\r\n]++|\\\r\n|\\.)*+"?'
+_BARE_CHARACTER = rb"'(?:[^'\\\r\n]++|\\.){1,16}+'"
+_STRING = rb"(?:u8|[uUL])?(?:%b|%b)" % (_RAW_STRING, _BARE_STRING)
+_CHARACTER = rb"(?:u8|[uUL])?" + _BARE_CHARACTER
 _NUMBER = rb"\.?\d(?:[eEpP][+-]|'\w|[\w.])*+"
 _TEXT = rb"(?P<comment>%b) | (?P<string>%b) | (?P<character>%b)" % (_COMMENT, _STRING, _CHARACTER)
 _TEXT_START = rb"""/[/*] | (?:u8|[uUL])?(?:R"[^\s()\\]{0,16}\(|") | %b""" % _CHARACTER
@@ -34,6 +36,12 @@ _NEXT_TEXT = re.compile(
     % (_TEXT_START, NAME, _NUMBER, _TEXT),
     re.VERBOSE | re.DOTALL,
 )
+# Faster again, and right unless a name or number runs up to the quote.
+_BARE_TEXT = re.compile(
+    b"|".join([_COMMENT, _BARE_STRING, _BARE_CHARACTER]), re.VERBOSE | re.DOTALL
+)
+_KINDS = {ord("/"): "comment", ord('"'): "string", ord("'"): "character"}
+_JOINS_A_QUOTE = frozenset(b"".join(re.findall(rb"[\w$.+\x80-\xff-]", bytes(range(256)))))
 
 
 class Token(NamedTuple):
@@ -58,9 +66,18 @@ def code_tokens(source: bytes) -> list[Token]:
 
 def text_tokens(source: bytes) -> Iterator[Token]:
     """Only the comments, strings and characters."""
-    for match in _NEXT_TEXT.finditer(source):
-        if kind := match.lastgroup:
-            yield Token(kind, match[kind], match.start(kind))
+    position = 0
+    while match := _BARE_TEXT.search(source, position):
+        start = match.start()
+        kind, text = _KINDS[source[start]], match[0]
+        if kind != "comment" and start > position and source[start - 1] in _JOINS_A_QUOTE:
+            match = _NEXT_TEXT.match(source, position)
+            if not match or not match.lastgroup:
+                return
+            kind = match.lastgroup
+            text, start = match[kind], match.start(kind)
+        yield Token(kind, text, start)
+        position = match.end()
 
 
 def directives(tokens: list[Token]) -> Iterator[list[Token]]:

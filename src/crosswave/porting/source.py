@@ -4,7 +4,6 @@
 literals, header names and line splices are blanks there, and every logical line ends in `\\n`.
 """
 
-import codecs
 import os
 import re
 from bisect import bisect_right
@@ -13,12 +12,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from crosswave.porting.lexer import NAME, SPLICE, Token, code_tokens, text_tokens
+from crosswave.porting.lines import Lines
 
 _LONGEST_CALL = 4096
+_MOST_SINGLE_SEARCHES = 64
 _WORD = re.compile(rb"(?<![\w$\x80-\xff])" + NAME)
+_ONLY_WORDS = re.sub(rb"[^\w$\x80-\xff]", b" ", bytes(range(256)))
 _SPLICE = re.compile(SPLICE)
-_LINE_END = re.compile(rb"\r\n|\r|\n")
-_DIRECTIVE = re.compile(rb"^[ \t]*+(#[ \t]*+(\w++)[ \t]*+)(.*)", re.MULTILINE)
+_DIRECTIVE = re.compile(rb"#[ \t]*+(\w++)[ \t]*+(.*)")
+_GUARD = re.compile(rb"\s*+#\s*+define\s++(\w++)")
 _HEADER_NAME = re.compile(rb'<[^<>\r\n]{1,4096}>|"[^"\r\n]{1,4096}"')
 _PROBE = re.compile(rb"__has_include\s*+\(\s*+")
 _BRACKET = re.compile(rb"[][(){},]")
@@ -39,19 +41,26 @@ class Include(NamedTuple):
     end: int
 
 
-class Source:
+def _directives(code: bytes) -> Iterator[re.Match[bytes]]:
+    for line in _DIRECTIVE.finditer(code):
+        if not code[code.rfind(b"\n", 0, line.start()) + 1 : line.start()].strip(b" \t"):
+            yield line
+
+
+class Source(Lines):
     def __init__(self, content: bytes) -> None:
-        self.content = content
+        super().__init__(content)
         self.strings: list[Token] = []
         self.includes: list[Include] = []
-        self.start = len(codecs.BOM_UTF8) if content.startswith(codecs.BOM_UTF8) else 0
         code = bytearray(content.replace(b"\r\n", b" \n").replace(b"\r", b"\n"))
         code[: self.start] = b" " * self.start
         for token in text_tokens(content):
-            code[token.start : token.end] = b" " * len(token.text)
-            if token.kind != "comment":
-                code[token.start] = code[token.end - 1] = ord('"')
-            if token.kind == "string":
+            kind, text, start = token
+            blanks = b" " * len(text)
+            if kind != "comment":
+                blanks = (b'"' + blanks[2:] + b'"')[: len(text)]
+            code[start : start + len(text)] = blanks
+            if kind == "string":
                 self.strings.append(token)
         for splice in _SPLICE.finditer(content):
             code[splice.start() : splice.end()] = b" " * len(splice[0])
@@ -60,43 +69,38 @@ class Source:
 
     def _read_directives(self, code: bytearray) -> None:
         open_conditions: list[bool] = []  # False for an include guard.
-        for number, line in enumerate(_DIRECTIVE.finditer(bytes(code))):
-            keyword, rest = line[2], line.start(3)
+        for number, line in enumerate(_directives(bytes(code))):
+            keyword, rest = line[1], line.start(2)
             if keyword in (b"if", b"ifdef", b"ifndef"):
-                guard = re.compile(rb"\s*+#\s*+define\s++(\w++)").match(code, line.end())
-                guards = number < 2 and guard is not None and guard[1] == line[3].strip()
-                open_conditions.append(keyword != b"ifndef" or not guards)
+                guard = number < 2 and keyword == b"ifndef" and _GUARD.match(code, line.end())
+                open_conditions.append(not guard or guard[1] != line[2].strip())
             elif keyword == b"endif" and open_conditions:
                 open_conditions.pop()
             elif keyword in (b"error", b"warning"):
-                code[rest : line.end()] = b" " * len(line[3])
+                code[rest : line.end()] = b" " * len(line[2])
             is_probe = keyword != b"include"
-            probes = (probe.end() for probe in _PROBE.finditer(line[3]))
-            for offset in probes if is_probe else [0]:
+            for offset in [probe.end() for probe in _PROBE.finditer(line[2])] if is_probe else [0]:
                 if found := _HEADER_NAME.match(self.content, rest + offset):
                     start, end = found.span()
                     code[start + 1 : end - 1] = b" " * (end - start - 2)
                     name, quoted = os.fsdecode(found[0][1:-1]), found[0].startswith(b'"')
                     facts = quoted, is_probe or any(open_conditions), is_probe
-                    self.includes.append(Include(name, *facts, line.start(1), start, end))
+                    self.includes.append(Include(name, *facts, line.start(), start, end))
+
+    @cached_property
+    def _spaced_words(self) -> bytes:
+        """`code` with all else blank, and one more blank at each end."""
+        return b" %b " % self.code.translate(_ONLY_WORDS)
 
     @cached_property
     def words(self) -> frozenset[bytes]:
-        return frozenset(match[0] for match in _WORD.finditer(self.code))
+        """Names, and the digits of numbers."""
+        return frozenset(self._spaced_words.split())
 
     @cached_property
     def tokens(self) -> list[Token]:
         """Costly: ask only once a pattern has shown that a rule may apply."""
         return code_tokens(self.content)
-
-    @cached_property
-    def line_end(self) -> bytes:
-        first = _LINE_END.search(self.content)
-        return first[0] if first else b"\n"
-
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        return [self.start, *(match.end() for match in _LINE_END.finditer(self.content))]
 
     @cached_property
     def _blocks(self) -> tuple[list[int], list[int], dict[int, int]]:
@@ -113,16 +117,15 @@ class Source:
 
     def occurrences(self, wanted: frozenset[bytes]) -> Iterator[re.Match[bytes]]:
         """Each place where one of these names stands."""
-        if not wanted.isdisjoint(self.words):
-            yield from (match for match in _WORD.finditer(self.code) if match[0] in wanted)
-
-    def line_of(self, position: int) -> int:
-        return max(1, bisect_right(self._line_starts, position))
-
-    def line_span(self, line: int) -> tuple[int, int]:
-        """With its line end."""
-        starts = self._line_starts
-        return starts[line - 1], starts[line] if line < len(starts) else len(self.content)
+        present = wanted & self.words
+        if len(present) > _MOST_SINGLE_SEARCHES:
+            return (match for match in _WORD.finditer(self.code) if match[0] in present)
+        places = []
+        for name in present:
+            place = -1
+            while (place := self._spaced_words.find(b" %b " % name, place + 1)) >= 0:
+                places.append(place)
+        return filter(None, (_WORD.match(self.code, place) for place in sorted(places)))
 
     def block_at(self, position: int) -> tuple[int, int]:
         """The innermost braces around a position. Outside all, that is from -1 to the end."""

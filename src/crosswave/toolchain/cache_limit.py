@@ -98,7 +98,7 @@ def trim(root: Path, limit: int) -> int:
 
 
 def _is_limited(root: Path, path: Path) -> bool:
-    return any(path.is_relative_to(root / kind) for kind in KINDS)
+    return str(path).startswith(tuple(f"{root}/{kind}/" for kind in KINDS))
 
 
 def _trim(root: Path, limit: int, locks: int) -> int:

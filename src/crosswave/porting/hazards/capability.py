@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from crosswave.porting.edits import Remark
 from crosswave.porting.source import Source
 
-_MAJOR = re.compile(rb"(?:\w*[mM]ajor\w*|cc|sm|\w*[cC]ompute_?[cC]ap\w*)$")
+_MAJOR = re.compile(rb"[mM]ajor|[cC]ompute_?[cC]ap")
 _CAPABILITY = rb"(?:0[xX])?(?:1[0-3]|2[01]|3[0257]|5[023]|6[012]|7[025]|8[0679]|90|[aAcC]0|1[02]0)"
 _ROW = rb"\{\s*+%b0?\s*+,[^{};]{1,200}+\}\s*+,\s*+" % _CAPABILITY
 _TABLE = re.compile(rb"(%b)(?:%b){2,}+" % (_ROW, _ROW))
@@ -17,7 +17,7 @@ _CHAIN_GAP = 400
 
 
 def tables(source: Source) -> Iterator[Remark]:
-    if not any(_MAJOR.match(word) for word in source.words if len(word) < 64):
+    if source.words.isdisjoint((b"cc", b"sm")) and not _MAJOR.search(b" ".join(source.words)):
         return
     spans = [table.span(1) for table in _TABLE.finditer(source.code)]
     spans += [switch.span() for switch in _SWITCH.finditer(source.code)]

@@ -10,7 +10,7 @@ from crosswave.diagnostics import CrosswaveError, Diagnostic, Place
 from crosswave.porting.project import transaction
 from crosswave.porting.project.moves import find_renames
 from crosswave.porting.project.plan import Plan, make_plan
-from crosswave.porting.project.record import Bases, Record, Settings
+from crosswave.porting.project.record import Record, Settings
 from crosswave.porting.project.survey import is_source_name
 from crosswave.porting.project.translate import Translation, translate
 from crosswave.porting.project.tree import Tree, list_tree
@@ -143,11 +143,10 @@ class _Job:
             for p, e in entries.items()
             if self._mirrors and p not in known and not is_support(p)
         }
-        added = [
-            p for p in paths if p not in entries and not os.path.lexists(self._destination.root / p)
-        ]
+        root = self._destination.root
+        added = [p for p in paths if p not in entries and not os.path.lexists(f"{root}/{p}")]
         moves = find_renames(
-            gone, added, lambda path: self._translate(path).new, Bases(self._destination.root)
+            gone, added, lambda path: self._translate(path).new, self._destination.bases
         )
         moves = {path: old for path, old in moves.items() if not path.startswith(f"{old}/")}
 

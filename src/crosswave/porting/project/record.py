@@ -1,6 +1,7 @@
 """What a port leaves in its destination for the next one. docs/formats.md describes it."""
 
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path, PurePosixPath
@@ -103,6 +104,7 @@ class Bases:
 
     def __init__(self, destination: Path) -> None:
         self.folder = destination / FOLDER / "base"
+        self._compressor = zstandard.ZstdCompressor(level=-1)
 
     def read(self, entry: Entry) -> bytes | None:
         try:
@@ -112,11 +114,11 @@ class Bases:
             return None
         return text if Version.of(text).digest == entry.digest else None
 
-    def keep(self, version: Version) -> None:
-        path = self.folder / version.digest
-        if version.text is not None and not path.exists():
-            with replacing(path) as draft:
-                draft.write_bytes(zstandard.compress(version.text, 1))
+    def keep(self, version: Version, stage: Path) -> None:
+        if version.text is not None and not (path := self.folder / version.digest).exists():
+            draft = stage / f"base-{os.getpid()}"
+            draft.write_bytes(self._compressor.compress(version.text))
+            draft.replace(path)
 
     def drop_all_but(self, record: Record) -> None:
         wanted = {entry.digest for entry in record.files.values()}

@@ -20,23 +20,24 @@ class Resolver:
         # NVIDIA's own headers are replaced, not ported.
         self._folders = [f for f in include_folders if not (f / "crt/host_config.h").exists()]
         self._paths = {origin: path for path, origin in tree.origins.items()}
-        self._known: dict[tuple[Path, str, bool], str | None] = {}
+        self._known: dict[tuple[str, str, bool], str | None] = {}
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for path in sorted(tree.files | tree.links):
             self._by_name[posixpath.basename(path).lower()].append(path)
 
     def resolve(self, includer: str, name: str, quoted: bool) -> str | None:
-        key = self._tree.origin(includer).parent, name.replace("\\", "/"), quoted
+        key = posixpath.dirname(includer), name.replace("\\", "/"), quoted
         if key not in self._known:
-            self._known[key] = self._search(includer, *key)
+            self._known[key] = self._search(includer, *key[1:])
         return self._known[key]
 
-    def _search(self, includer: str, beside: Path, name: str, quoted: bool) -> str | None:
+    def _search(self, includer: str, name: str, quoted: bool) -> str | None:
         if "\0" in name:
             return None
         key = header_key(name)
         is_library = key.startswith(("cub/", "thrust/"))  # A copy of NVIDIA's may be in the tree.
-        for folder in [beside] * quoted + self._folders * (not is_library):
+        beside = [self._tree.origin(includer).parent] if quoted else []
+        for folder in beside + self._folders * (not is_library):
             if found := self._take(folder / name):
                 return found
         is_toolkits = key in self._vocabulary.headers or key in self._vocabulary.header_notes
@@ -49,7 +50,7 @@ class Resolver:
         if not fitting:
             return None
         nearest = max(fitting, key=lambda path: len(posixpath.commonpath([path, includer])))
-        return self._take(self._tree.root / nearest)
+        return nearest if nearest in self._tree.files else self._take(self._tree.root / nearest)
 
     def _take(self, candidate: Path) -> str | None:
         if not os.path.isfile(candidate):  # noqa: PTH113 (also for names that are too long)

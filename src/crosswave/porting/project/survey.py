@@ -91,9 +91,15 @@ def _trait_signs() -> list[tuple[str, re.Pattern[bytes], re.Pattern[bytes]]]:
     ]
 
 
+@cache
+def _any_trait_word() -> re.Pattern[bytes]:
+    return re.compile(b"|".join(words.pattern for _, words, _ in _trait_signs()))
+
+
 def _traits(source: Source) -> set[str]:
+    telling = list(filter(_any_trait_word().fullmatch, source.words))
     return {
         trait
         for trait, words, pattern in _trait_signs()
-        if any(map(words.fullmatch, source.words)) and pattern.search(source.code)
+        if any(map(words.fullmatch, telling)) and pattern.search(source.code)
     }

@@ -4,11 +4,14 @@ import os
 import stat
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
 
 from crosswave.diagnostics import Diagnostic, Place
 from crosswave.porting.edits import Remark, move_remarks
 from crosswave.porting.findings import is_silenced, locate, silenced_lines
+from crosswave.porting.lines import Lines
 from crosswave.porting.project import record
 from crosswave.porting.project.merge import conflict_starts
 from crosswave.porting.project.patch import patch
@@ -18,7 +21,6 @@ from crosswave.porting.project.transaction import Step
 from crosswave.porting.project.translate import Translation
 from crosswave.porting.project.versions import Version, fingerprint
 from crosswave.porting.report import Action, FileReport
-from crosswave.porting.source import Source
 from crosswave.toolchain.cache import digest
 
 
@@ -44,6 +46,10 @@ class Destination:
     restores: bool
     vanishing: frozenset[str] = frozenset()
 
+    @cached_property
+    def bases(self) -> Bases:
+        return Bases(self.root)
+
     def update(
         self, path: str, translation: Translation, renamed_from: str | None = None
     ) -> Outcome:
@@ -58,10 +64,8 @@ class Destination:
         last = self.entries.get(held_at)
         if current is None and (self.restores or translation.kind == "support"):
             last = None
-        has_beside = os.path.lexists(self.root / (path + BESIDE))
-        decision = reconcile(
-            last, current, translation.new, Bases(self.root), has_beside=has_beside
-        )
+        has_beside = os.path.lexists(f"{self.root}/{path}{BESIDE}")
+        decision = reconcile(last, current, translation.new, self.bases, has_beside=has_beside)
 
         steps = []
         if renamed_from:
@@ -74,7 +78,7 @@ class Destination:
         if renamed_from and current:
             steps.append(Step(held_at, digest(held_at), True, held_at, expected))
         if self.stage:
-            Bases(self.root).keep(translation.new)
+            self.bases.keep(translation.new, self.stage)
 
         report = _report(path, translation, decision, decision.write or current)
         if self.wants_diff and decision.write:
@@ -129,23 +133,23 @@ class Destination:
 
     def read(self, path: str) -> tuple[tuple[int, ...], Version | None]:
         """Never through a link to a folder, which may lead anywhere."""
-        expected = fingerprint(self.root / path)
+        expected = fingerprint(f"{self.root}/{path}")
         if not expected or self._first_non_folder(path) or not _is_file_or_link(expected[0]):
             return (), None
         return expected, Version.read(self.root / path)
 
     def _first_non_folder(self, path: str) -> str | None:
-        for parent in reversed(PurePosixPath(path).parents[:-1]):
-            if not (found := fingerprint(self.root / parent)):
+        for parent in accumulate(path.split("/")[:-1], os.path.join):
+            if not (found := fingerprint(f"{self.root}/{parent}")):
                 return None
             if not stat.S_ISDIR(found[0]):
-                return str(parent)
+                return parent
         return None
 
     def _obstacle(self, path: str) -> str | None:
         if parent := self._first_non_folder(path):
             return None if parent in self.vanishing else f"'{parent}', which is not a folder,"
-        found = fingerprint(self.root / path)
+        found = fingerprint(f"{self.root}/{path}")
         if not found or _is_file_or_link(found[0]):
             return None
         inside = {
@@ -172,25 +176,25 @@ def _report(
     findings, remarks = list(translation.findings), translation.remarks
     edited = final.text if final and final.digest != translation.new.digest else None
     if remarks and edited is not None:
-        remarks = _still_open(translation, Source(edited))
+        remarks = _still_open(translation, Lines(edited))
     if remarks:
-        findings += locate(path, Source(translation.original), remarks)
+        findings += locate(path, Lines(translation.original), remarks)
     if trouble := decision.trouble:
         marks = [
             Remark(n, n + 7, "conflict", trouble.message, trouble.hint, "error")
             for n in conflict_starts(edited or b"")
         ]
         whole = Diagnostic(trouble.message, trouble.hint, Place(path), code="conflict")
-        findings += locate(path, Source(edited), marks) if edited and marks else [whole]
+        findings += locate(path, Lines(edited), marks) if edited and marks else [whole]
     lines = len(translation.original.splitlines())
     return FileReport(
         path, translation.kind, decision.action, lines, len(translation.edits), tuple(findings)
     )
 
 
-def _still_open(translation: Translation, edited: Source) -> list[Remark]:
+def _still_open(translation: Translation, edited: Lines) -> list[Remark]:
     """A remark is settled once its line has been changed by hand, or silenced there."""
-    ported = Source(translation.new.text or b"")
+    ported = Lines(translation.new.text or b"")
     silenced, places = silenced_lines(edited), dict[bytes, list[int]]()
     for number, line in enumerate(edited.content[edited.start :].splitlines(), 1):
         places.setdefault(line.strip(), []).append(number)

@@ -61,10 +61,10 @@ class Version:
         path.chmod(stat.S_IMODE(self.mode))
 
 
-def fingerprint(path: Path) -> tuple[int, ...]:
+def fingerprint(path: Path | str) -> tuple[int, ...]:
     """Changes when the file does. It is empty if there is none."""
     try:
-        status = path.lstat()
+        status = os.lstat(path)
     except (FileNotFoundError, NotADirectoryError):
         return ()
     return status.st_mode, status.st_ino, status.st_size, status.st_mtime_ns

@@ -1,5 +1,6 @@
 """Spreads work on many files over the cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -36,6 +37,7 @@ def map_on_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
 def _start(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
+    gc.freeze()  # Or each collection would walk, and so copy, the parent's tables.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers for all.
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
