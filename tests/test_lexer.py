@@ -11,7 +11,22 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=3
 
 FRAGMENTS = [
     *(b"\n", b"\r\n", b"\\\n", b" ", b"//", b"/*", b"*/", b'"', b"'", b"\\", b'R"x(', b')x"', b"#"),
-    *(b"<", b">", b"<< <", b">> >", b"(", b")", b"1'000", b"1e+", b"u8", b".", b"a'b'", b"\xe9", b"name", b"__CUDACC__"),
+    *(
+        b"<",
+        b">",
+        b"<< <",
+        b">> >",
+        b"(",
+        b")",
+        b"1'000",
+        b"1e+",
+        b"u8",
+        b".",
+        b"a'b'",
+        b"\xe9",
+        b"name",
+        b"__CUDACC__",
+    ),
 ]
 soup = st.lists(st.sampled_from(FRAGMENTS) | st.binary(max_size=2), max_size=40).map(b"".join)
 words = st.lists(st.sampled_from([b"__CUDA_ARCH__", b"<< <", b">> >", b"\xff", b"'"])).map(
