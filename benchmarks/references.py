@@ -51,13 +51,13 @@ def sparse_inputs(generator: np.random.Generator, rows: int) -> list[Array]:
 
 
 def sparse(starts: Array, columns: Array, values: Array, x: Array) -> Array:
-    return np.add.reduceat(values * x[columns], starts[:-1])
+    return np.asarray(np.add.reduceat(values * x[columns], starts[:-1]))
 
 
 def _mixed(h: Array) -> Array:
     h = (h ^ h >> 16) * np.uint32(0x85EBCA6B)
     h = (h ^ h >> 13) * np.uint32(0xC2B2AE35)
-    return h ^ h >> 16
+    return np.asarray(h ^ h >> 16)
 
 
 def hashing(h: Array, rounds: int) -> Array:
