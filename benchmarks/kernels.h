@@ -235,7 +235,7 @@ DEVICE unsigned mixed(unsigned h) {
 
 KERNEL hashing(GLOBAL unsigned* out, GLOBAL const unsigned* in, int n) {
   unsigned h = in[GLOBAL_X];
-  for (int round = 0; round < n; round++) h = mixed(h + round);
+  for (int round = 0; round < 16; round++) h = mixed(h + round);
   out[GLOBAL_X] = h;
 }
 

@@ -158,7 +158,7 @@ void hashing(Words out, InWords in, int n, int count) {
 #pragma omp parallel for simd schedule(guided)
   for (int i = 0; i < count; i++) {
     unsigned h = in[i];
-    for (int round = 0; round < n; round++) h = mixed(h + round);
+    for (int round = 0; round < 16; round++) h = mixed(h + round);
     out[i] = h;
   }
 }

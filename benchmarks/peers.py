@@ -14,10 +14,13 @@ from benchmarks.references import Array
 from benchmarks.workloads import Workload
 
 _STREAMED = 1 << 24
+_SLOW = 0.02
 
 
 def _fastest(call: Callable[[], object]) -> float:
-    return min(timeit.repeat(call, repeat=REPEATS, number=1))
+    """A call that is slow is also steady, and needs few repeats."""
+    times = timeit.repeat(call, repeat=3, number=1)
+    return min(times + timeit.repeat(call, repeat=REPEATS * (min(times) < _SLOW), number=1))
 
 
 class Pocl:

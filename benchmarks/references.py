@@ -60,8 +60,8 @@ def _mixed(h: Array) -> Array:
     return np.asarray(h ^ h >> 16)
 
 
-def hashing(h: Array, rounds: int) -> Array:
-    for number in range(rounds):
+def hashing(h: Array) -> Array:
+    for number in range(16):
         h = _mixed(h + np.uint32(number))
     return h
 

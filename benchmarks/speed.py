@@ -3,16 +3,19 @@
 import argparse
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
 from benchmarks.emulated import time_emulated
 from benchmarks.peers import OpenMP, Pocl
-from benchmarks.workloads import WORKLOADS
+from benchmarks.references import Array
+from benchmarks.workloads import WORKLOADS, Workload
 from crosswave.emulator.host import host_isa
 
 Times = Mapping[str, Mapping[str, float]]  # By kernel, then by who ran it.
+ROUNDS = 3  # Taken in turns, so that a busy spell on the machine falls on all.
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -57,7 +60,13 @@ def main() -> None:
         scratch = Path(folder)
         pocl = Pocl(arguments.prefix, only_avx2=arguments.avx2)
         openmp = OpenMP(scratch, only_avx2=arguments.avx2)
-        bandwidth, flops = openmp.bytes_a_second(), openmp.flops()
+        timers: dict[str, Callable[[Workload, Array], float]] = {
+            "PoCL": pocl.time,
+            "OpenMP": openmp.time,
+            **{gpu: partial(time_emulated, gpu=gpu, scratch=scratch, isa=isa) for gpu in gpus},
+        }
+        bandwidth = max(openmp.bytes_a_second() for _ in range(ROUNDS))
+        flops = max(openmp.flops() for _ in range(ROUNDS))
         title = f"{len(os.sched_getaffinity(0))} cores with {isa}"
         print(f"{title}: {bandwidth / 1e9:.1f} GB/s, {flops / 1e9:.0f} GFLOP/s")
         print(pocl.title, openmp.title, sep="\n")
@@ -67,9 +76,11 @@ def main() -> None:
             if arguments.kernels and workload.name not in arguments.kernels:
                 continue
             expected = workload.expected()
-            row = {"PoCL": pocl.time(workload, expected), "OpenMP": openmp.time(workload, expected)}
-            row |= {gpu: time_emulated(workload, expected, gpu, scratch, isa) for gpu in gpus}
-            times[workload.name] = row
+            rounds = [
+                {who: time(workload, expected) for who, time in timers.items()}
+                for _ in range(ROUNDS)
+            ]
+            row = times[workload.name] = {who: min(r[who] for r in rounds) for who in timers}
             moved = sum(array.nbytes for array in (expected, *workload.inputs()))
             least = moved / bandwidth if workload.streams else workload.flops / flops
             cells = (

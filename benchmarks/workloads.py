@@ -79,7 +79,7 @@ WORKLOADS = (
              references.sparse),
     Workload("lookup", _M, *_line(_M), partial(references.lookup_inputs, slots=_M),
              references.lookup),
-    Workload("hashing", 32, *_line(_M), _words(_M), partial(references.hashing, rounds=32)),
+    Workload("hashing", 0, *_line(2 * _M), _words(2 * _M), references.hashing),
     Workload("convolution", 1024, (32, 128), (32, 8), _floats(_SQUARE_1024, (7, 7)),
              references.convolution, flops=2 * 49 * _M),
     Workload("matmul", 512, (16, 16), (32, 32), _floats(_SQUARE_512, _SQUARE_512), np.matmul,
