@@ -202,6 +202,23 @@ def test_to_and_from_dense(form):
     assert (back == a).all()
 
 
+@pytest.mark.parametrize("form", ["csr", "csc"])
+def test_the_older_ways_to_and_from_dense(form):
+    a, by_columns, total = on_device(scattered(np.float32, 7, 5)), form == "csc", c.c_int()
+    expected, shape = arrays(a, form, 1), (7, 5, properties(IndexBase=1))
+    offsets, indices, values = found = [on_device(each * 0) for each in expected]
+    storage = (values, indices, offsets) if by_columns else (values, offsets, indices)
+    counts, back = on_device(offsets[1:]), on_device(a + 1)
+
+    library("Snnz", handle, by_columns, *shape, a, 7, counts, c.byref(total))
+    library(f"Sdense2{form}", handle, *shape, a, 7, counts, *storage)
+    library(f"S{form}2dense", handle, *shape, *storage, back, 7)
+
+    assert (total.value, list(counts)) == (len(values), list(np.diff(expected[0])))
+    assert (np.hstack(found) == np.hstack(expected)).all()
+    assert (back == a).all()
+
+
 def test_sorting_and_changing_formats():
     a = scattered(float, 7, 5)
     (offsets, indices, values), by_columns = arrays(a, base=1), arrays(a, "Csc", 1)

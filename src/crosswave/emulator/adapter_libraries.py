@@ -21,14 +21,7 @@ FILE_NAME, WARNINGS = "adapter.so", "warnings"
 
 _RUNTIME = SOURCES.with_name("runtime")
 _FRONT = "libcrosswave-maths.so"
-_FLAGS = (
-    "-std=c++20",
-    "-Wall",
-    "-Wextra",
-    "-D__HIP_PLATFORM_AMD__",
-    "-fPIC",
-    "-fvisibility=hidden",
-)
+_FLAGS = ("-std=c++20", "-Wall", "-Wextra", "-fPIC", "-fvisibility=hidden")
 _LINK_FLAGS = ("-shared", "-pthread", "-Wl,--no-undefined")
 # By column of adapters.tsv. The loops come first, so that theirs are the inline functions kept.
 _UNITS = {"loops": "-O2", "calls": "-O0"}
@@ -52,7 +45,8 @@ def write_front(toolchain: Toolchain, runtime: Path) -> None:
     command = [*toolchain.linker(), str(runtime), *flags, "-x", "assembler", "-"]
     run_tool(command, "cannot make the maths libraries", stdin="\n".join([_JUMP, *jumps]).encode())
     for library in libraries:
-        runtime.with_name(library.soname).symlink_to(_FRONT)
+        for name in (library.soname, f"lib{library.name}.so"):
+            runtime.with_name(name).symlink_to(_FRONT)
 
 
 def adapter_prefix(toolchain: Toolchain) -> str:
@@ -84,8 +78,15 @@ def _build(
     row: dict[str, str], toolchain: Toolchain, runtime: Path, scratch: Path, folder: Path
 ) -> None:
     failure = f"cannot build the emulator's {row['name']}"
-    command = [*toolchain.compiler(), *_FLAGS, "-idirafter", str(toolchain.include)]
-    command += ["-iquote", str(SOURCES), "-iquote", str(_RUNTIME)]
+    command = [*toolchain.compiler(), *_FLAGS, "-D__HIP_PLATFORM_AMD__"]
+    command += [
+        "-idirafter",
+        str(toolchain.include),
+        "-iquote",
+        str(SOURCES),
+        "-iquote",
+        str(_RUNTIME),
+    ]
     link = [*toolchain.linker(), *_LINK_FLAGS, str(runtime), "-o", str(folder / FILE_NAME)]
     if engine := row["engine"]:
         root = engine_folder(engine)

@@ -54,9 +54,9 @@ extern "C" [[gnu::visibility("hidden"), gnu::used]] void* bind_routine(Routine* 
   void* const adapter = lasting<Adapters>().open(routine->library);
   std::string name = routine->name;
   // hipBLAS 2 exports a routine twice if it changed types. Only the Ex ones changed their meaning.
-  const bool has_twin = name.find("Ex") != name.npos && !name.ends_with("_v2");
+  const bool keeps_meaning = name.find("Ex") == name.npos;
   void* entry = dlsym(adapter, ("adapted_" + name).c_str());
-  if (!entry && !has_twin) entry = dlsym(adapter, ("adapted_" + name + "_v2").c_str());
+  if (!entry && keeps_meaning) entry = dlsym(adapter, ("adapted_" + name + "_v2").c_str());
   if (!entry) unsupported(name.substr(0, name.rfind("_v2")).c_str());
   return routine->target = *static_cast<void**>(entry);
 }

@@ -31,6 +31,51 @@ void to_sparse(void* handle, const void* a, void* b, hipsparseDenseToSparseAlg_t
   });
 }
 
+// The older routines are not told the number of entries.
+template <bool is_by_columns, class T>
+void older_to_dense(void* handle, int m, int n, void* properties, const T* values, const int* first,
+                    const int* second, T* a, int lda) {
+  const int *offsets = is_by_columns ? second : first, *places = is_by_columns ? first : second;
+  Sparse sparse = csr(m, n, 0, offsets, places, values, kTypeOf<T>, find<Properties>(properties));
+  sparse.is_by_columns = is_by_columns;
+  Call call(handle);
+  call.array("the offsets", offsets, sparse.line_count() + 1);
+  call.run([sparse, dense = View("A", a, kTypeOf<T>, m, n, lda)] {
+    Sparse whole = sparse;
+    whole.size = sparse.lines[sparse.line_count()];
+    expand(whole, dense);
+  });
+}
+
+template <bool is_by_columns, class T>
+void older_to_sparse(void* handle, int m, int n, void* properties, const T* a, int lda, const int*,
+                     T* values, int* first, int* second) {
+  const int *offsets = is_by_columns ? second : first, *places = is_by_columns ? first : second;
+  Sparse sparse = csr(m, n, 0, offsets, places, values, kTypeOf<T>, find<Properties>(properties));
+  sparse.is_by_columns = is_by_columns;
+  Call(handle).run([sparse, dense = View("A", a, kTypeOf<T>, m, n, lda)] {
+    const Elements elements = nonzeros_of(dense);
+    Sparse whole = sparse;
+    whole.size = elements.size();
+    store(elements, whole);
+  });
+}
+
+template <class T>
+void count_by_lines(void* handle, hipsparseDirection_t direction, int m, int n, void*, const T* a,
+                    int lda, int* counts, int* total) {
+  const bool by_rows = direction == HIPSPARSE_DIRECTION_ROW;
+  Call call(handle);
+  call.array("the counts", counts, by_rows ? m : n);
+  call.note_scalar("the total", total, sizeof *total);
+  call.run_for_scalars([=, dense = View("A", a, kTypeOf<T>, m, n, lda)] {
+    const Elements elements = nonzeros_of(dense);
+    std::fill_n(counts, by_rows ? m : n, 0);
+    for (const Element& element : elements) counts[by_rows ? element.row : element.column]++;
+    *total = elements.size();
+  });
+}
+
 // Calls `move` with each value of the sparse vector, and the dense one's element at its index.
 void queue_moves(void* handle, const void* x, const void* y, void (*move)(View, View)) {
   const Sparse sparse = find<SparseVector>(x);
@@ -129,6 +174,11 @@ PROVIDE(hipsparseSparseToDense_bufferSize, workspace_size);
 PROVIDE(hipsparseDenseToSparse_bufferSize, workspace_size);
 PROVIDE(hipsparseDenseToSparse_analysis, count_entries);
 PROVIDE(hipsparseDenseToSparse_convert, to_sparse);
+PROVIDE_ALL(hipsparse, nnz, count_by_lines);
+PROVIDE_ALL(hipsparse, dense2csr, older_to_sparse<false>);
+PROVIDE_ALL(hipsparse, dense2csc, older_to_sparse<true>);
+PROVIDE_ALL(hipsparse, csr2dense, older_to_dense<false>);
+PROVIDE_ALL(hipsparse, csc2dense, older_to_dense<true>);
 PROVIDE(hipsparseGather, gather);
 PROVIDE(hipsparseScatter, scatter);
 PROVIDE(hipsparseCsr2cscEx2, csr_to_csc);
