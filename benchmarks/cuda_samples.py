@@ -37,6 +37,7 @@ REASONS = (
     r"^crosswave: \d+ findings?: .*",
     r"^crosswave: .*\n  (?!hint).*",
     r".*\berror: .*",
+    r"^make: \*\*\* No rule .*",
     r"^crosswave: .*",
     r"(?i).*(error|fail).*",
 )

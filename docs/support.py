@@ -130,10 +130,7 @@ def source_sections() -> list[str]:
         table(
             ["Library", "Way forward"],
             *(
-                [
-                    row["what"].removesuffix(_ABSENT).replace("this part", "Most"),
-                    sentence(row["hint"]),
-                ]
+                [row["what"].removesuffix(_ABSENT), sentence(row["hint"])]
                 for row in blockers
                 if row["what"].endswith(_ABSENT) and "{" not in row["what"]
             ),

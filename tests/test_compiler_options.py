@@ -122,7 +122,10 @@ def test_option_files_nest_and_may_come_from_windows(tmp_path, monkeypatch, enco
 @pytest.mark.parametrize(
     ("words", "complaint"),
     [
-        (["-ptx", "--optix-ir", "a.cu"], "(?s)-ptx is not supported.*--optix-ir is not supported"),
+        (
+            ["-cuda", "--optix-ir", "a.cu"],
+            "(?s)-cuda is not supported.*--optix-ir is not supported",
+        ),
         (["--use-fast-math", "a.cu"], "did you mean --use_fast_math"),
         (["-fPIC", "a.cu"], "goes after -Xcompiler"),
         (["-rdc=yes", "a.cu"], "it takes true, false"),

@@ -1,5 +1,6 @@
 """Builds device code alone: one source, for one target."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,8 +23,16 @@ def build_code_object(
 
 def saved_source(text: bytes, name: str) -> Path:
     """A file in the cache that holds `text`. The same text has the same path."""
+    return saved_files({name: text}) / name
+
+
+def saved_files(files: Mapping[str, bytes]) -> Path:
+    """A folder in the cache that holds these files, by their paths in it."""
 
     def fill(draft: Path) -> None:
-        (draft / name).write_bytes(text)
+        for name, text in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(text)
 
-    return ensure_folder(cache_root() / "sources" / digest(name, text), fill) / name
+    key = digest(*(part for file in files.items() for part in file))
+    return ensure_folder(cache_root() / "sources" / key, fill)

@@ -13,6 +13,7 @@ from crosswave.build.device_code import finish_code_object, frontend_flags, pack
 from crosswave.build.device_link import attach_device_code
 from crosswave.build.headers_seen import search_of
 from crosswave.build.messages import merge_logs
+from crosswave.build.module_statics import export_statics
 from crosswave.build.options import BuildOptions, Language
 from crosswave.build.overlay import overlay_flags
 from crosswave.build.precompiled import precompiled_flags
@@ -28,6 +29,7 @@ from crosswave.build.steps import (
     cached_step,
     changeable,
     dependency_flags,
+    own_code,
     read_dependency_file,
 )
 from crosswave.build.survey import Pass, survey
@@ -59,7 +61,7 @@ def compile_source(
     job = _Compilation(source, options, toolchain)
     steps = {
         Goal.OBJECT: job.object,
-        Goal.BUNDLE: job.bundle,
+        Goal.BUNDLE: job.module,
         Goal.CODE_OBJECT: job.code_object,
         Goal.PREPROCESSED: job.preprocessed,
     }
@@ -125,31 +127,51 @@ class _Compilation:
             return output, [*(out.log for out in parsed), host.log]
         logs: list[str] = []
         if self.targets:
-            bundle, logs = self.bundle(scratch)
+            bundle, logs = self._bundle(scratch, is_module=False)
             extra += ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(bundle)]
         return output, [*logs, self._run_pass(None, [*extra, "-c"], output).log]
 
-    def bundle(self, scratch: Path) -> tuple[Path, list[str]]:
-        outputs = in_parallel(lambda target: self._finished(target, scratch), self.targets)
+    def module(self, scratch: Path) -> tuple[Path, list[str]]:
+        return self._bundle(scratch, is_module=True)
+
+    def _bundle(self, scratch: Path, *, is_module: bool) -> tuple[Path, list[str]]:
+        outputs = in_parallel(lambda t: self._finished(t, scratch, is_module), self.targets)
         code_objects = {t: out.data for t, out in zip(self.targets, outputs, strict=True)}
         bundle = scratch / "bundle"
         bundle.write_bytes(pack_bundle(code_objects, self.options.code_format))
         return bundle, [out.log for out in outputs]
 
     def code_object(self, scratch: Path) -> tuple[Path, list[str]]:
-        finished, output = self._finished(self.targets[0], scratch), scratch / "code_object"
+        finished = self._finished(self.targets[0], scratch, is_module=True)
+        output = scratch / "code_object"
         output.write_bytes(finished.data)
         return output, [finished.log]
 
     def preprocessed(self, scratch: Path) -> tuple[Path, list[str]]:
         outputs = {side: scratch / f"{side or 'host'}.ii" for side in [*self.targets[:1], None]}
         logs = [self._run_pass(side, ["-E"], output).log for side, output in outputs.items()]
-        return next(iter(outputs.values())), logs
+        first = next(iter(outputs.values()))
+        if self.targets:
+            first.write_bytes(first.read_bytes() + self._unshown(outputs[None].read_bytes()))
+        return first, logs
 
-    def _finished(self, target: Target, scratch: Path) -> Output:
+    def _unshown(self, host_text: bytes) -> bytes:
+        """For ccache and its kin, which take this output to be all that an object depends on."""
+        made_for = repr((self.targets, self.options.code_format))
+        rest = digest(own_code(), self.toolchain.identity, made_for, host_text)
+        lines = [f"#pragma crosswave also {rest}"]
+        if host_text.startswith(b"# 1 "):  # Not under -P.
+            lines.append(f'# 1 "{cuda_include_folder()}/crosswave/compiler_cache.h" 3')
+        return os.fsencode("\n".join([*lines, ""]))
+
+    def _finished(self, target: Target, scratch: Path, is_module: bool) -> Output:
         parsed, bitcode = self._device_ir(target, scratch), _bitcode_path(target, scratch)
+        if is_module and self.language == Language.CUDA and not self.options.relocatable:
+            export_statics(bitcode, (file.content for file in self.files.values()), self.toolchain)
         form = self.options.device, self.options.code_format
-        finished = finish_code_object(bitcode, target, *form, self.toolchain, self._failure(target))
+        finished = finish_code_object(
+            bitcode, target, *form, self.toolchain, self._failure(target), self.options.relocatable
+        )
         return Output(finished.data, parsed.log + finished.log)
 
     def _device_ir(self, target: Target, scratch: Path) -> Output:

@@ -4,7 +4,7 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-from crosswave.build import maths_headers
+from crosswave.build import driver_names, maths_headers
 from crosswave.porting import names
 from crosswave.toolchain.cache import cache_root, digest_files, ensure_folder
 
@@ -20,7 +20,7 @@ _DEVICE_TABLES = {"device"}
 def cuda_include_folder() -> Path:
     """A folder with the CUDA-named headers, and the `crosswave/` headers that they build on."""
     inputs = [*names.TABLES.glob("*.tsv"), *OWN_HEADERS.rglob("*.h"), Path(__file__)]
-    inputs += maths_headers.inputs()
+    inputs += [*maths_headers.inputs(), *driver_names.inputs()]
     return ensure_folder(cache_root() / "include" / digest_files(inputs), _write_headers)
 
 
@@ -31,7 +31,9 @@ def _write_headers(folder: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(_header_text(header))
     _write_name_switches(folder / "crosswave")
-    for name, lines in maths_headers.headers():
+    # A port has hipRTC in its place, so it is not among the headers that both ways share.
+    (folder / "nvrtc.h").write_text(f'{_NOTICE}\n#include "crosswave/nvrtc.h"\n')
+    for name, lines in [*maths_headers.headers(), *driver_names.headers()]:
         (folder / name).write_text("\n".join([_NOTICE, "#pragma once", *lines, ""]))
 
 
@@ -39,6 +41,7 @@ def _write_name_switches(folder: Path) -> None:
     """Two headers that bracket AMD's libraries, which must see HIP's own `float4` and `__shfl`."""
     tables = {table for header in names.headers() for table in header.tables}
     macros = sorted({name.partition("(")[0] for table in tables for name in names.names(table)})
+    macros.append("CUDA_SUCCESS")  # They would define it, and cuda.h has its own.
     suspend = [f'#pragma push_macro("{name}")\n#undef {name}' for name in macros]
     resume = [f'#pragma pop_macro("{name}")' for name in macros]
     (folder / "suspend_names.h").write_text("\n".join([_NOTICE, *suspend, ""]))

@@ -6,6 +6,7 @@ from pathlib import Path
 from crosswave.binary import embedded_ir
 from crosswave.binary.bundle import compress_bundle, write_bundle
 from crosswave.build.options import CodeFormat, Side
+from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.targets import Target
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import Output, run_tool
@@ -27,8 +28,12 @@ def finish_code_object(
     code_format: CodeFormat,
     toolchain: Toolchain,
     failure: str,
+    may_be_partial: bool = False,
 ) -> Output:
-    """The code object, and the back end's warnings."""
+    """The code object, and the back end's warnings.
+
+    If it `may_be_partial`, code that uses what it does not define is left unlinked.
+    """
     machine_code, code_object = bitcode.with_suffix(".o"), bitcode.with_suffix(".co")
     command = [*toolchain.compiler("clang"), "--target=amdgcn-amd-amdhsa", f"-mcpu={target}"]
     command += [*toolchain.code_object_flags(code_format.version), "-nogpulib", "-fPIC"]
@@ -42,7 +47,12 @@ def finish_code_object(
 
     strip = [] if side.debug else ["--strip-debug"]
     link = [str(toolchain.tool("ld.lld")), "-shared", "--no-undefined"]
-    run_tool([*link, *strip, machine_code, "-o", code_object], failure)
+    try:
+        run_tool([*link, *strip, machine_code, "-o", code_object], failure)
+    except CrosswaveError as error:
+        if not may_be_partial or "undefined" not in error.diagnostic.log:
+            raise
+        code_object = machine_code
 
     section = bitcode.with_suffix(".ir")
     section.write_bytes(embedded_ir.pack_ir(bitcode.read_bytes(), wave_size))

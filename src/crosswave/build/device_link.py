@@ -58,22 +58,34 @@ def link_device_code(units: Sequence[DeviceUnit], toolchain: Toolchain) -> Produ
     """The object that completes the units' host code."""
 
     def make(scratch: Path) -> Product:
-        targets, code_format = _common_targets(units), _common_format(units)
-        outputs = in_parallel(
-            lambda target: _code_object(units, target, code_format, toolchain, scratch), targets
-        )
-        bundle = scratch / "bundle"
-        code_objects = {t: o.data for t, o in zip(targets, outputs, strict=True)}
-        bundle.write_bytes(pack_bundle(code_objects, code_format))
+        bundle = _bundle(units, toolchain, scratch)
         output = scratch / "device_link.o"
         command = [*toolchain.compiler("clang"), "-c", "-x", "assembler", "-"]
-        text = _assembly([name for unit in units for name in unit.symbols], bundle.name)
+        text = _assembly([name for unit in units for name in unit.symbols], bundle.path.name)
         run_tool([*command, "-o", output], _FAILURE, stdin=text.encode(), cwd=scratch)
         _add_records(output, [replace(unit, bitcode={}) for unit in units], toolchain)
-        return Product(output, [], "".join(dict.fromkeys(o.log for o in outputs)))
+        return Product(output, [], bundle.log)
 
     with explained():
         return cached_step([toolchain.identity, *map(pack_unit, units)], make)
+
+
+def link_device_bundle(units: Sequence[DeviceUnit], toolchain: Toolchain) -> Product:
+    """The linked device code alone, as a module."""
+    key: list[str | bytes] = ["bundle", toolchain.identity, *map(pack_unit, units)]
+    with explained():
+        return cached_step(key, lambda scratch: _bundle(units, toolchain, scratch))
+
+
+def _bundle(units: Sequence[DeviceUnit], toolchain: Toolchain, scratch: Path) -> Product:
+    targets, code_format = _common_targets(units), _common_format(units)
+    outputs = in_parallel(
+        lambda target: _code_object(units, target, code_format, toolchain, scratch), targets
+    )
+    bundle = scratch / "bundle"
+    code_objects = {t: o.data for t, o in zip(targets, outputs, strict=True)}
+    bundle.write_bytes(pack_bundle(code_objects, code_format))
+    return Product(bundle, [], "".join(dict.fromkeys(o.log for o in outputs)))
 
 
 def _with_statics_joined(bitcode: bytes, toolchain: Toolchain) -> bytes:

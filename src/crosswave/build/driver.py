@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from crosswave.binary.module_text import as_text
 from crosswave.build.compile import Goal, compile_source
 from crosswave.build.depfile import make_rule
 from crosswave.build.device_link import link_device_code, unlinked_units
@@ -28,6 +29,7 @@ _EACH_SOURCE = {
     Phase.DEVICE_CODE: (Goal.BUNDLE, ".fatbin"),
     Phase.COMPILE: (Goal.OBJECT, ".o"),
 }
+_MODULE_SUFFIXES = {"--ptx": ".ptx", "--cubin": ".cubin"}
 _USUAL_OUTPUTS = {Phase.DEVICE_LINK: "a_dlink.o", Phase.ARCHIVE: "a.a"}
 
 
@@ -114,6 +116,10 @@ def _output_of(source: Source, call: Invocation) -> Path | None:
     if call.output:
         return call.output_folder / call.output
     suffix = _EACH_SOURCE[call.phase][1]
+    if call.phase == Phase.DEVICE_CODE:
+        suffix = next(
+            (end for flag, end in _MODULE_SUFFIXES.items() if flag in call.switches), suffix
+        )
     return call.output_folder / f"{source.path.stem}{suffix}" if suffix else None
 
 
@@ -124,6 +130,8 @@ def _hand_over(source: Source, product: Product, call: Invocation, toolchain: To
         content = _rule(source, product, usual, call, toolchain)
     else:
         content = product.path.read_bytes()
+        if call.phase == Phase.DEVICE_CODE and "--ptx" in call.switches:
+            content = as_text(content)
         if call.switches & {"-MD", "-MMD"}:
             rule = _rule(source, product, output or usual, call, toolchain)
             _write(call.dependency_file or (output or usual).with_suffix(".d"), rule)

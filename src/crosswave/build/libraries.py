@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from crosswave.build.companion import companion_key, write_companion
 from crosswave.gpus.tables import read_table
 from crosswave.porting.names import TABLES
 from crosswave.toolchain.cache import cache_root, digest, digest_files, ensure_folder
@@ -11,15 +12,29 @@ from crosswave.toolchain.maths_libraries import declared_names, maths_libraries
 from crosswave.toolchain.process import run_tool
 
 _LINKS = TABLES / "libraries/index/links.tsv"
+_COMPANION = "interface/libcrosswave.a"
 _RUNTIMES = (
     "libcudart.so",
     "libcudart_static.a",
     "libcuda.so",
     "stubs/libcuda.so",
     "libamdhip64.so",
+    "libnvidia-ml.so",
+    "stubs/libnvidia-ml.so",
+    "libnvrtc.so",
+    "libnvrtc_static.a",
+    "stubs/libnvrtc.so",
 )
 # What these hold under CUDA is in our headers, or is not needed.
-_EMPTY = ("libcudadevrt.a", "libculibos.a", "libnvToolsExt.a", "liblapack_static.a")
+_EMPTY = (
+    "libcudadevrt.a",
+    "libculibos.a",
+    "libnvToolsExt.a",
+    "liblapack_static.a",
+    "libnvrtc-builtins.a",
+    "libnvrtc-builtins_static.a",
+    "libnvptxcompiler_static.a",
+)
 # Clang's OpenMP code needs LLVM's runtime. That serves gcc's code too, and a program with both
 # runtimes would ask one for the number of the other's thread.
 _OPENMP = ("libomp.so", "libgomp.so")
@@ -50,15 +65,17 @@ def _root(toolchain: Toolchain) -> Path:
         # gcc looks in ../lib or ../lib64 from a folder of LIBRARY_PATH before it looks in its own.
         (draft / "lib").symlink_to("lib64")
         interface = root / "interface" / _write_interface(draft / "interface", toolchain)
-        for name in _RUNTIMES:
-            (libraries / name).write_text(f'INPUT("{interface}")\n')
+        write_companion(draft / _COMPANION, toolchain)
+        # Until ROCm 7 the runtime holds hipRTC. After that, the installed library must be found.
+        for name in [*_RUNTIMES, *(["libhiprtc.so"] if toolchain.hip_version[0] < 7 else [])]:
+            (libraries / name).write_text(f'INPUT("{root / _COMPANION}" "{interface}")\n')
         for name in _EMPTY:
             (libraries / name).write_text("!<arch>\n")
         for name in _OPENMP if toolchain.openmp_runtime.exists() else ():
             (libraries / name).symlink_to(toolchain.openmp_runtime)
         _write_maths_libraries(draft, root, toolchain)
 
-    inputs = [digest_files([Path(__file__), _LINKS]), *declared_names(toolchain)]
+    inputs = [digest_files([Path(__file__), _LINKS]), companion_key(), *declared_names(toolchain)]
     root = cache_root() / "libraries" / digest(toolchain.identity, *inputs)
     return ensure_folder(root, fill)
 

@@ -32,7 +32,7 @@ class Product:
 
 def cached_step(key: Iterable[str | bytes], make: Callable[[Path], Product]) -> Product:
     """The step's product, in the cache. `make` works in a scratch folder when there is none."""
-    folder = in_use(cache_root() / "build" / digest(_own_code(), *key))
+    folder = in_use(cache_root() / "build" / digest(own_code(), *key))
     fingerprint = cache(_fingerprint)
     records = sorted(folder.glob("*.json"), reverse=True)
     if product := next(filter(None, (_look_up(path, fingerprint) for path in records)), None):
@@ -117,6 +117,7 @@ def _fingerprint(name: str) -> str:
 
 
 @cache
-def _own_code() -> str:
+def own_code() -> str:
+    """Changes with the code of ours that makes products."""
     folders = [Path(__file__).parent.parent / name for name in (*_OWN_CODE, *_OWN_CODE_OF_REWRITES)]
     return digest_files(p for f in folders for p in f.iterdir() if p.suffix in (".py", ".tsv"))

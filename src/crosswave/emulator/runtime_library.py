@@ -12,6 +12,7 @@ from crosswave.toolchain.process import in_parallel, run_tool
 from crosswave.toolchain.reporter import Reporter
 
 SOURCES = Path(__file__).with_name("runtime")
+COMPANION = Path(__file__).parent.parent / "companion"
 FLAGS = ("-std=c++20", "-O2", "-fPIC", "-fno-semantic-interposition", "-Wall", "-Wextra")
 
 _FAILURE = "cannot build the emulator's runtime"
@@ -30,7 +31,7 @@ _LINK_FLAGS = (
 def runtime_folder(toolchain: Toolchain, reporter: Reporter) -> Path:
     """The folder to put on LD_LIBRARY_PATH."""
     makers = [Path(__file__), Path(__file__).with_name("adapter_libraries.py")]
-    sources = digest_files([*SOURCES.iterdir(), *makers])
+    sources = digest_files([*SOURCES.iterdir(), *companion_files(), *makers])
     key = digest(toolchain.identity, sources, *declared_names(toolchain))
 
     def fill(folder: Path) -> None:
@@ -39,6 +40,12 @@ def runtime_folder(toolchain: Toolchain, reporter: Reporter) -> Path:
             _build(toolchain, Path(scratch), folder)
 
     return ensure_folder(cache_root() / "runtime" / key, fill)
+
+
+def companion_files() -> list[Path]:
+    """The sources of NVRTC, on which the runtime's hipRTC is built too."""
+    headers = COMPANION.with_name("include") / "crosswave"
+    return [*COMPANION.iterdir(), *(headers / f"{name}.h" for name in ("level", "linker", "nvrtc"))]
 
 
 def library_in(folder: Path) -> Path:

@@ -21,7 +21,8 @@ def program_environment(
     destination: Destination, reporter: Reporter, is_observed: bool = False
 ) -> dict[str, str]:
     """If `is_observed`, the emulator loads the checkers."""
-    environment = dict(os.environ)
+    # A program that compiles as it runs asks this installation, wherever it was built.
+    environment = os.environ | {"CROSSWAVE_PYTHON": sys.executable}
     toolchain = ready_toolchain(reporter)
     if destination.emulated:
         libraries = runtime_folder(toolchain, reporter)

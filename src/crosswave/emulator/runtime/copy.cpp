@@ -8,6 +8,7 @@
 #include "heap.h"
 #include "module.h"
 #include "observer.h"
+#include "virtual_memory.h"
 
 namespace crosswave {
 namespace {
@@ -24,6 +25,7 @@ hipError_t check_side(const hipPitchedPtr& memory, const hipPos& corner, const h
   if (has_rows && extent.width > memory.pitch) return fail(hipErrorInvalidPitchValue);
   const char* first = row_at(memory, corner);
   const size_t size = row_at(memory, corner, extent.height - 1, extent.depth - 1) - first;
+  if (touches_closed_memory(first, size + extent.width)) return fail(hipErrorInvalidValue);
   if (heap().is_accessible(first, size + extent.width)) return hipSuccess;
   if (observer) observer->refused_range(first, size + extent.width);
   return fail(hipErrorInvalidValue);
@@ -48,6 +50,20 @@ hipError_t submit_copy(const Copy& copy, hipStream_t stream, Return when) {
   const bool is_pageable = !heap().find(copy.srcPtr.ptr) || !heap().find(copy.dstPtr.ptr);
   const bool waits = when == Return::kWhenDone || (is_pageable && !is_capturing(stream));
   return waits ? hipStreamSynchronize(stream) : hipSuccess;
+}
+
+hipError_t submit_rectangle(const hip_Memcpy2D* p, hipStream_t stream, Return when) {
+  if (!p || p->srcMemoryType == hipMemoryTypeArray || p->dstMemoryType == hipMemoryTypeArray) {
+    return fail(hipErrorInvalidValue);
+  }
+  Copy copy = flat_copy(p->dstMemoryType == hipMemoryTypeHost ? p->dstHost : p->dstDevice,
+                        p->dstPitch ? p->dstPitch : p->WidthInBytes,
+                        p->srcMemoryType == hipMemoryTypeHost ? p->srcHost : p->srcDevice,
+                        p->srcPitch ? p->srcPitch : p->WidthInBytes, p->WidthInBytes, p->Height,
+                        hipMemcpyDefault);
+  copy.srcPos = {p->srcXInBytes, p->srcY, 0};
+  copy.dstPos = {p->dstXInBytes, p->dstY, 0};
+  return submit_copy(copy, stream, when);
 }
 
 hipError_t submit_fill(const Fill& fill, hipStream_t stream, Return when) {
@@ -144,6 +160,16 @@ hipError_t hipMemcpy3D(const hipMemcpy3DParms* copy) {
 hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms* copy, hipStream_t stream) {
   return copy ? submit_copy(*copy, stream, Return::kAtOnce) : fail(hipErrorInvalidValue);
 }
+
+hipError_t hipMemcpyParam2D(const hip_Memcpy2D* copy) {
+  return submit_rectangle(copy, nullptr, Return::kWhenDone);
+}
+
+hipError_t hipMemcpyParam2DAsync(const hip_Memcpy2D* copy, hipStream_t stream) {
+  return submit_rectangle(copy, stream, Return::kAtOnce);
+}
+
+hipError_t hipDrvMemcpy2DUnaligned(const hip_Memcpy2D* copy) { return hipMemcpyParam2D(copy); }
 
 hipError_t hipMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
                               size_t size, hipStream_t stream) {

@@ -52,6 +52,10 @@ constexpr ErrorText kErrorTexts[] = {
     ERROR(hipErrorInvalidDeviceFunction, "invalid device function"),
     ERROR(hipErrorNoDevice, "no ROCm-capable device is detected"),
     ERROR(hipErrorInvalidDevice, "invalid device ordinal"),
+    ERROR(hipErrorInvalidImage, "device kernel image is invalid"),
+    ERROR(hipErrorInvalidKernelFile, "invalid kernel file"),
+    ERROR(hipErrorFileNotFound, "file not found"),
+    ERROR(hipErrorContextIsDestroyed, "context is destroyed"),
     ERROR(hipErrorInvalidContext, "invalid device context"),
     ERROR(hipErrorMapFailed, "mapping of buffer object failed"),
     ERROR(hipErrorNoBinaryForGpu, "no kernel image is available for execution on the device"),
@@ -168,3 +172,11 @@ hipError_t hipGetLastError() {
 hipError_t hipExtGetLastError() { return hipGetLastError(); }
 const char* hipGetErrorName(hipError_t error) { return text_of(noticed(error)).name; }
 const char* hipGetErrorString(hipError_t error) { return text_of(noticed(error)).meaning; }
+
+hipError_t hipDrvGetErrorName(hipError_t error, const char** name) {
+  return answer(name, hipGetErrorName(error));
+}
+
+hipError_t hipDrvGetErrorString(hipError_t error, const char** text) {
+  return answer(text, hipGetErrorString(error));
+}

@@ -180,6 +180,18 @@ std::pair<int, size_t> Heap::share(const void* address) {
   return {file, static_cast<const char*>(address) - (range_ + start)};
 }
 
+bool Heap::charge(int device, size_t bytes) {
+  std::lock_guard lock(mutex_);
+  if (bytes > free_bytes(device)) return false;
+  used_[device] += bytes;
+  return true;
+}
+
+void Heap::refund(int device, size_t bytes) {
+  std::lock_guard lock(mutex_);
+  used_[device] -= bytes;
+}
+
 size_t Heap::free_bytes(int device) {
   std::lock_guard lock(mutex_);
   return gpu(device).memory_bytes - std::min(used_[device], gpu(device).memory_bytes);

@@ -44,6 +44,9 @@ class Heap {
   // False for a range that starts in our memory and leaves its allocation.
   bool is_accessible(const void* address, size_t bytes);
   size_t free_bytes(int device);
+  // For a device's memory that has no address yet. Fails when the device has no room.
+  bool charge(int device, size_t bytes);
+  void refund(int device, size_t bytes);
 
   // Puts the region around an address in a file. Gives the file, and the address's offset in it.
   std::pair<int, size_t> share(const void* address);

@@ -27,13 +27,6 @@ struct IpcHandle {
 };
 static_assert(sizeof(IpcHandle) <= HIP_IPC_HANDLE_SIZE);
 
-int make_file(size_t size) {
-  const int file = memfd_create("crosswave", MFD_CLOEXEC);
-  if (file < 0 || ftruncate(file, size) == 0) return file;
-  close(file);
-  return -1;
-}
-
 char* map_file(int file, size_t offset, size_t size, char* address = nullptr) {
   const int flags = MAP_SHARED | (address ? MAP_FIXED : 0);
   void* start = mmap(address, size, PROT_READ | PROT_WRITE, flags, file, offset);
@@ -83,6 +76,13 @@ hipError_t open_handle(char** start, size_t* size, const char* bytes, uint64_t m
 }
 
 }  // namespace
+
+int make_file(size_t size) {
+  const int file = memfd_create("crosswave", MFD_CLOEXEC);
+  if (file < 0 || ftruncate(file, size) == 0) return file;
+  close(file);
+  return -1;
+}
 
 SharedEvent* make_shared_event() {
   EventFile& shared = lasting<EventFile>();

@@ -13,4 +13,7 @@ SharedEvent* make_shared_event();
 // Moves these pages into a file, where they keep their address and contents. Negative on failure.
 int move_to_file(char* start, size_t size);
 
+// A file in memory, or -1.
+int make_file(size_t size);
+
 }  // namespace crosswave

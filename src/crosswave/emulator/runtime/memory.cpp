@@ -82,6 +82,12 @@ hipError_t hipMallocPitch(void** pointer, size_t* pitch, size_t width, size_t he
   return hipMalloc(pointer, size);
 }
 
+hipError_t hipMemAllocHost(void** pointer, size_t size) { return hipHostMalloc(pointer, size, 0); }
+
+hipError_t hipMemAllocPitch(void** pointer, size_t* pitch, size_t width, size_t height, unsigned) {
+  return hipMallocPitch(pointer, pitch, width, height);
+}
+
 hipError_t hipMalloc3D(hipPitchedPtr* pointer, hipExtent extent) {
   if (!pointer) return fail(hipErrorInvalidValue);
   size_t rows;

@@ -18,7 +18,7 @@ hipError_t Module::load() {
   if (is_loaded_) return hipSuccess;
   const auto [code_object, target, all_targets] = select_code_object(bundle_);
   if (code_object.empty()) {
-    set_kernel_error(hipErrorNoBinaryForGpu);
+    if (is_part_of_program_) set_kernel_error(hipErrorNoBinaryForGpu);
     return refuse(hipErrorNoBinaryForGpu,
                   format("the program has code for %s, and %s is %s\n  hint: build it with "
                          "--target %s, or try run --retarget",

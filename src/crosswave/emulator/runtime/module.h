@@ -17,7 +17,8 @@ class Module : public std::enable_shared_from_this<Module> {
     size_t offset, size;
   };
 
-  explicit Module(const char* bundle) : bundle_(bundle) {}
+  explicit Module(const char* bundle, bool is_part_of_program = true)
+      : bundle_(bundle), is_part_of_program_(is_part_of_program) {}
 
   // Needed before any of the members below it.
   hipError_t load();
@@ -33,6 +34,7 @@ class Module : public std::enable_shared_from_this<Module> {
 
   std::mutex mutex_;
   const char* bundle_;
+  const bool is_part_of_program_;  // A program may try to load others, and go on without them.
   bool is_loaded_ = false;
   size_t data_size_ = 0;
   std::vector<std::pair<size_t, std::string>> initial_bytes_;

@@ -1,5 +1,7 @@
 // Device code that a program loads as it runs, and reaches by name.
 #include <cstring>
+#include <fstream>
+#include <sstream>
 
 #include "device.h"
 #include "hosted.h"
@@ -45,18 +47,33 @@ using namespace crosswave;
 
 hipError_t hipModuleLoadData(hipModule_t* handle, const void* image) {
   if (!handle || !image) return fail(hipErrorInvalidValue);
-  if (std::strncmp(static_cast<const char*>(image), "\177ELF", 4) == 0) {
+  const char* start = static_cast<const char*>(image);
+  if (std::strncmp(start, "__CLANG", 7) != 0 && std::strncmp(start, "CCOB", 4) != 0) {
     return refuse(hipErrorInvalidImage,
-                  "the emulator loads bundles, and this is a bare code object\n"
+                  "the emulator loads bundles of AMD code objects, and this is none\n"
                   "  hint: build it with crosswave-hipcc --genco");
   }
   return guarded([&] {
-    const auto module = std::make_shared<Module>(static_cast<const char*>(image));
+    const auto module = std::make_shared<Module>(start, false);
     if (hipError_t error = module->load()) return error;
     module->data(current_device());
     for (const auto& [name, kernel] : module->kernels) handles<Kernel>().add(kernel);
     return answer(handle, reinterpret_cast<hipModule_t>(handles<Module>().add(module)));
   });
+}
+
+hipError_t hipModuleLoadDataEx(hipModule_t* handle, const void* image, unsigned, hipJitOption*,
+                               void**) {
+  return hipModuleLoadData(handle, image);
+}
+
+hipError_t hipModuleLoad(hipModule_t* handle, const char* path) {
+  if (!path) return fail(hipErrorInvalidValue);
+  std::ifstream file(path, std::ios::binary);
+  if (!file) return fail(hipErrorFileNotFound);
+  std::ostringstream content;
+  content << file.rdbuf();
+  return hipModuleLoadData(handle, content.str().c_str());
 }
 
 hipError_t hipModuleUnload(hipModule_t handle) {
@@ -76,6 +93,56 @@ hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t handle, con
   const auto found = module->kernels.find(name);
   if (found == module->kernels.end()) return fail(hipErrorNotFound);
   return answer(function, reinterpret_cast<hipFunction_t>(found->second.get()));
+}
+
+hipError_t hipGetFuncBySymbol(hipFunction_t* function, const void* host_function) {
+  std::shared_ptr<Kernel> kernel;
+  if (hipError_t error = find_kernel(&kernel, host_function)) return error;
+  return answer(function, reinterpret_cast<hipFunction_t>(handles<Kernel>().add(kernel)));
+}
+
+hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute,
+                               hipFunction_t function) {
+  hipFuncAttributes all;
+  if (!handles<Kernel>().find(function)) return fail(hipErrorInvalidHandle);
+  if (hipError_t error = hipFuncGetAttributes(&all, function)) return error;
+  const int in_order[] = {all.maxThreadsPerBlock,
+                          int(all.sharedSizeBytes),
+                          int(all.constSizeBytes),
+                          int(all.localSizeBytes),
+                          all.numRegs,
+                          all.ptxVersion,
+                          all.binaryVersion,
+                          all.cacheModeCA,
+                          all.maxDynamicSharedSizeBytes,
+                          all.preferredShmemCarveout};
+  if (size_t(attribute) >= std::size(in_order)) return fail(hipErrorInvalidValue);
+  return answer(value, in_order[attribute]);
+}
+
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t function,
+                                                              int threads, size_t shared_bytes) {
+  return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, static_cast<const void*>(function),
+                                                      threads, shared_bytes);
+}
+
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    int* blocks, hipFunction_t function, int threads, size_t shared_bytes, unsigned) {
+  return hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads,
+                                                            shared_bytes);
+}
+
+hipError_t hipModuleOccupancyMaxPotentialBlockSize(int* grid, int* block, hipFunction_t function,
+                                                   size_t shared_bytes, int limit) {
+  return hipOccupancyMaxPotentialBlockSize(grid, block, static_cast<const void*>(function),
+                                           shared_bytes, limit);
+}
+
+hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int* grid, int* block,
+                                                            hipFunction_t function,
+                                                            size_t shared_bytes, int limit,
+                                                            unsigned) {
+  return hipModuleOccupancyMaxPotentialBlockSize(grid, block, function, shared_bytes, limit);
 }
 
 hipError_t hipModuleGetGlobal(hipDeviceptr_t* address, size_t* size, hipModule_t handle,

@@ -57,6 +57,8 @@ hipError_t find_symbol(char** address, size_t* size, const void* symbol) {
 
 hipError_t find_kernel(std::shared_ptr<Kernel>* kernel, const void* host_function) {
   const auto [module, name] = registered(host_function);
+  // A graph's node may name a module's function in the same place.
+  if (!module && (*kernel = handles<Kernel>().find(host_function))) return hipSuccess;
   if (!module) return fail(hipErrorInvalidDeviceFunction);
   if (hipError_t error = module->load()) return error;
   const auto found = module->kernels.find(name);

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from crosswave.binary.bundle import write_bundle
 from crosswave.binary.code_object import read_code_object
+from crosswave.binary.pointers import pointee
 from crosswave.diagnostics import CrosswaveError
 from crosswave.run.kernels.arrays import DeviceArray, to_device
 from crosswave.run.kernels.device import Device
@@ -45,7 +46,7 @@ class Module:
         self._infos = {info.name: info for info in read_code_object(code_object).kernels}
         self._signatures = {symbol: declarations.signature(symbol) for symbol in self._infos}
         self._expressions = {
-            _squeezed(expression): declarations.pointee(f"{NAMING_PREFIX}{index}")
+            _squeezed(expression): pointee(code_object, f"{NAMING_PREFIX}{index}")
             for index, expression in enumerate(name_expressions)
         }
         self._kernels: dict[str, Kernel] = {}

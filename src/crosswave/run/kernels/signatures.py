@@ -12,7 +12,6 @@ from typing import Any, cast
 import numpy as np
 from elftools.dwarf.die import DIE
 from elftools.elf.elffile import ELFFile
-from elftools.elf.relocation import RelocationSection
 from elftools.elf.sections import SymbolTableSection
 
 # These wrap an integer that stands for a float.
@@ -75,14 +74,6 @@ class Declarations:
             for symbol, entry in self._entries.items()
             if entry.tag == "DW_TAG_variable" and (dtype := _dtype(_type_of(entry))) is not None
         }
-
-    def pointee(self, variable: str) -> str:
-        """The symbol whose address a variable starts with."""
-        sections = (cast(RelocationSection, s) for s in self._elf.iter_sections("SHT_RELA"))
-        relocations = (entry for section in sections for entry in section.iter_relocations())
-        found = next(r for r in relocations if r["r_offset"] == self._addresses[variable])
-        address = self._table.get_symbol(found["r_info_sym"])["st_value"] + found["r_addend"]
-        return next(name for name, value in self._addresses.items() if value == address)
 
     def _definitions(self, scope: DIE) -> Iterator[tuple[str, DIE]]:
         for entry in scope.iter_children():

@@ -1,0 +1,36 @@
+/* Has Crosswave do a job for the running program. run/services is the other side.
+ *
+ * The files in this folder are linked into users' programs, which may be in C. They are also valid
+ * C++, for the emulator's runtime.
+ */
+#ifndef CROSSWAVE_SERVICE_H
+#define CROSSWAVE_SERVICE_H
+
+#include <stddef.h>
+
+/* A list of fields. Each is a line with its key and its size, then that many bytes, then a zero. */
+typedef struct cw_message {
+  char* data;
+  size_t size;
+  int lacks_memory;
+} cw_message;
+
+typedef struct cw_field {
+  char* data;
+  size_t size;
+} cw_field;
+
+#pragma GCC visibility push(hidden)
+
+void cw_add_bytes(cw_message* message, const char* key, const void* data, size_t size);
+void cw_add_text(cw_message* message, const char* key, const char* text);
+
+/* The field that follows `index` others with its key. Its data is null if there is none. */
+cw_field cw_find_field(const cw_message* message, const char* key, size_t index);
+
+/* If Crosswave gives no reply, this makes one whose only field is a "log" that says why. */
+cw_message cw_ask(const char* job, const cw_message* request);
+
+#pragma GCC visibility pop
+
+#endif

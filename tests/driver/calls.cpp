@@ -1,0 +1,248 @@
+// The driver API, against what CUDA's manual says of it. It runs with two GPUs.
+#include <cuda.h>
+
+#include <cmath>
+#include <string>
+#include <thread>
+#include <type_traits>
+#include <vector>
+
+#include "../programs/check.h"
+
+#define CU(...) CHECK((__VA_ARGS__) == CUDA_SUCCESS)
+
+static_assert(std::is_same_v<CUdeviceptr, unsigned long long>);
+static_assert(!std::is_same_v<CUresult, cudaError_t>);
+
+CUmodule module;
+
+CUfunction function(const char* name) {
+  CUfunction found = nullptr;
+  CU(cuModuleGetFunction(&found, module, name));
+  return found;
+}
+
+template <class T = int>
+T read(CUdeviceptr address) {
+  T value = {};
+  CU(cuMemcpyDtoH(&value, address, sizeof value));
+  return value;
+}
+
+template <class... Arguments>
+CUresult launch(const char* name, unsigned threads, Arguments... arguments) {
+  void* addresses[] = {&arguments...};
+  return cuLaunchKernel(function(name), (threads + 63) / 64, 1, 1, 64, 1, 1, 0, 0, addresses, 0);
+}
+
+CUcontext current() {
+  CUcontext context;
+  CU(cuCtxGetCurrent(&context));
+  return context;
+}
+
+int runtime_device() {
+  int device = -1;
+  OK(cudaGetDevice(&device));
+  return device;
+}
+
+void contexts() {
+  CUcontext first, second, third, popped, primary;
+  CU(cuCtxCreate(&first, CU_CTX_SCHED_YIELD, 0));
+  CU(cuCtxCreate_v2(&second, 0, 1));
+  CHECK(current() == second && runtime_device() == 1);
+  CU(cuCtxCreate(&third, 0, 1));
+  CHECK(third != second);
+  CU(cuCtxDestroy(third));
+  CU(cuCtxPopCurrent(&popped));
+  CHECK(popped == second && current() == first && runtime_device() == 0);
+  unsigned flags;
+  CU(cuCtxGetFlags(&flags));
+  CHECK(flags == CU_CTX_SCHED_YIELD);
+  std::thread([&] {
+    CU(cuCtxSetCurrent(second));
+    CHECK(runtime_device() == 1);
+  }).join();
+  CHECK(current() == first);
+  CU(cuCtxEnablePeerAccess(second, 0));
+  CHECK(cuCtxEnablePeerAccess(second, 0) == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
+  CU(cuCtxDestroy(first));
+  CUdevice device;
+  CHECK(!current() && cuCtxGetDevice(&device) == CUDA_ERROR_INVALID_CONTEXT);
+  CHECK(cuCtxPopCurrent(&popped) == CUDA_ERROR_INVALID_CONTEXT);
+  CHECK(cuCtxPushCurrent(first) != CUDA_SUCCESS);
+  CHECK(cuCtxCreate(&first, 0, 2) == CUDA_ERROR_INVALID_DEVICE);
+
+  CU(cuDevicePrimaryCtxRetain(&primary, 0));
+  CU(cuCtxSetCurrent(second));
+  OK(cudaSetDevice(0));
+  CHECK(current() == primary);
+  CU(cuDevicePrimaryCtxRelease(0));
+  CHECK(cuDevicePrimaryCtxRelease(0) == CUDA_ERROR_INVALID_CONTEXT);
+}
+
+void errors() {
+  const char* text;
+  CU(cuGetErrorName(CUDA_ERROR_NOT_FOUND, &text));
+  CHECK(std::string(text) == "CUDA_ERROR_NOT_FOUND");
+  CHECK(cuGetErrorString(CUresult(998), &text) == CUDA_ERROR_INVALID_VALUE && !text);
+  CUfunction none;
+  CHECK(cuModuleGetFunction(&none, module, "absent") == CUDA_ERROR_NOT_FOUND);
+  CHECK(launch("add_step", 0, CUdeviceptr(0), 0) == CUDA_ERROR_INVALID_VALUE);
+  OK(cudaGetLastError());
+}
+
+void launches(CUdeviceptr data) {
+  CU(cuMemsetD32(data, 10, 100));
+  CU(launch("add_step", 100, data + 4, 99));
+  CHECK(read(data) == 10 && read(data + 4) == 13 && read(data + 396) == 13);
+
+  CUdeviceptr step;
+  size_t size;
+  CU(cuModuleGetGlobal(&step, &size, module, "step"));
+  CHECK(size == 4 && read(step) == 3);
+  CU(cuMemsetD32(step, 5, 1));
+  struct {
+    CUdeviceptr values;
+    int count;
+  } packed = {data, 1};
+  size = sizeof packed;
+  void* extra[] = {CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_BUFFER_POINTER, &packed, 0};
+  CU(cuLaunchKernel(function("add_step"), 1, 1, 1, 1, 1, 1, 0, 0, nullptr, extra));
+  CHECK(read(data) == 15);
+
+  int warp, grid, block, most;
+  CU(cuDeviceGetAttribute(&warp, CU_DEVICE_ATTRIBUTE_WARP_SIZE, 0));
+  CU(launch("count_lanes", 64, data));
+  CHECK(warp == 32 && read(data) == 32);
+  CU(cuFuncGetAttribute(&most, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, function("store")));
+  CHECK(most == 65536);
+  const auto shared = [](int threads) -> size_t { return 256 * threads; };
+  CU(cuOccupancyMaxPotentialBlockSize(&grid, &block, function("store"), shared, 0, 0));
+  CHECK(block == 256 && grid > 0);
+}
+
+void graphs(CUdeviceptr data) {
+  CUgraph graph;
+  CUgraphExec exec;
+  CUgraphNode fill, add;
+  int count = 2;
+  void* arguments[] = {&data, &count};
+  const CUDA_MEMSET_NODE_PARAMS filling = {data, 0, 7, 4, 2, 1};
+  const CUDA_KERNEL_NODE_PARAMS adding = {function("add_step"), 1, 1, 1, 2, 1, 1, 0, arguments, 0};
+  CU(cuGraphCreate(&graph, 0));
+  CU(cuGraphAddMemsetNode(&fill, graph, nullptr, 0, &filling, current()));
+  CU(cuGraphAddKernelNode(&add, graph, &fill, 1, &adding));
+  CU(cuGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+  CU(cuGraphLaunch(exec, 0));
+  CHECK(read(data + 4) == 12);
+}
+
+void pointers(CUdeviceptr data) {
+  CUdeviceptr start, pitched;
+  CUmemorytype type;
+  size_t pitch;
+  CU(cuPointerGetAttribute(&start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, data + 40));
+  CU(cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, data));
+  CHECK(start == data && type == CU_MEMORYTYPE_DEVICE);
+  CHECK(cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CUdeviceptr(&type)) ==
+        CUDA_ERROR_INVALID_VALUE);
+  CU(cuMemAllocPitch(&pitched, &pitch, 12, 3, 4));
+  CU(cuMemsetD2D8(pitched, pitch, 0, 12, 3));
+  CU(cuMemsetD2D16(pitched + pitch, pitch, 0x102, 3, 2));
+  CHECK(read(pitched) == 0 && read(pitched + 2 * pitch + 4) == 0x102);
+  OK(cudaFree(reinterpret_cast<void*>(pitched)));
+}
+
+void textures(CUdeviceptr out) {
+  const unsigned char texels[2][4] = {{0, 255, 0, 0}, {0, 0, 0, 0}};
+  const CUDA_ARRAY3D_DESCRIPTOR shape = {
+      4, 2, 0, CU_AD_FORMAT_UNSIGNED_INT8, 1, CUDA_ARRAY3D_SURFACE_LDST};
+  CUDA_MEMCPY2D copy = {};
+  CU(cuArray3DCreate(&copy.dstArray, &shape));
+  copy.dstMemoryType = CU_MEMORYTYPE_ARRAY;
+  copy.srcMemoryType = CU_MEMORYTYPE_HOST;
+  copy.srcHost = texels;
+  copy.srcPitch = copy.WidthInBytes = 4;
+  copy.Height = 2;
+  CU(cuMemcpy2D(&copy));
+  copy.dstY = 1;
+  CHECK(cuMemcpy2D(&copy) == CUDA_ERROR_INVALID_VALUE);
+
+  CUDA_RESOURCE_DESC resource = {CU_RESOURCE_TYPE_ARRAY, {{copy.dstArray}}, 0};
+  CUDA_TEXTURE_DESC sampling = {};
+  sampling.filterMode = CU_TR_FILTER_MODE_LINEAR;
+  CUtexObject texture;
+  CUsurfObject surface;
+  CU(cuTexObjectCreate(&texture, &resource, &sampling, nullptr));
+  CU(cuSurfObjectCreate(&surface, &resource));
+  CU(launch("sample", 1, out, texture, 1.25f, 0.5f));
+  CHECK(std::fabs(read<float>(out) - 0.75f) < 1e-3f);
+  CU(launch("store", 1, surface));
+  CU(launch("sample", 1, out, texture, 3.5f, 1.5f));
+  CHECK(std::fabs(read<float>(out) - 0.2f) < 1e-3f);
+  CU(cuTexObjectDestroy(texture));
+  CU(cuSurfObjectDestroy(surface));
+  CU(cuArrayDestroy(copy.dstArray));
+}
+
+size_t free_bytes() {
+  size_t available, total;
+  CU(cuMemGetInfo(&available, &total));
+  return available;
+}
+
+// One piece of memory is mapped twice, the second time through a file descriptor.
+void virtual_memory() {
+  CUmemAllocationProp properties = {};
+  properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, 0};
+  properties.requestedHandleType = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+  const CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  size_t size;
+  CUdeviceptr range;
+  CUmemGenericAllocationHandle memory, imported;
+  int file = -1, value;
+  const size_t before = free_bytes();
+  CU(cuMemGetAllocationGranularity(&size, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
+  CU(cuMemAddressReserve(&range, 3 * size, 1 << 24, 0, 0));
+  CU(cuMemCreate(&memory, size, &properties, 0));
+  CHECK(range % (1 << 24) == 0 && free_bytes() == before - size);
+  CU(cuMemExportToShareableHandle(&file, memory, properties.requestedHandleType, 0));
+  CU(cuMemImportFromShareableHandle(&imported, (void*)intptr_t(file),
+                                    properties.requestedHandleType));
+  CU(cuMemMap(range, size, 0, memory, 0));
+  CHECK(cuMemMap(range, size, 0, imported, 0) == CUDA_ERROR_INVALID_VALUE);
+  CU(cuMemMap(range + size, size, 0, imported, 0));
+  CU(cuMemRelease(memory));
+  CU(cuMemRelease(imported));
+  CHECK(cuMemcpyDtoH(&value, range, 4) == CUDA_ERROR_INVALID_VALUE);
+  CU(cuMemSetAccess(range, 2 * size, &access, 1));
+
+  CU(cuMemsetD32(range, 1, size / 2));
+  CU(launch("add_step", 2, range + size - 4, 2));
+  CHECK(read(range) == 6 && read(range + 4) == 1 && read(range + 2 * size - 4) == 6);
+  CHECK(cuMemcpyDtoH(&value, range + 2 * size - 2, 4) == CUDA_ERROR_INVALID_VALUE);
+  CHECK(cuMemAddressFree(range, 3 * size) == CUDA_ERROR_INVALID_VALUE);
+  CU(cuMemUnmap(range, 2 * size));
+  CU(cuMemAddressFree(range, 3 * size));
+  CHECK(free_bytes() == before);
+}
+
+int main(int, char** arguments) {
+  CUdeviceptr data;
+  CU(cuInit(0));
+  contexts();
+  CU(cuModuleLoad(&module, arguments[1]));
+  CU(cuMemAlloc(&data, 400));
+  errors();
+  launches(data);
+  graphs(data);
+  pointers(data);
+  textures(data);
+  virtual_memory();
+  CU(cuMemFree(data));
+  CU(cuModuleUnload(module));
+  return verdict();
+}

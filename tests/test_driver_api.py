@@ -1,0 +1,148 @@
+"""CUDA's driver API, and the files that it loads."""
+
+import re
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from crosswave.build.cuda_headers import cuda_include_folder
+from crosswave.toolchain.locate import ready_toolchain
+from crosswave.toolchain.reporter import Reporter
+
+SOURCES = Path(__file__).with_name("driver")
+ANSWER = 'extern "C" __global__ void answer(int* out) { *out = 42; }'
+
+
+@pytest.fixture(scope="module")
+def nvcc(crosswave):
+    def run(*words, cwd, gpus="mi210"):
+        return crosswave(f"--offload-arch={gpus}", *words, command="crosswave-nvcc", cwd=cwd)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def load(crosswave, tmp_path_factory):
+    """Runs load.c, which the machine's C compiler builds."""
+    program = tmp_path_factory.mktemp("load") / "load"
+    strict = ["-std=c99", "-Wall", "-Wextra", "-Werror"]
+    crosswave("exec", "--gpu", "mi210", "cc", *strict, SOURCES / "load.c", "-lcuda", "-o", program)
+
+    def run(*paths, gpu="mi210"):
+        return crosswave("exec", "--gpu", gpu, program, *paths)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def modules(nvcc, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("modules")
+    (folder / "answer.cu").write_text(ANSWER)
+    for form in ("-fatbin", "-cubin", "-ptx"):
+        nvcc(form, "answer.cu", cwd=folder)
+    return folder
+
+
+def test_the_calls_mean_what_they_do_under_cuda(crosswave, nvcc, tmp_path):
+    nvcc("-fatbin", SOURCES / "kernels.cu", cwd=tmp_path, gpus="mi210,rx7900xtx")
+    nvcc("-std=c++17", SOURCES / "calls.cpp", "-lcuda", cwd=tmp_path)
+
+    for gpu in ("mi210", "rx7900xtx"):
+        words = ["--gpu", gpu, "--count", "2", "./a.out", "kernels.fatbin"]
+        assert crosswave("exec", *words, cwd=tmp_path).stdout == "PASS\n"
+
+
+@pytest.mark.parametrize("form", ["fatbin", "cubin", "ptx"])
+def test_each_form_of_module_loads(load, modules, form):
+    assert load(modules / f"answer.{form}").stdout == "CUDA_SUCCESS 42\n"
+
+
+def test_the_text_form_survives_an_editor(load, modules, tmp_path):
+    text = (modules / "answer.ptx").read_text("ascii")
+    (tmp_path / "saved.ptx").write_text(f"\n{text}", "utf-8-sig", newline="\r\n")
+
+    assert load(tmp_path / "saved.ptx").stdout == "CUDA_SUCCESS 42\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "error", "words"),
+    [
+        (b"// by NVVM\n.version 7.8\n.target sm_52\n", "INVALID_PTX", "NVIDIA's PTX"),
+        (b"\x7fELF".ljust(16) + struct.pack("<HH", 2, 190), "NO_BINARY_FOR_GPU", "a cubin"),
+        (struct.pack("<IHH", 0xBA55ED50, 1, 16), "NO_BINARY_FOR_GPU", "NVIDIA's fat binary"),
+        (b"// Crosswave module 2:\nAAAA", "UNSUPPORTED_PTX_VERSION", "a later Crosswave"),
+        (b"", "INVALID_IMAGE", "not a module"),
+    ],
+)
+def test_what_is_not_our_module_is_refused_with_the_reason(load, tmp_path, content, error, words):
+    (tmp_path / "module").write_bytes(content)
+
+    done = load(tmp_path / "module")
+
+    assert done.stdout == f"CUDA_ERROR_{error} 0\n"
+    assert words in done.stderr
+
+
+@pytest.mark.parametrize("form", ["fatbin", "ptx"])
+def test_a_module_that_is_cut_short_is_refused(load, modules, tmp_path, form):
+    (tmp_path / "module").write_bytes((modules / f"answer.{form}").read_bytes()[:-100])
+
+    assert "cut short" in load(tmp_path / "module").stderr
+
+
+def test_a_module_for_another_gpu_is_refused(load, modules):
+    done = load(modules / "answer.cubin", gpu="rx7900xtx")
+
+    assert done.stdout == "CUDA_ERROR_NO_BINARY_FOR_GPU 0\n"
+
+
+def test_relocatable_code_is_linked_as_the_program_runs(load, nvcc, tmp_path):
+    (tmp_path / "callee.cu").write_text("__device__ int triple(int x) { return 3 * x; }")
+    caller = "__device__ int triple(int);" + ANSWER.replace("42", "triple(5)")
+    (tmp_path / "caller.cu").write_text(caller)
+    (tmp_path / "other.cu").write_text("__device__ int other;")
+    nvcc("-rdc=true", "-ptx", "caller.cu", "callee.cu", "other.cu", cwd=tmp_path)
+    nvcc("-dc", "callee.cu", cwd=tmp_path)
+    caller = tmp_path / "caller.ptx"
+
+    assert load(caller, tmp_path / "callee.ptx").stdout == "CUDA_SUCCESS 15\n"
+    assert load(caller, tmp_path / "callee.o").stdout == "CUDA_SUCCESS 15\n"
+    assert "link it with cuLinkAddData" in load(caller).stderr
+    assert "triple(int)" in load(caller, tmp_path / "other.ptx").stderr
+
+
+def test_a_call_that_is_not_supplied_is_named(run_source):
+    done = run_source("#include <cuda.h>\nint main() { cuTexRefCreate(0); }", status=1)
+
+    assert "main.cu:2: cuTexRefCreate is unknown" in done.stderr
+
+
+def test_our_calls_and_results_are_nvidias(installed):
+    """NVIDIA's own declarations, after ours, must say the same."""
+    theirs = (installed("device_tools") / "include/cuda.h").read_text()
+    theirs = re.sub(r"(?s)/\*.*?\*/|//[^\n]*", "", theirs)
+    theirs = theirs.partition("#if defined(__CUDA_API_VERSION_INTERNAL)\n    #undef")[0]
+    toolchain = ready_toolchain(Reporter())
+    command = [*toolchain.compiler("clang"), *toolchain.header_flags(), "-isystem"]
+    command += [cuda_include_folder(), "-xc", "-"]
+
+    def clang(flag, text):
+        text = f"#include <cuda.h>\n{text}"
+        return subprocess.run(
+            [*command, flag], input=text, text=True, capture_output=True, check=False
+        )
+
+    header = clang("-E", "").stdout
+    ours, known = set(re.findall(r"CUresult (cu\w+) ?\(", header)), set(re.findall(r"\w+", header))
+    calls = dict(re.findall(r"CUresult CUDAAPI\s+(cu\w+)\s*(\([^;]*\));", theirs))
+    # CUDA 12 changed the first two kinds, and the third is in another header.
+    same = [n for n in ours if not re.match("cu(GraphInstantiate|GraphExecUpdate|Profiler)", n)]
+    lines = [f"CUresult {name}{calls[name]};" for name in sorted(same)]
+    for name, number in re.findall(r"\b(CUDA_ERROR_\w+|CU_JIT_\w+) += (\d+)", theirs):
+        if name in known:
+            lines.append(f'_Static_assert({name} == {number}, "{name}");')
+
+    assert len(same) > 200
+    assert clang("-fsyntax-only", "\n".join(lines)).stderr == ""
