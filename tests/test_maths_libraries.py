@@ -113,6 +113,12 @@ def test_a_routine_that_amd_lacks_stops_the_build_under_its_own_name(run_source)
     )
 
 
+def test_a_library_that_is_not_linked_is_named(crosswave, misuses):
+    done = crosswave("main.cpp", cwd=misuses.parent, command="crosswave-nvcc", status=1)
+
+    assert done.stderr.count("hint: add -lcublas\n") == 1
+
+
 def test_the_stand_ins_have_the_names_and_routines_of_amds_libraries():
     ours = {each.soname: each.routines for each in maths_libraries(ready_toolchain(Reporter()))}
     real = list(vendor.packages().glob("lib/*/libhip*.so.?"))

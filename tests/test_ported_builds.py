@@ -24,9 +24,8 @@ def port_case(case, tmp_path):
 def test_a_ported_case_passes(crosswave, tmp_path, case):
     folder = port_case(case, tmp_path)
 
-    crosswave(
-        "--offload-arch=gfx90a", "main.cu", "-o", "app", cwd=folder, command="crosswave-hipcc"
-    )
+    words = "--offload-arch=gfx90a", "main.cu", "-lhipblas", "-o", "app"
+    crosswave(*words, cwd=folder, command="crosswave-hipcc")
 
     assert crosswave("run", "--gpu", "mi210", "./app", cwd=folder).stdout == "PASS\n"
 
