@@ -11,7 +11,17 @@ from crosswave.gpus.rocm import Rocm
 from crosswave.toolchain.cache import digest
 from crosswave.toolchain.host import HostCompiler
 
-TOOLS = ("clang", "clang++", "ld.lld", "opt", "llc", "llvm-link", "llvm-dis", "llvm-objcopy")
+TOOLS = (
+    "clang",
+    "clang++",
+    "ld.lld",
+    "opt",
+    "llc",
+    "llvm-link",
+    "llvm-ar",
+    "llvm-dis",
+    "llvm-objcopy",
+)
 MACHINE_HEADERS = tuple(
     map(Path, ("/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"))
 )
