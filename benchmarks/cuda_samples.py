@@ -28,6 +28,8 @@ from crosswave.toolchain.install import install
 ROOT = Path(__file__).parent.parent
 RUN_SECONDS = 300
 BUILD_SECONDS = 900
+# What a Makefile puts before the sample. The ranks are on this machine, and share memory.
+LAUNCHERS = {"simpleMPI": "mpirun --allow-run-as-root --oversubscribe --mca btl self,vader -n 4"}
 
 # Some samples exit with 0 after saying one of these.
 WAIVED = re.compile(r"waiv|skipping|\b(no|not|requires?)\b.*exiting|^\[@\]", re.IGNORECASE)
@@ -140,6 +142,7 @@ def build(source: Path, folder: Path, gpus: Sequence[str], *variables: str) -> s
 def run(folder: Path, gpu: str, count: str, checked: bool = False) -> Outcome:
     started = time.monotonic()
     words = ["--gpu", gpu, "--count", count, *["--check"] * checked, "make", "--silent", "run"]
+    words += [f"EXEC={LAUNCHERS[folder.name]}"] if folder.name in LAUNCHERS else []
     miss = judge_run(*execute(words, folder, f"run-{gpu}.log", RUN_SECONDS))
     return Outcome(miss, time.monotonic() - started)
 

@@ -47,6 +47,19 @@ def test_a_compilation_is_cached_until_a_header_changes(run_source, tmp_path):
     assert "two" in log_with("two")
 
 
+def test_kernels_get_the_warp_of_the_host_code(run_source):
+    source = """
+        #include <nvrtc.h>
+        int main() {
+          nvrtcProgram program;
+          nvrtcCreateProgram(&program, "static_assert(CW_WARP_LANES == 0);", 0, 0, 0, 0);
+          return nvrtcCompileProgram(program, 0, 0);
+        }"""
+
+    run_source(source, "--warp", "native", name="main.c")
+    run_source(source, name="main.c", status=6)
+
+
 def test_without_crosswave_the_log_says_what_is_needed(crosswave, program):
     words = ["env", "CROSSWAVE_PYTHON=/no/python", program]
 

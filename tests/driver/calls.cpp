@@ -1,5 +1,7 @@
 // The driver API, against what CUDA's manual says of it. It runs with two GPUs.
 #include <cuda.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cmath>
 #include <string>
@@ -182,9 +184,66 @@ void textures(CUdeviceptr out) {
   CU(launch("store", 1, surface));
   CU(launch("sample", 1, out, texture, 3.5f, 1.5f));
   CHECK(std::fabs(read<float>(out) - 0.2f) < 1e-3f);
+
+  CUtexref numbers, again;
+  CUsurfref picture;
+  CU(cuModuleGetTexRef(&numbers, module, "numbers"));
+  CU(cuModuleGetSurfRef(&picture, module, "picture"));
+  CU(cuMemsetD32(out, 1000, 4));
+  CU(cuTexRefSetAddress(nullptr, numbers, out, 16));
+  CU(cuModuleGetTexRef(&again, module, "numbers"));
+  CU(cuTexRefSetFormat(again, CU_AD_FORMAT_SIGNED_INT32, 1));
+  CU(cuSurfRefSetArray(picture, copy.dstArray, 0));
+  CU(launch("use_references", 1, out));
+  CHECK(read(out) == 1255);
   CU(cuTexObjectDestroy(texture));
   CU(cuSurfObjectDestroy(surface));
   CU(cuArrayDestroy(copy.dstArray));
+}
+
+void stream_values(CUdeviceptr data) {
+  CUstream waiter, writer;
+  CU(cuStreamCreate(&waiter, CU_STREAM_NON_BLOCKING));
+  CU(cuStreamCreate(&writer, CU_STREAM_NON_BLOCKING));
+  CU(cuMemsetD32(data, 0, 2));
+  CU(cuStreamWaitValue32(waiter, data, 5, CU_STREAM_WAIT_VALUE_GEQ));
+  CU(cuStreamWriteValue32(waiter, data + 4, 9, CU_STREAM_WRITE_VALUE_DEFAULT));
+  CU(cuStreamWriteValue32(writer, data, 4, 0));
+  CHECK(cuStreamQuery(waiter) == CUDA_ERROR_NOT_READY);
+  CU(cuStreamWriteValue32(writer, data, 6, 0));
+  CU(cuStreamSynchronize(waiter));
+  CHECK(read(data + 4) == 9);
+}
+
+// The child is a process of its own, with the pool's descriptor and the pointer's data.
+void shared_pool() {
+  CUmemPoolProps properties = {};
+  properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.handleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+  properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, 0};
+  CUmemoryPool pools[2];
+  CUmemPoolPtrExportData exported;
+  CUdeviceptr block;
+  int files[2], status;
+  for (int index : {0, 1}) {
+    CU(cuMemPoolCreate(&pools[index], &properties));
+    CU(cuMemPoolExportToShareableHandle(&files[index], pools[index], properties.handleTypes, 0));
+  }
+  CU(cuMemAllocFromPoolAsync(&block, 4, pools[1], 0));
+  CU(cuMemPoolExportPointer(&exported, block));
+  if (fork() == 0) {
+    for (int index : {0, 1}) {
+      CU(cuMemPoolImportFromShareableHandle(&pools[index], (void*)intptr_t(files[index]),
+                                            properties.handleTypes, 0));
+    }
+    CHECK(cuMemPoolImportPointer(&block, pools[0], &exported) == CUDA_ERROR_INVALID_VALUE);
+    CU(cuMemPoolImportPointer(&block, pools[1], &exported));
+    CU(cuMemsetD32(block, 77, 1));
+    CU(cuMemFree(block));
+    _exit(failures);
+  }
+  CHECK(wait(&status) > 0 && status == 0 && read(block) == 77);
+  CU(cuMemFreeAsync(block, 0));
 }
 
 size_t free_bytes() {
@@ -236,12 +295,14 @@ int main(int, char** arguments) {
   contexts();
   CU(cuModuleLoad(&module, arguments[1]));
   CU(cuMemAlloc(&data, 400));
+  shared_pool();
   errors();
   launches(data);
   graphs(data);
   pointers(data);
   textures(data);
   virtual_memory();
+  stream_values(data);
   CU(cuMemFree(data));
   CU(cuModuleUnload(module));
   return verdict();

@@ -15,6 +15,8 @@ const char* const kSource = R"(
 #include <../outside.h>
 #include "nested/twice.h"
 typedef unsigned long long uint64_t;
+typedef long long int int64_t;
+#define INFINITY __int_as_float(0x7f800000)
 namespace space {
 __constant__ int offset[2] = {0, 100};
 template <class T, int N>
@@ -42,7 +44,7 @@ void compiles_and_runs() {
   const char* headers[] = {"#define BASE 1000", "int twice(int x) { return 2 * x; }"};
   const char* names[] = {"../outside.h", "nested/twice.h"};
   const char* options[] = {"--gpu-architecture=compute_70", "-D SCALE=10", "--std=c++17",
-                           "-default-device", "--fmad=false"};
+                           "-default-device", "--device-w"};
   nvrtcProgram program;
   std::string type;
   RTC(nvrtcGetTypeName<long>(&type));

@@ -1,4 +1,4 @@
-"""The constants and types of `cuda.h`. include/crosswave/driver has its calls."""
+"""The content of `cuda.h`: its constants and types, then the calls in include/crosswave/driver."""
 
 import re
 from collections.abc import Iterator
@@ -8,11 +8,13 @@ from crosswave.gpus.tables import read_table
 from crosswave.porting.names import TABLES
 
 _TABLE = TABLES / "libraries/driver.tsv"
+_INCLUDE = TABLES.parents[1] / "include/crosswave"
+_CALLS = [*_INCLUDE.glob("driver/*.h"), _INCLUDE / "libraries/driver.h", _INCLUDE / "linker.h"]
 _RESULT = re.compile(r"CUDA_SUCCESS|CUDA_ERROR_\w+")
 _VERSIONED = re.compile(r"(\w+?)(_v\d|_st|_enum|_v\d_st)?")
 # What our headers declare themselves, as HIP's differ in their types or their numbers.
 _DECLARED = re.compile(
-    r"CU(result|deviceptr|(tex|surf)Object|memGenericAllocationHandle|streamCallback|linkState)"
+    r"CU(result|deviceptr|(tex|surf)Object|memGenericAllocationHandle|streamCallback|linkState|texref)"
     r"|CUjit_option|CUjitInputType|CU_JIT_(?!CACHE_OPTION)\w+|cudaError"
     r"|CUDA_(MEMCPY[23]D|RESOURCE_DESC|(KERNEL|MEMSET)_NODE_PARAMS)"
 )
@@ -32,7 +34,19 @@ def headers() -> Iterator[tuple[str, list[str]]]:
     lines = ["#undef CUDA_SUCCESS"]  # HIP's headers define it.
     lines += [" \\\n  ".join(["#define CW_DRIVER_ERRORS(X)", *results])]
     lines += [f"#define {name} {to}" for name, hip in names.items() if (to := _meaning(name, hip))]
-    yield "crosswave/driver_names.h", lines
+    yield "crosswave/driver_names.h", [*lines, *_shielded('#include "driver.h"')]
+
+
+def _shielded(line: str) -> list[str]:
+    """Keeps a program's earlier macros, such as `rows`, from the names inside our calls."""
+    text = "".join(path.read_text() for path in _CALLS)
+    code = re.sub(r'(?s)/\*.*?\*/|"[^"\n]*"', "", text)
+    words = sorted(set(re.findall(r"\b(?!cw_|offsetof)[a-z][a-z\d_]*\b", code)))
+    return [
+        *(f'#pragma push_macro("{word}")\n#undef {word}' for word in words),
+        line,
+        *(f'#pragma pop_macro("{word}")' for word in words),
+    ]
 
 
 def _meaning(name: str, hip: str) -> str:

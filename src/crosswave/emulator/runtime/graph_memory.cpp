@@ -61,6 +61,7 @@ bool GraphMemory::is_in_use() const {
 
 hipError_t reserve_graph_memory(UseMemory* use, hipMemAllocNodeParams* p) {
   if (hipError_t error = check_pool_properties(p->poolProps)) return error;
+  if (p->poolProps.handleTypes) return fail(hipErrorInvalidValue);  // It cannot be shared.
   if (hipError_t error = check_access(p->accessDescs, p->accessDescCount)) return error;
   if (!p->bytesize) return fail(hipErrorInvalidValue);
   p->dptr = heap().allocate(p->bytesize, Memory::kDevice, p->poolProps.location.id);

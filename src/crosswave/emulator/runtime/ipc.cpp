@@ -25,7 +25,7 @@ struct IpcHandle {
   ino_t inode;  // Tells the file from a later one with the same descriptor.
   size_t offset, size;
 };
-static_assert(sizeof(IpcHandle) <= HIP_IPC_HANDLE_SIZE);
+static_assert(sizeof(IpcHandle) + sizeof(ino_t) <= HIP_IPC_HANDLE_SIZE);  // pool.cpp adds one.
 
 char* map_file(int file, size_t offset, size_t size, char* address = nullptr) {
   const int flags = MAP_SHARED | (address ? MAP_FIXED : 0);
@@ -110,9 +110,13 @@ using namespace crosswave;
 
 hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t* handle, void* pointer) {
   const auto found = heap().find(pointer);
-  if (!handle || !found || found->kind != Memory::kDevice || is_stream_ordered(found->start)) {
-    return fail(hipErrorInvalidValue);
-  }
+  if (found && is_stream_ordered(found->start)) return fail(hipErrorInvalidValue);
+  return export_memory(handle, pointer);
+}
+
+hipError_t crosswave::export_memory(hipIpcMemHandle_t* handle, const void* pointer) {
+  const auto found = heap().find(pointer);
+  if (!handle || !found || found->kind != Memory::kDevice) return fail(hipErrorInvalidValue);
   // A write made while the pages move would be lost.
   if (!heap().is_shared(pointer)) {
     for (int device = 0; device < device_count(); device++) wait_for_device(device);

@@ -24,6 +24,10 @@ hipError_t allocate_for_user(void** pointer, size_t size, Memory kind, unsigned 
 hipError_t free_for_user(void* pointer, Memory kind, Memory other_kind) {
   if (!pointer) return hipSuccess;
   const auto found = heap().find(pointer);
+  if (kind == Memory::kDevice && found && found->kind == Memory::kImported &&
+      is_stream_ordered(pointer)) {
+    return free_in_order(nullptr, pointer);
+  }
   if (!found || found->start != pointer || (found->kind != kind && found->kind != other_kind)) {
     if (observer) observer->refused_free(pointer);
     return fail(hipErrorInvalidValue);

@@ -1,11 +1,18 @@
 #include "pool.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstring>
 #include <map>
+#include <set>
 
 #include "capture.h"
 #include "device.h"
 #include "graph_memory.h"
 #include "heap.h"
+#include "ipc.h"
 #include "observer.h"
 
 namespace crosswave {
@@ -18,6 +25,9 @@ struct Pool {
   Gauge used = {}, reserved = {};
   std::multimap<size_t, void*> idle = {};  // By size.
   std::map<int, hipMemAccessFlags> access = {};
+  ino_t shared_as = 0;  // The inode of the file that stands for it in other processes.
+  std::shared_ptr<int> file = {};
+  bool is_imported = false;
 
   int device() const { return properties.location.id; }
 };
@@ -31,6 +41,7 @@ struct PoolBlock {
 struct Pools {
   std::mutex mutex;
   std::map<const void*, PoolBlock> blocks;
+  std::set<const void*> imported;
   std::map<int, std::shared_ptr<Pool>> defaults, chosen;  // By device.
 };
 
@@ -104,7 +115,7 @@ bool mark_freed(const void* pointer) {
 
 hipError_t allocate_in_order(void** pointer, size_t size, const std::shared_ptr<Pool>& pool,
                              hipStream_t stream) {
-  if (!pointer || !pool) return fail(hipErrorInvalidValue);
+  if (!pointer || !pool || pool->is_imported) return fail(hipErrorInvalidValue);
   if (!find_stream(stream)) return fail(hipErrorInvalidHandle);
   *pointer = nullptr;
   if (kernel_error() || !size) return device_status();
@@ -124,6 +135,19 @@ hipError_t with_pool(hipMemPool_t handle, auto use) {
   return pool ? use(*pool) : fail(hipErrorInvalidValue);
 }
 
+// An IPC handle leaves its last bytes free, and there an exported pointer names its pool.
+constexpr size_t kPoolNameOffset = sizeof(hipMemPoolPtrExportData) - sizeof(ino_t);
+
+ino_t inode_of(int file) {
+  struct stat status;
+  return fstat(file, &status) == 0 ? status.st_ino : 0;
+}
+
+bool forget_imported(const void* pointer) {
+  std::lock_guard lock(pools().mutex);
+  return pools().imported.erase(pointer);
+}
+
 bool names_device(const hipMemLocation& location) {
   return location.type == hipMemLocationTypeDevice && is_device(location.id);
 }
@@ -139,10 +163,8 @@ hipError_t check_pool_properties(const hipMemPoolProps& properties) {
   if (properties.allocType != hipMemAllocationTypePinned || !names_device(properties.location)) {
     return fail(hipErrorInvalidValue);
   }
-  if (properties.handleTypes == hipMemHandleTypeNone) return hipSuccess;
-  return refuse(hipErrorNotSupported,
-                "the emulator cannot share a memory pool between processes\n  hint: share memory "
-                "from cudaMalloc, with cudaIpcGetMemHandle");
+  const bool is_for_linux = properties.handleTypes <= hipMemHandleTypePosixFileDescriptor;
+  return fail(is_for_linux ? hipSuccess : hipErrorNotSupported);
 }
 
 hipError_t check_access(const hipMemAccessDesc* access, size_t count) {
@@ -154,11 +176,12 @@ hipError_t check_access(const hipMemAccessDesc* access, size_t count) {
 bool is_stream_ordered(const void* pointer) {
   if (is_graph_memory(pointer)) return true;
   std::lock_guard lock(pools().mutex);
-  return pools().blocks.contains(pointer);
+  return pools().blocks.contains(pointer) || pools().imported.contains(pointer);
 }
 
 hipError_t free_in_order(Stream* stream, void* pointer) {
   if (is_graph_memory(pointer)) return free_graph_memory(pointer, stream);
+  if (forget_imported(pointer)) return hipIpcCloseMemHandle(pointer);
   if (!mark_freed(pointer)) {
     if (observer) observer->refused_free(pointer);
     return fail(hipErrorInvalidValue);
@@ -221,7 +244,12 @@ hipError_t hipDeviceSetMemPool(int device, hipMemPool_t handle) {
 hipError_t hipMemPoolCreate(hipMemPool_t* pool, const hipMemPoolProps* properties) {
   if (!pool || !properties) return fail(hipErrorInvalidValue);
   if (hipError_t error = check_pool_properties(*properties)) return error;
-  return answer(pool, pool_handle(handles<Pool>().add(std::make_shared<Pool>(*properties))));
+  const auto made = std::make_shared<Pool>(*properties);
+  if (properties->handleTypes) {
+    made->file.reset(new int(make_file(0)), [](int* file) { close(*file), delete file; });
+    made->shared_as = inode_of(*made->file);
+  }
+  return answer(pool, pool_handle(handles<Pool>().add(made)));
 }
 
 // Blocks that are still given out keep the pool until they come back.
@@ -283,4 +311,55 @@ hipError_t hipMemPoolGetAccess(hipMemAccessFlags* flags, hipMemPool_t handle,
     const bool is_own = location->id == pool.device();
     return answer(flags, is_own ? hipMemAccessFlagsProtReadWrite : pool.access[location->id]);
   });
+}
+
+hipError_t hipMemPoolExportToShareableHandle(void* shareable, hipMemPool_t handle,
+                                             hipMemAllocationHandleType type, unsigned flags) {
+  return with_pool(handle, [&](Pool& pool) {
+    if (!shareable || flags || !type || type != pool.properties.handleTypes || !pool.file)
+      return fail(hipErrorInvalidValue);
+    const int copy = fcntl(*pool.file, F_DUPFD_CLOEXEC, 0);
+    return copy < 0 ? fail(hipErrorOperatingSystem) : answer(static_cast<int*>(shareable), copy);
+  });
+}
+
+hipError_t hipMemPoolImportFromShareableHandle(hipMemPool_t* handle, void* shareable,
+                                               hipMemAllocationHandleType type, unsigned flags) {
+  const auto pool = std::make_shared<Pool>();
+  pool->properties.allocType = hipMemAllocationTypePinned;
+  pool->properties.location = {hipMemLocationTypeDevice, current_device()};
+  pool->shared_as = inode_of(int(reinterpret_cast<size_t>(shareable)));
+  pool->is_imported = true;
+  if (!handle || flags || type != hipMemHandleTypePosixFileDescriptor || !pool->shared_as)
+    return fail(hipErrorInvalidValue);
+  return answer(handle, pool_handle(handles<Pool>().add(pool)));
+}
+
+hipError_t hipMemPoolExportPointer(hipMemPoolPtrExportData* data, void* pointer) {
+  ino_t pool_name = 0;
+  {
+    std::lock_guard lock(pools().mutex);
+    const auto block = pools().blocks.find(pointer);
+    if (block != pools().blocks.end()) pool_name = block->second.pool->shared_as;
+  }
+  hipIpcMemHandle_t memory;
+  if (!data || !pool_name) return fail(hipErrorInvalidValue);
+  if (hipError_t error = export_memory(&memory, pointer)) return error;
+  std::memcpy(data->reserved, memory.reserved, kPoolNameOffset);
+  std::memcpy(data->reserved + kPoolNameOffset, &pool_name, sizeof pool_name);
+  return hipSuccess;
+}
+
+hipError_t hipMemPoolImportPointer(void** pointer, hipMemPool_t handle,
+                                   hipMemPoolPtrExportData* data) {
+  const auto pool = handles<Pool>().find(handle);
+  if (!data || !pool || !pool->is_imported ||
+      std::memcmp(data->reserved + kPoolNameOffset, &pool->shared_as, sizeof(ino_t)) != 0)
+    return fail(hipErrorInvalidValue);
+  hipIpcMemHandle_t memory = {};
+  std::memcpy(memory.reserved, data->reserved, kPoolNameOffset);
+  if (hipError_t error = hipIpcOpenMemHandle(pointer, memory, 0)) return error;
+  std::lock_guard lock(pools().mutex);
+  pools().imported.insert(*pointer);
+  return hipSuccess;
 }

@@ -39,6 +39,7 @@ hipDeviceProp_t properties_of(int device) {
   g.title.copy(p.name, sizeof p.name - 1);
   g.target.copy(p.gcnArchName, sizeof p.gcnArchName - 1);
   std::snprintf(p.uuid.bytes, sizeof p.uuid.bytes, "emulated-%06d", device % 1000000);
+  p.memoryPoolSupportedHandleTypes = hipMemHandleTypePosixFileDescriptor;
   p.pciBusID = device + 1;
   p.major = g.major;
   p.minor = g.minor;

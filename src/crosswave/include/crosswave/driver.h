@@ -13,7 +13,7 @@
 #include "driver/linking.h"
 #include "driver/memory.h"
 #include "driver/streams.h"
-#include "driver/textures.h"
+#include "driver/texture_references.h"
 #include "driver/virtual_memory.h"
 
 #undef CW_CALL

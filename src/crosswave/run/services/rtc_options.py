@@ -28,12 +28,13 @@ def read_options(
     words = [word for option in given for word in _words(os.fsdecode(option).strip())]
     if language == Language.CUDA:
         kept = [w for w in words if w not in _DEFAULT_DEVICE and not _WITHOUT_EFFECT.fullmatch(w)]
-        flags = [*translate(kept), "-D__CUDACC_RTC__"]
+        # NVRTC has no C library, so its programs define NULL and INFINITY themselves.
+        flags = [*translate(kept), "-D__CUDACC_RTC__", "-Wno-macro-redefined"]
     else:
         flags = [re.sub("^--gpu-architecture=", "--offload-arch=", word) for word in words]
         flags[:0] = ["-include", "hip/hip_runtime.h"]
     call = read_invocation([*flags, "--warp", warp], cuda=language == Language.CUDA)
-    if call.files or call.output or call.phase != Phase.LINK:
+    if call.files or call.output or call.phase not in (Phase.LINK, Phase.COMPILE):
         raise CrosswaveError(
             f"these options name a file or a step: {' '.join(words)}",
             hint="a compilation at run time has one source, and gives one module",

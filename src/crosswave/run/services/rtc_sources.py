@@ -13,9 +13,9 @@ _MAIN, _HEADERS = "source", "headers"
 _NAMING = "crosswave_named_"
 _INCLUDE = re.compile(rb'^([ \t]*+#[ \t]*+include[ \t]*+)[<"]([^>"\n]++)[>"]', re.MULTILINE)
 # NVRTC has no <stdint.h>, so its programs declare these, and seldom with the very same types.
-_STANDARD_INTEGER = rb"\b(u?int(?:8|16|32|64|ptr)_t)\b"
+_STANDARD_INTEGER = rb"\b((?:u?int(?:8|16|32|64|ptr)|size|ptrdiff)_t)\b"
 _OWN_INTEGER = re.compile(
-    rb"\btypedef(?:\s++(?:unsigned|signed|char|short|int|long))++\s++%b|\busing\s++%b\s*+="
+    rb"\btypedef(?:\s++(?:unsigned|signed|char|short|int|long)\b)++\s++%b|\busing\s++%b\s*+="
     % (_STANDARD_INTEGER, _STANDARD_INTEGER)
 )
 

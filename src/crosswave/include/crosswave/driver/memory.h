@@ -118,5 +118,17 @@ CW_CALL(cuMemPoolGetAccess(CUmemAccess_flags* flags, CUmemoryPool pool, CUmemLoc
         hipMemPoolGetAccess(flags, pool, location))
 CW_CALL(cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc* access, size_t count),
         hipMemPoolSetAccess(pool, access, count))
+CW_CALL(cuMemPoolExportToShareableHandle(void* shareable, CUmemoryPool pool,
+                                         CUmemAllocationHandleType type, unsigned long long flags),
+        hipMemPoolExportToShareableHandle(shareable, pool, type, flags != 0))
+CW_CALL(cuMemPoolImportFromShareableHandle(CUmemoryPool* pool, void* shareable,
+                                           CUmemAllocationHandleType type,
+                                           unsigned long long flags),
+        hipMemPoolImportFromShareableHandle(pool, shareable, type, flags != 0))
+CW_CALL(cuMemPoolExportPointer(CUmemPoolPtrExportData* data, CUdeviceptr address),
+        hipMemPoolExportPointer(data, (void*)address))
+CW_CALL(cuMemPoolImportPointer(CUdeviceptr* address, CUmemoryPool pool,
+                               CUmemPoolPtrExportData* data),
+        hipMemPoolImportPointer((void**)address, pool, data))
 
 #endif
