@@ -163,8 +163,8 @@ void crosswave_observe_departure(WaveContext* context, const Site* site) {
   races::end_barrier(block);
 }
 
-Lanes crosswave_observe_mask(WaveContext* context, const Site* site, Lanes running,
-                             const int64_t* masks) {
+Lanes crosswave_observe_mask(WaveContext* context, const Site* site, Lanes, const int64_t* masks,
+                             Lanes running) {
   const Lanes absent = convergence::check_masks(wave_of(context), *site, running, masks);
   if (absent) unwritten::note_absent(wave_of(context), *site, running, absent);
   return absent;

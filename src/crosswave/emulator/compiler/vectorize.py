@@ -29,7 +29,7 @@ def vectorize(text: str, request: Request) -> str:
     for name, function in program.functions.items():
         remove_dead_operations(function, layouts[name])
     width = choose_width(list(layouts.values()), request)
-    sites = instrument(module, program, layouts) if request.is_observed else None
+    sites = instrument(module, program, layouts, request.wave_size) if request.is_observed else None
 
     def name_place(location: str) -> str:
         place = str(sites.place(location) if sites else module.place(location) or "")

@@ -18,14 +18,13 @@ def emit_observation(w: Wave, op: Op, symbols: Symbols) -> Parts:
 
     if when is TRUE:
         result = call(w.mask)
-        return [] if op.type == "void" else w.from_bits(result)
-
-    def rarely() -> list[str]:
-        call(w.running(w.parts(when)))
-        return []
-
-    holds = w.lane(when) if w.shapes[when].is_uniform else w.any(w.running(w.parts(when)))
-    return w.either(w.pure(f"xor i1 {holds}, true"), list, rarely)
+    else:
+        holds = w.lane(when) if w.shapes[when].is_uniform else w.any(w.running(w.parts(when)))
+        is_quiet = w.pure(f"xor i1 {holds}, true")
+        (result,) = w.either(
+            is_quiet, lambda: ["0"], lambda: [call(w.running(w.parts(when)))], "i64"
+        )
+    return [] if op.type == "void" else w.from_bits(result)
 
 
 def _values(w: Wave, value: Op) -> str:

@@ -18,6 +18,7 @@ from crosswave.emulator.compiler.observe.sites import (
     DESCRIPTION,
     FALSE,
     NO_VALUE,
+    TRUE,
     Flag,
     Site,
     Sites,
@@ -31,13 +32,15 @@ _NAMED_BARRIERS = "ptx/threads.h"
 _ONCE = WITH_CONTEXT | {"once"}
 
 
-def instrument(module: Module, program: Program, layouts: dict[str, Layout]) -> Sites:
+def instrument(
+    module: Module, program: Program, layouts: dict[str, Layout], wave_size: int
+) -> Sites:
     sites = Sites(module)
     ops = [op for layout in layouts.values() for block in layout.order for op in block.ops]
     # A fence orders nothing between threads unless something signals.
     fences_matter = any(op.opcode != "load" and signals(op) for op in ops)
     for name, function in program.functions.items():
-        _Function(sites, layouts[name], fences_matter).rewrite()
+        _Function(sites, layouts[name], wave_size, fences_matter).rewrite()
         remove_dead_operations(function, layouts[name])
     description = Op("constant_data", "i64", name=DESCRIPTION)
     start = Op("host", "void", [description], "crosswave_observe_start", flags=_ONCE)
@@ -64,8 +67,9 @@ def _is_barrier(op: Op) -> bool:
 
 
 class _Function:
-    def __init__(self, sites: Sites, layout: Layout, fences_matter: bool) -> None:
+    def __init__(self, sites: Sites, layout: Layout, wave_size: int, fences_matter: bool) -> None:
         self.sites, self.layout, self.fences_matter = sites, layout, fences_matter
+        self.wave_size = wave_size
         ops = [op for block in layout.order for op in (*block.phis, *block.ops)]
         self.access_sites = AccessSites(sites, layout.order)
         self.accesses = {
@@ -188,11 +192,7 @@ class _Function:
     def _host(self, op: Op) -> None:
         b = self.b
         if op.name == WARP_MASK:
-            site = self.sites.add(op.location)
-            site.size, site.group = 8, self.groups[b.block, True]
-            absent = observe(b, "mask", site, value=op.args[0], type_="i1")
-            self.absent[self._line(op)] = absent
-            self.taint.set(absent, absent)
+            self._mask(op)
         elif op.name in ("crosswave_malloc", "crosswave_free"):
             op.name = op.name.replace("crosswave_", "crosswave_observe_")
             op.args[:0] = self._site_and_thread(self.sites.add(op.location))
@@ -208,6 +208,18 @@ class _Function:
             for arg in op.args if op.name == "crosswave_print_numbers" else ():
                 self._use(arg, op.location, in_libraries=True)
             b.append(op)
+
+    def _mask(self, op: Op) -> None:
+        b, (mask,) = self.b, op.args
+        site = self.sites.add(op.location)
+        site.size, site.group = 8, self.groups[b.block, True]
+        # A lane's mask is right if it has the lane itself, and only lanes that run.
+        own = b.table("i64", (1 << lane for lane in range(self.wave_size)))
+        elsewhere = b.binary("xor", b.append(Op("ballot", "i64", [TRUE])), -1)
+        is_odd = b.compare("ne", b.binary("and", mask, b.binary("or", elsewhere, own)), own)
+        absent = observe(b, "mask", site, is_odd, mask, b.append(Op("active", "i1")), "i1")
+        self.absent[self._line(op)] = absent
+        self.taint.set(absent, absent)
 
     def _site_and_thread(self, site: Site) -> list[Op]:
         address = Op("constant_data", "i64", name=site.constant)
