@@ -27,6 +27,7 @@ __global__ void signals(int* parts, unsigned* ticket, int* lock, int* guarded, d
   *flag = 77;
   if (t % 64 == 0) bytes[2 * b + t / 64] = b + t;
   add_by_swapping(sum, t);
+  if (flag[1] > 0 && atomicAdd(flag + 1, -1) > 0) parts[b * width + t]++;
   __syncthreads();
   if (t == 0) {
     __threadfence();
@@ -98,7 +99,7 @@ __global__ void increment(int* data) { data[threadIdx.x]++; }
 Array<> out(128);  // Freed after main.
 
 int main() {
-  Array<> parts(1024), lock(1), guarded(1), flag(1), turn(1);
+  Array<> parts(1024), lock(1), guarded(1), flag(2), turn(1);
   Array<unsigned> ticket(1);
   Array<double> sum(1);
   Array<char> bytes(16);

@@ -13,8 +13,7 @@ _LAUNCH_DATA = (Context.ARGUMENTS, Context.IMPLICIT_ARGUMENTS, Context.DISPATCH_
 _WIDEST_ALIGNMENT = 16
 # These work whatever the word held, so it need not have been written.
 _BLIND_ATOMICS = ("xchg", "and")
-# A plain load of the same address is only a first guess, which these then confirm.
-_CONFIRMING_ATOMICS = ("cmpxchg", "min", "max", "umin", "umax", "fmin", "fmax")
+_CONDITIONAL = ("cmpxchg", "min", "max", "umin", "umax", "fmin", "fmax")
 
 
 @dataclass
@@ -83,11 +82,13 @@ class AccessSites:
         self._used_at_once = {
             op for b in blocks for op in {arg for user in b.ops for arg in user.args} & {*b.ops}
         }
-        self._confirmed = {
-            split_offset(op.args[0])
-            for op in ops
-            if op.opcode == "atomic" and op.name.split()[0] in _CONFIRMING_ATOMICS
-        }
+        # A plain load is only a first guess if an atomic on the same address then confirms it.
+        self._guesses, confirmed = set[Op](), set[tuple[Op, int]]()
+        for op in reversed(ops):
+            if op.opcode == "atomic" and (op in self._used or op.name.split()[0] in _CONDITIONAL):
+                confirmed.add(split_offset(op.args[0]))
+            elif op.opcode == "load" and split_offset(op.args[0]) in confirmed:
+                self._guesses.add(op)
 
     def describe(self, access: Access) -> Site:
         first, size = access.first, access.size
@@ -99,7 +100,6 @@ class AccessSites:
 
     def _flags(self, access: Access) -> Flag:
         first = access.first
-        is_guess = first.opcode == "load" and (access.root, access.offset) in self._confirmed
         reads = first.opcode == "load" or (
             first.opcode == "atomic" and first.name.split()[0] not in _BLIND_ATOMICS
         )
@@ -110,7 +110,7 @@ class AccessSites:
         facts = {
             Flag.WRITES: first.opcode != "load",
             Flag.SHARED: first.space == SHARED,
-            Flag.SIGNALS: signals(first) or is_guess,
+            Flag.SIGNALS: signals(first) or first in self._guesses,
             Flag.ACQUIRES: signals(first) and not self._used.isdisjoint(access.pieces),
             # An atomic load may poll a word that is yet to be written.
             Flag.NEEDS_VALUE: reads and not (first.opcode == "load" and "atomic" in first.flags),
