@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.emulated import crosswave
+from benchmarks.references import Array
 from benchmarks.workloads import WORKLOADS, Workload
 from crosswave.cli.terminal import print_table
 
@@ -26,8 +27,10 @@ class Cost:
     kib: float
 
 
-def measure(workload: Workload, flags: list[str], repeats: int, scratch: Path) -> Cost:
-    expected, files = workload.expected(), []
+def measure(
+    workload: Workload, expected: Array, flags: list[str], repeats: int, scratch: Path
+) -> Cost:
+    files = []
     for index, values in enumerate([np.zeros_like(expected), *workload.inputs()]):
         files.append(scratch / f"array{index}")
         values.tofile(files[-1])
@@ -54,14 +57,16 @@ def main() -> None:
         for workload in WORKLOADS:
             if arguments.names and workload.name not in arguments.names:
                 continue
+            expected = workload.expected()
             off, on = (
-                measure(workload, flags, arguments.repeats, scratch)
+                measure(workload, expected, flags, arguments.repeats, scratch)
                 for flags in (plain, [*plain, "--check", "--ignore", "leak"])
             )
             ratios.append((on.seconds / off.seconds, on.kib / off.kib))
             times = off.seconds * 1e3, on.seconds * 1e3, ratios[-1][0]
             sizes = off.kib / 1024, on.kib / 1024, ratios[-1][1]
             table.append([workload.name, *(f"{number:.1f}" for number in (*times, *sizes))])
+            print(*table[-1], file=sys.stderr)
     time, memory = (f"{statistics.geometric_mean(each):.1f}" for each in zip(*ratios, strict=True))
     print_table([*table, ["geometric mean", "", "", time, "", "", memory]])
 

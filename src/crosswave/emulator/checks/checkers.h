@@ -48,6 +48,11 @@ void open(Buffer& buffer);
 void begin_block(BlockState& block);
 void check_read(const Access& access);
 void check_write(const Access& access);
+// For scattered lanes that reach a word each: does all the checkers' work for those that none of
+// them could object to, and gives the others.
+template <bool kWrites>
+Lanes pass_plain_words(WaveState& wave, const Site& site, View& view, Lanes lanes,
+                       const int64_t* addresses, size_t base);
 void signal(WaveState& wave, const Site& site);
 void settle_doubts(WaveState& wave);
 void fence(WaveState& wave, const Site& site);

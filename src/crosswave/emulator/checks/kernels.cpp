@@ -6,6 +6,8 @@ using namespace crosswave::checks;
 
 namespace {
 
+constexpr int kShortestFastRun = 8;  // Lanes in shorter runs are quicker checked one by one.
+
 WaveState& wave_of(const WaveContext* context) {
   return *static_cast<WaveState*>(context->observed_wave);
 }
@@ -72,6 +74,16 @@ Lanes observe_wave(WaveContext* context, const Site& site, Lanes running, const 
   repeats = repeats >> 1 & running >> 1;
   const size_t base = site.has(Site::kShared) ? size_t(block.shared_base) : 0;
   if (site.has(Site::kSignals)) races::signal(wave, site);
+  const int runs = std::popcount(running & ~((follows | repeats) << 1 & running << 1));
+  if (runs * kShortestFastRun > std::popcount(running) && site.bytes == kWord && !garbage) {
+    View& view = *block.latest_view[site.index];
+    if (view.size && view.buffer->is_live && !view.has_unordered_copy && block.launch.is_timed &&
+        !site.has(Site::kMayGoUnused) && size_t(view.start) % kWord == 0) {
+      running = races::pass_plain_words<kWrites>(wave, site, view, running, addresses, base);
+      follows &= running >> 1;
+      repeats &= running >> 1;
+    }
+  }
   Lanes found = 0;
   size_t last_address = 0, last_bytes = 0;
   for (Lanes left = running; left;) {

@@ -38,6 +38,13 @@ void move_shared_floor(BlockState& block) {
     view->floor = (block.first_time + block.barrier_clock) << Stamp::kTimeShift;
 }
 
+// It changes only when it must, as every thread reads it.
+void note_write(const WaveState& wave, const View& view) {
+  const uint64_t launch = wave.block->work.first_time << Stamp::kTimeShift;
+  if (view.buffer->latest_write < std::max(view.floor, launch))
+    view.buffer->latest_write = wave.stamp;
+}
+
 Releases& releases_of(const BlockState& block, uint64_t index) {
   return block.launch.releases->as<Releases>()[index];
 }
@@ -258,11 +265,7 @@ void begin_block(BlockState& block) {
 [[gnu::always_inline]] void check_write(const Access& access) {
   Buffer& buffer = *access.view.buffer;
   const PlainOrder order(access);
-  // It changes only when it must, as every thread reads it.
-  if (buffer.latest_write <
-      std::max(order.floor, access.wave.block->work.first_time << Stamp::kTimeShift)) {
-    buffer.latest_write = access.wave.stamp;
-  }
+  note_write(access.wave, access.view);
   const size_t count = access.bytes / kWord;
   uint64_t* writes = &buffer.writes()[access.first_word()].bits;
   if ((access.offset | access.bytes) % kWord || !allows_all(order, writes, count) ||
@@ -270,6 +273,44 @@ void begin_block(BlockState& block) {
     return check_each_word(access);
   }
   if (!order.outlasts(*writes)) set_all(access, writes, count);
+}
+
+template <bool kWrites>
+Lanes pass_plain_words(WaveState& wave, const Site& site, View& view, Lanes lanes,
+                       const int64_t* addresses, size_t base) {
+  const Access first = {wave, site, view, 0, kWord, kWord, 0, 1};
+  const PlainOrder order(first);
+  Buffer& buffer = *view.buffer;
+  if (kWrites) note_write(wave, view);
+  uint64_t *const writes = &buffer.writes()->bits, *const reads = &buffer.reads()->bits;
+  Content* const contents = buffer.is_all_written ? nullptr : buffer.contents();
+  const bool is_quiet = !kWrites && buffer.latest_write < order.floor;
+  const bool needs_value = site.has(Site::kNeedsValue);
+  const uint64_t stamp = stamp_of(first, 0) | Stamp::kAllBytes, words = view.size / kWord;
+  const size_t origin = base + site.offset - size_t(view.start);
+  const unsigned shift = site.chunk_shift;
+  size_t lowest = SIZE_MAX, highest = 0;
+  Lanes others = 0;
+  for (Lanes left = lanes; left; left &= left - 1) {
+    const unsigned lane = first_lane(left);
+    // A misaligned offset becomes a word far beyond the end.
+    const size_t word =
+        std::rotr(origin + addresses[lane >> shift] + (shift ? site.steps()[lane] : 0), 2);
+    if (word >= words || (needs_value && contents && contents[word] != Content::kWritten) ||
+        (!is_quiet && !order.allows(writes[word])) || (kWrites && !order.allows(reads[word])))
+        [[unlikely]] {
+      others |= 1ul << lane;
+      continue;
+    }
+    const uint64_t mine = stamp | uint64_t(lane) << Stamp::kThreadShift;
+    if (!kWrites && order.is_past(reads[word])) reads[word] = mine;
+    if (kWrites && !order.outlasts(writes[word])) writes[word] = mine;
+    if (kWrites && contents) contents[word] = Content::kWritten;
+    lowest = std::min(lowest, word), highest = std::max(highest, word);
+  }
+  if (others != lanes)
+    (kWrites ? view.written : view.read).add({lowest * kWord, (highest + 1) * kWord});
+  return others;
 }
 
 void signal(WaveState& wave, const Site& site) {

@@ -43,7 +43,6 @@ struct Site {
   uint64_t sources;        // A bit for each site, modulo 64, whose result may reach this one.
   Lanes follows, repeats;  // With chunks: the lanes that go on from, or equal, the one before.
 
- private:
   const int64_t* steps() const { return reinterpret_cast<const int64_t*>(this + 1); }
 };
 static_assert(sizeof(Site) == 64);
