@@ -3,6 +3,7 @@
 import os
 import re
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -42,7 +43,8 @@ _OBSERVED_OPTIONS = (
 )
 _DEVICE_OPTIONS = ("-disable-promote-alloca-to-vector", "-amdgpu-unroll-threshold-local=300")
 # No instcombine: it would turn masks back into vectors of i1, and it is slow on code this wide.
-_HOST_PASSES = "mem2reg,early-cse,simplifycfg,loop-mssa(licm),adce"
+_HOST_PASSES = ("-passes=mem2reg,early-cse,simplifycfg,loop-mssa(licm),adce",)
+_SCALAR_PASSES = ("-passes=default<O2>", "-unroll-runtime", "-unroll-count=4")
 # Past this many lines of host IR, the good register allocator takes seconds and grows faster than
 # the code. Nearly every value of such a kernel lives in memory with either.
 _LONGEST_WELL_ALLOCATED = 36_000
@@ -70,7 +72,8 @@ class KernelCompiler:
             isa=self.isa,
             is_observed=self.is_observed,
         )
-        self._assemble(vectorize(self._device_ir(request, module.header, bitcode), request), output)
+        host_ir, width = vectorize(self._device_ir(request, module.header, bitcode), request)
+        self._assemble(host_ir, _SCALAR_PASSES if width == 1 else _HOST_PASSES, output)
 
     def _tool(self, name: str, *arguments: str | Path, stdin: bytes = b"") -> bytes:
         command = [self.toolchain.tool(name), *arguments]
@@ -93,8 +96,8 @@ class KernelCompiler:
         flags += _OBSERVED_OPTIONS * self.is_observed
         return self._tool("opt", "-S", *flags, stdin=linked).decode(errors="replace")
 
-    def _assemble(self, host_ir: str, output: Path) -> None:
-        optimised = self._tool("opt", f"-passes={_HOST_PASSES}", "-o", "-", stdin=host_ir.encode())
+    def _assemble(self, host_ir: str, passes: Sequence[str], output: Path) -> None:
+        optimised = self._tool("opt", *passes, "-o", "-", stdin=host_ir.encode())
         # The machine scheduler spreads chains out again, and the host runs out of order anyway.
         flags = ["-O2", "-enable-misched=false", "-filetype=obj", "-relocation-model=pic"]
         # A prologue that LLVM moves down still probes a large frame through r11, in use or not.

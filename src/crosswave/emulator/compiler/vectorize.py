@@ -22,7 +22,8 @@ _STACK_FOR_RUNTIME = 256 << 10
 _STACK_FOR_RECURSION = 256 << 20
 
 
-def vectorize(text: str, request: Request) -> str:
+def vectorize(text: str, request: Request) -> tuple[str, int]:
+    """The host's IR, and the lanes that it runs at once."""
     module = parse_module(text)
     program = lower_program(module, request)
     layouts = {name: lay_out(function) for name, function in program.functions.items()}
@@ -45,7 +46,7 @@ def vectorize(text: str, request: Request) -> str:
     flows = {name: Flow(layout, width, request.block.threads) for name, layout in layouts.items()}
     if sites:
         add_descriptions(sites, program, flows)
-    return emit_module(program, flows, request, _traits(program, layouts, width))
+    return emit_module(program, flows, request, _traits(program, layouts, width)), width
 
 
 def _ops(*layouts: Layout) -> list[Op]:
