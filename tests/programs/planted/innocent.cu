@@ -136,6 +136,13 @@ int main() {
   while (cudaEventQuery(done) == cudaErrorNotReady) {
   }
   if (managed[0] == 1 && pinned[0] > 0 && cudaGetLastError() == cudaSuccess) puts("PASS");
+
+  int* in_graph;
+  cudaGraph_t graph;
+  cudaStreamBeginCapture(a, cudaStreamCaptureModeGlobal);
+  cudaMallocAsync(&in_graph, 64, a);
+  cudaFreeAsync(in_graph, a);
+  cudaStreamEndCapture(a, &graph);
   cudaFreeHost(pinned);
   cudaFree(managed);
 }

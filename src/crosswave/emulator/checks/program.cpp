@@ -29,6 +29,12 @@ class Checks final : public Observer {
     buffer.is_all_written = true;
   }
 
+  // It stays reserved between the graph's launches, even if each of them frees it.
+  void given_to_graph(const void* start) override {
+    Lock lock(state_mutex());
+    buffers().holder(start)->is_leak_if_kept = false;
+  }
+
   void refused_free(const void* pointer) override {
     lifetimes::refuse_free({"", call_stack()}, static_cast<const char*>(pointer));
   }

@@ -66,6 +66,7 @@ hipError_t reserve_graph_memory(UseMemory* use, hipMemAllocNodeParams* p) {
   if (!p->bytesize) return fail(hipErrorInvalidValue);
   p->dptr = heap().allocate(p->bytesize, Memory::kDevice, p->poolProps.location.id);
   if (!p->dptr) return fail(hipErrorOutOfMemory);
+  if (observer) observer->given_to_graph(p->dptr);
   use->memory = std::make_shared<GraphMemory>(
       *p, std::vector(p->accessDescs, p->accessDescs + p->accessDescCount));
   use->memory->parameters.accessDescs = use->memory->access.data();

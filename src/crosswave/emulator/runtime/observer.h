@@ -32,6 +32,7 @@ class Observer {
   virtual void placed_variable(char* start, size_t size, const std::string& name) = 0;
   virtual void released(const void* start, size_t size) = 0;
   virtual void exported(const void* start) = 0;  // To other processes.
+  virtual void given_to_graph(const void* start) = 0;
   virtual void resets(int device) = 0;
   virtual void refused_free(const void* pointer) = 0;
   virtual void refused_range(const void* start, size_t size) = 0;
