@@ -77,7 +77,6 @@ class OpenMP:
 
     def bytes_a_second(self) -> float:
         """The better of STREAM's copy and triad, on arrays that are larger than the caches."""
-        # Not constants: a virtual machine's host may keep one copy of equal pages.
         arrays = [np.random.default_rng(n).random(_STREAMED, np.float32) for n in range(3)]
         copy, triad = self._time("copy", arrays[:2], 0), self._time("saxpy", arrays, 0)
         return arrays[0].nbytes * max(2 / copy, 3 / triad)

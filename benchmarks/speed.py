@@ -65,10 +65,9 @@ def main() -> None:
             "OpenMP": openmp.time,
             **{gpu: partial(time_emulated, gpu=gpu, scratch=scratch, isa=isa) for gpu in gpus},
         }
-        bandwidth = max(openmp.bytes_a_second() for _ in range(ROUNDS))
         flops = max(openmp.flops() for _ in range(ROUNDS))
         title = f"{len(os.sched_getaffinity(0))} cores with {isa}"
-        print(f"{title}: {bandwidth / 1e9:.1f} GB/s, {flops / 1e9:.0f} GFLOP/s")
+        print(f"{title}: {flops / 1e9:.0f} GFLOP/s")
         print(pocl.title, openmp.title, sep="\n")
         print("Milliseconds; then speed over PoCL, and the share of the machine's limit.")
         print(f"{'':16}{'PoCL':>8}{'OpenMP':>8}", *(f"{gpu:>10}{'':13}" for gpu in gpus))
@@ -81,8 +80,10 @@ def main() -> None:
                 for _ in range(ROUNDS)
             ]
             row = times[workload.name] = {who: min(r[who] for r in rounds) for who in timers}
-            moved = sum(array.nbytes for array in (expected, *workload.inputs()))
-            least = moved / bandwidth if workload.streams else workload.flops / flops
+            least = workload.flops / flops
+            if workload.streams:  # Bandwidth is shared with other guests, so it is measured now.
+                moved = sum(array.nbytes for array in (expected, *workload.inputs()))
+                least = moved / max(openmp.bytes_a_second() for _ in range(ROUNDS))
             cells = (
                 f"{1000 * row[gpu]:10.2f} {row['PoCL'] / row[gpu]:6.2f}x"
                 + (f"{least / row[gpu]:5.0%}" if least else " " * 5)
