@@ -10,6 +10,7 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
+from crosswave.build import maths_headers
 from crosswave.build.cuda_headers import cuda_include_folder
 from crosswave.cli.terminal import Terminal, guarded
 from crosswave.diagnostics import CrosswaveError, Place
@@ -32,6 +33,9 @@ INTRODUCTION = """\
 Programs see CUDA 11.8 on compute capability 8.0. "On a GPU" counts the functions that build and
 link against AMD's runtime; none of them has been run on a real AMD GPU. A missing name stops the
 build at its line. A call that the emulator lacks stops the program, with the call's name.
+
+[The driver API, NVRTC and NVML](driver.md) and [the maths libraries](libraries.md) list their calls
+on their own pages.
 """
 
 _ABSENT = " is not supplied"
@@ -108,6 +112,7 @@ def runtime_sections(words: dict[str, set[str]], runtime: dict[str, bool]) -> li
 def source_sections() -> list[str]:
     """What is settled when a program is built, and so is the same on a GPU and on the emulator."""
     headers = {re.sub("/.*", "/*", header.name) for header in names.headers()}
+    headers |= {"nvrtc.h", *(name for name, _ in maths_headers.headers() if "/" not in name)}
     instructions = read_table(PACKAGE / "porting/ptx/instructions.tsv")
     opcodes = {opcode for row in instructions for opcode in row["opcodes"].split("|")}
     refusals = read_table(PACKAGE / "porting/ptx/refusals.tsv")
@@ -119,7 +124,7 @@ def source_sections() -> list[str]:
             ["Kind", "Supported"],
             ["Headers", listed(sorted(headers))],
             ["Texture and surface functions", listed(names.names("textures"))],
-            ["Inline PTX", listed(sorted(opcodes))],
+            ["[Inline PTX](ptx.md)", listed(sorted(opcodes))],
         ),
         "### Inline PTX that is refused, wholly or in some forms\n",
         table(
