@@ -76,7 +76,8 @@ CW_HOST int cw_device_of(CUcontext context) {
 CW_HOST hipError_t cw_push_context(cw_context* context) {
   cw_stacked_context* entry;
   int before;
-  hipError_t status = CW_TRY(cw_check_context(context), hipGetDevice(&before));
+  hipError_t status;
+  status = CW_TRY(cw_check_context(context), hipGetDevice(&before));
   if (CW_TRY(status, hipSetDevice(context->device)) != hipSuccess) return hipErrorInvalidContext;
   if (!(entry = (cw_stacked_context*)malloc(sizeof *entry))) return hipErrorOutOfMemory;
   entry->context = context;
@@ -164,7 +165,8 @@ CW_HOST CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
 
 CW_HOST CUresult cuDevicePrimaryCtxReset(CUdevice device) {
   int before;
-  hipError_t status = CW_TRY(hipGetDevice(&before), hipSetDevice(device));
+  hipError_t status;
+  status = CW_TRY(hipGetDevice(&before), hipSetDevice(device));
   status = CW_TRY(status, hipDeviceReset());
   return cw_result(CW_TRY(status, hipSetDevice(before)));
 }

@@ -76,9 +76,10 @@ CW_HOST hipError_t cw_hip_attribute(int* value, hipDeviceAttribute_t attribute) 
 CW_HOST CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     int* blocks, CUfunction function, int block_size, size_t shared_bytes, unsigned flags) {
   int gfx_major = 0;
-  hipError_t status = CW_TRY(cw_hip_attribute(&gfx_major, hipDeviceAttributeComputeCapabilityMajor),
-                             hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-                                 blocks, function, block_size, shared_bytes, flags));
+  hipError_t status;
+  status = CW_TRY(cw_hip_attribute(&gfx_major, hipDeviceAttributeComputeCapabilityMajor),
+                  hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+                      blocks, function, block_size, shared_bytes, flags));
   if (status == hipSuccess && *blocks > 1) *blocks /= cw_units_per_multiprocessor(gfx_major);
   return cw_result(status);
 }
