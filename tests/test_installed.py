@@ -41,6 +41,7 @@ def test_the_first_command_needs_nothing_but_python(tmp_path, package):
     shutil.rmtree(source)
     home.mkdir()
     shutil.copy(ROOT / "examples/saxpy.cu", home)
+    (home / "device.cpp").write_text("#error The runtime has a source of this name too.")
     ours = ("CROSSWAVE_CACHE_DIR", "XDG_CACHE_HOME", "PYTHONPATH", "ROCM_PATH")
     env = {name: value for name, value in os.environ.items() if name not in ours}
     env |= {"HOME": str(home), "PATH": str(venv / "bin"), "CROSSWAVE_TOOLCHAIN": "private"}

@@ -97,7 +97,7 @@ def _build(
         sources = (p for pattern in split_cell(row[column]) for p in sorted(SOURCES.glob(pattern)))
         text = "".join(f'#include "{path.relative_to(SOURCES)}"\n' for path in sources)
         flags = [_UNITS[column], "-c", "-x", "c++", "-", "-o", str(scratch / f"{column}.o")]
-        return run_tool([*command, *flags], failure, stdin=text.encode()).log
+        return run_tool([*command, *flags], failure, stdin=text.encode(), cwd=SOURCES).log
 
     (folder / WARNINGS).write_text("".join(in_parallel(compile_unit, _UNITS)))
     run_tool([*link, *(scratch / f"{column}.o" for column in _UNITS)], failure)

@@ -30,6 +30,7 @@ def checks_library(toolchain: Toolchain, reporter: Reporter) -> Path:
         command += [f"-mprefer-vector-width={32 * isa.lanes}", "-fvisibility=hidden", "-Wno-psabi"]
         command += ["-iquote", SOURCES, "-iquote", RUNTIME_SOURCES, "-shared", "-pthread", "-ldl"]
         command += [runtime, "-x", "c++", "-", "-o", folder / _NAME]
-        reporter.log(run_tool(command, "cannot build the checkers", stdin=text.encode()).log)
+        done = run_tool(command, "cannot build the checkers", stdin=text.encode(), cwd=SOURCES)
+        reporter.log(done.log)
 
     return ensure_folder(cache_root() / "runtime" / key, fill) / _NAME

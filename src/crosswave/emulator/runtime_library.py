@@ -80,7 +80,8 @@ def _build(toolchain: Toolchain, scratch: Path, folder: Path) -> None:
         output = str(scratch / f"{index}.o")
         flags = ["-iquote", str(SOURCES), "-c", "-x", "c++", "-", "-o", output]
         text = "\n".join(units[index]).encode()
-        run_tool([*compile_command(toolchain), *flags], _FAILURE, stdin=text)
+        # Standard input's includes are looked for first in the current folder: not the user's.
+        run_tool([*compile_command(toolchain), *flags], _FAILURE, stdin=text, cwd=SOURCES)
         return output
 
     script = scratch / "versions"
