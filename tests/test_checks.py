@@ -2,12 +2,12 @@
 
 import json
 import re
-import shutil
 from pathlib import Path
 
 import jsonschema
 import pytest
 import vendor
+from marks import needs
 
 from crosswave.run.checking.findings import HINTS
 
@@ -122,7 +122,7 @@ def test_the_programs_own_failure_keeps_its_status(crosswave, project):
     assert "1 finding: 1 out-of-bounds" in crosswave(*words, cwd=project, status=3).stderr
 
 
-@pytest.mark.skipif(not shutil.which("g++"), reason="nvcc needs a host compiler")
+@needs("g++")
 def test_exec_checks_every_program_that_a_command_runs(crosswave, tmp_path):
     source = ONE_PAST.replace("= 1;", "= 1;  // crosswave: ignore[out-of-bounds]")
     (tmp_path / "a.cu").write_text(source)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import vendor
 from elftools.elf.elffile import ELFFile
+from marks import needs
 
 from crosswave.emulator.adapter_libraries import WARNINGS, adapter_prefix
 from crosswave.porting.vocabulary import standard_vocabulary
@@ -157,7 +158,7 @@ def test_a_call_with_nvidias_parameters_compiles(crosswave, tmp_path):
     assert len(lines) > 1000
 
 
-@pytest.mark.skipif(not shutil.which("cmake"), reason="needs cmake")
+@needs("cmake")
 @pytest.mark.parametrize("is_ported", [False, True])
 def test_cmake_finds_the_libraries(crosswave, tmp_path, is_ported):
     (tmp_path / "cuda").mkdir()

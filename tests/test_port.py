@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from marks import needs
 
 import crosswave as cw
 
@@ -361,7 +362,7 @@ def test_every_view_shows_a_findings_place_cause_and_fix(crosswave, tmp_path):
     )
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@needs("git")
 def test_the_diff_is_a_patch_that_makes_the_port(crosswave, tmp_path):
     source = tmp_path / "my src"
     shutil.copytree(Path(__file__).with_name("cases"), source)

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from marks import needs
 from test_port import tree_of
 
 import crosswave as cw
@@ -286,7 +287,7 @@ def test_kills_at_random_moments_lose_nothing(tmp_path):
 EDITS = st.lists(st.tuples(st.integers(0, 29), st.integers(0, 3), st.integers(0, 3)), max_size=3)
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@needs("git")
 @settings(derandomize=True, max_examples=150, deadline=None, database=None)
 @given(EDITS, EDITS)
 def test_merges_agree_with_git(tmp_path_factory, ours, theirs):

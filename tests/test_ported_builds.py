@@ -1,13 +1,13 @@
 """Ported source builds with a plain hipcc, and means on the emulator what the CUDA meant."""
 
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import plain_hipcc
 import pytest
 import vendor
+from marks import needs
 from test_cases import CASES, PLAIN
 
 import crosswave as cw
@@ -30,7 +30,7 @@ def test_a_ported_case_passes(crosswave, tmp_path, case):
     assert crosswave("run", "--gpu", "mi210", "./app", cwd=folder).stdout == "PASS\n"
 
 
-@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+@needs("make")
 def test_a_ported_sample_builds_with_a_plain_hipcc(crosswave, samples, tmp_path):
     sample = "Samples/0_Introduction/simpleVoteIntrinsics"
     cw.port([samples / sample, samples / "Common"], tmp_path)

@@ -89,8 +89,8 @@ def make_plan(
             }
         waiting = sorted({t for path in waiting for t in reaches[path].values()} - surveys.keys())
 
-    cuda = _cuda_files(tree, surveys, reaches, vocabulary)
-    downward = _downward(reaches)
+    downward = {path: list(targets.values()) for path, targets in reaches.items()}
+    cuda = _cuda_files(tree, surveys, reaches, downward, vocabulary)
     c_files = (path for path in surveys if tree.origin(path).suffix == ".c")
     return Plan(
         tree,
@@ -106,14 +106,11 @@ def make_plan(
     )
 
 
-def _downward(reaches: Mapping[str, Mapping[str, str]]) -> dict[str, list[str]]:
-    return {path: list(targets.values()) for path, targets in reaches.items()}
-
-
 def _cuda_files(
     tree: Tree,
     surveys: Mapping[str, Survey],
     reaches: Mapping[str, Mapping[str, str]],
+    downward: Mapping[str, list[str]],
     vocabulary: Vocabulary,
 ) -> frozenset[str]:
     """Those that are compiled together with CUDA. What is HIP already must keep its meaning."""
@@ -127,7 +124,7 @@ def _cuda_files(
             hip.add(path)
         elif found.has_device_code or suffix == ".cu" or "thrust/" in " ".join(others):
             likely.add(path)
-    downward, upward = _downward(reaches), defaultdict(list)
+    upward = defaultdict(list)
     for path, targets in downward.items():
         for target in targets:
             upward[target].append(path)

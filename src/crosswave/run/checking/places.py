@@ -10,7 +10,7 @@ from crosswave.binary.host_lines import host_places
 from crosswave.binary.library_files import is_library_file
 from crosswave.diagnostics import Excerpt, Place
 from crosswave.porting.findings import is_silenced, silenced_lines
-from crosswave.porting.source import Source
+from crosswave.porting.lines import Lines
 from crosswave.run.checking.session import Record
 
 _LONGEST_EXCERPT = 240
@@ -53,11 +53,11 @@ def _from_here(place: Place) -> Place:
 
 
 @cache
-def _source(path: str) -> Source | None:
+def _source(path: str) -> Lines | None:
     file = Path(path)
     try:
         is_readable = file.is_file() and file.stat().st_size <= _LARGEST_SOURCE
-        return Source(file.read_bytes()) if is_readable else None
+        return Lines(file.read_bytes()) if is_readable else None
     except OSError:
         return None
 
