@@ -1,7 +1,8 @@
 """Random kernels that are free of races and of undefined behaviour, with a scalar host check.
 
-A kernel is two functions with a barrier between them. The host calls the same functions one thread
-at a time. A thread reads anywhere, and writes only to cells that are its own.
+A kernel is a few phases, within loops and branches that the whole block takes together, and with
+barriers between them. The host runs each phase one thread at a time. A thread reads anywhere, and
+writes only to cells that are its own.
 """
 
 import random
@@ -9,6 +10,7 @@ import random
 _VARIABLES = [f"v{n}" for n in range(5)]
 _TYPES = {"8": "unsigned char", "16": "unsigned short", "32": "unsigned", "64": "unsigned long"}
 _BLOCKS = [(64, 1), (128, 1), (100, 1), (7, 1), (33, 1), (16, 8), (8, 5), (32, 3), (12, 9), (4, 16)]
+_BLOCKS += [(128, 1), (32, 4), (64, 2), (8, 16)]
 
 _FRAME = """
 #include <cstdio>
@@ -39,14 +41,34 @@ BOTH inline unsigned digest(const Thread& s) {
   return s.v0 + 3 * s.v1 + 5 * s.v2 + 7 * s.v3 + 11 * s.v4 + s.own[s.v0 % 8];
 }
 
+// What a case does to its block. On the device, `count` is 1.
+struct Threads {
+  template <class Phase>
+  BOTH __attribute__((always_inline)) void each(Phase phase) {
+    for (int i = 0; i < count; i++) own[i].v4 += phase(own[i]);
+  }
+  BOTH void share() {
+    barrier();
+    for (int i = 0; i < count; i++) shared[own[i].local] = digest(own[i]);
+    barrier();
+  }
+  BOTH static void barrier() {
+#ifdef __CUDA_ARCH__
+    __syncthreads();
+#endif
+  }
+
+  Thread* own;
+  int count;
+  unsigned* shared;
+};
+
 template <class Case>
 __global__ void kernel(const Input* in, Output* out, int n) {
   __shared__ unsigned shared[128];
   Thread s = begin(threadIdx.x, threadIdx.y, blockIdx.x, blockDim.x, blockDim.y, n);
-  Case::first(s, in, out, nullptr);
-  shared[s.local] = digest(s);
-  __syncthreads();
-  if (Case::second(s, in, out, shared)) out->last[s.t] = digest(s);
+  Case::run({&s, 1, shared}, in, out, shared, blockIdx.x, n);
+  if (s.v1 % 5) out->last[s.t] = digest(s);
 }
 
 template <class Case>
@@ -59,11 +81,10 @@ void compare(int number, int width, int height, const Input* in, Output* got, in
     unsigned shared[128];
     for (int i = 0; i < width * height; i++) {
       threads[i] = begin(i % width, i / width, block, width, height, n);
-      Case::first(threads[i], in, &want, nullptr);
-      shared[i] = digest(threads[i]);
     }
+    Case::run({threads, width * height, shared}, in, &want, shared, block, n);
     for (int i = 0; i < width * height; i++) {
-      if (Case::second(threads[i], in, &want, shared)) want.last[threads[i].t] = digest(threads[i]);
+      if (threads[i].v1 % 5) want.last[threads[i].t] = digest(threads[i]);
     }
   }
   kernel<Case><<<kBlocks, dim3(width, height)>>>(in, got, n);
@@ -118,16 +139,46 @@ class _Case:
         }
 
     def text(self, name: str) -> str:
-        called = self.function("__attribute__((noinline)) static bool called", 4)
-        self.may_call = True
-        first = self.function("static bool first", 6)
+        memory = "const Input* in, Output* out, const unsigned* shared"
+        called = f"BOTH __attribute__((noinline)) static bool called(Thread& s, {memory})"
+        called += self.body(4)
+        # A call keeps a kernel's waves on stacks of their own. Without one, loops can run them.
+        self.may_call = self.random.random() < 0.4
+        start = f"{self.phase(3)} b.share();"
         self.reads_shared = True
-        second = self.function("static bool second", 6)
-        return "\n".join([f"struct {name} {{", called, first, second, "};"])
+        run = f"BOTH __attribute__((always_inline)) static void run(Threads b, {memory}, "
+        run += f"int block, int n) {{\n{start}\n{self.together(2, 3, [])}\n}}"
+        return "\n".join([f"struct {name} {{", called, run, "};"])
 
-    def function(self, head: str, length: int) -> str:
-        parameters = "Thread& s, const Input* in, Output* out, const unsigned* shared"
-        return f"BOTH {head}({parameters}) {{\n{self.block(3, length)}\nreturn true;\n}}"
+    def body(self, length: int) -> str:
+        return f"{{\n{self.block(3, length)}\nreturn true;\n}}"
+
+    def phase(self, length: int) -> str:
+        return f"b.each([&](Thread& s) __attribute__((always_inline)) {self.body(length)});"
+
+    def together(self, depth: int, length: int, rounds: list[str]) -> str:
+        """Statements that all threads of a block reach."""
+
+        def test() -> str:
+            number = self.pick("n", "block", "n + block", f"shared[n % {self.threads}]", *rounds)
+            return f"({number}) % {self.pick(2, 3)} {self.pick('==', '!=')} {self.pick(0, 1)}"
+
+        def inner(*more: str) -> str:
+            return f"{{\n{self.together(depth - 1, self.pick(1, 2), [*rounds, *more])}\n}}"
+
+        def loop() -> str:
+            name, end = f"r{depth}", self.pick("n", "2", "block + 1", "n - 2")
+            return f"for (int {name} = 0; {name} < {end}; {name}++) {inner(name)}"
+
+        exits = ["return", *["break", "continue"] * bool(rounds)]
+        simple = [
+            *[lambda: f"{self.phase(2)} b.share();"] * 3,
+            lambda: f"b.share(); {self.phase(2)}",
+            lambda: f"if ({test()}) {self.pick(*exits)}; {self.phase(1)}",
+        ]
+        nested = [loop, loop, lambda: f"if ({test()}) {inner()}"]
+        nested.append(lambda: f"if ({test()}) {inner()} else {inner()}")
+        return "\n".join(self.pick(*simple, *nested * bool(depth)) for _ in range(length))
 
     def pick(self, *choices):
         choice = self.random.choice(choices)

@@ -27,6 +27,10 @@ LLVM's arithmetic, comparisons, casts, `select` and `phi`, these opcodes occur:
   host               calls the C function `name` for each running lane in turn
   call, result       calls the function `name`; `result` is its result `number`
   observe            calls the checkers; see `observe`
+  keep, kept         write and read, for the wave args[0], the slot of the value args[1], which lies
+                     at byte `number`. keep writes args[2]. See `turns`
+
+Where one call runs all waves of a block, thread and frame have the wave's index as args[0].
 """
 
 from dataclasses import dataclass, field
@@ -37,6 +41,9 @@ from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED
 FLOATS = {"float": 32, "double": 64}
 CROSS_LANE = frozenset({"active", "table", "ballot", "permute", "first_lane", "product"})
 EFFECTS = frozenset({"store", "atomic", "fence", "barrier", "pause", "host", "call", "observe"})
+_NOT_ELEMENTWISE = CROSS_LANE | EFFECTS
+_NOT_ELEMENTWISE |= {"phi", "thread", "frame", "private", "argument", "result", "load"}
+_NOT_ELEMENTWISE |= {"tile", "element", "keep", "kept"}
 NO_FLAGS: frozenset[str] = frozenset()
 
 
@@ -107,6 +114,12 @@ class Block:
         successor.predecessors.append(self)
         successor.is_dead_end |= self.is_dead_end
 
+    def hand_branch_to(self, other: "Block") -> None:
+        for successor in self.successors:
+            successor.predecessors[successor.predecessors.index(self)] = other
+        other.successors, other.condition = self.successors, self.condition
+        self.successors, self.condition = [], None
+
 
 @dataclass(eq=False)
 class Function:
@@ -115,7 +128,9 @@ class Function:
     parameters: list[str]
     result_types: list[str]
     results: list[Op] = field(default_factory=list)
-    frame_bytes: int = 0  # For a whole wave.
+    frame_bytes: int = 0  # For a whole wave, as are its slots.
+    slot_bytes: int = 0
+    waves: int = 1  # That one call runs.
 
 
 @dataclass
@@ -126,6 +141,11 @@ class Program:
     constants: dict[str, bytes] = field(default_factory=dict)
     shared: dict[str, tuple[int, int]] = field(default_factory=dict)  # Offsets and sizes.
     shared_bytes: int = 0
+
+
+def is_elementwise(op: Op) -> bool:
+    """Whether equal operands give an equal result, in any thread of the block and at any time."""
+    return op.opcode not in _NOT_ELEMENTWISE
 
 
 def split_offset(address: Op) -> tuple[Op, int]:

@@ -16,6 +16,9 @@ from crosswave.emulator.compiler.lower.functions import lower_program
 from crosswave.emulator.compiler.observe.instrument import add_descriptions, instrument
 from crosswave.emulator.compiler.request import Request
 from crosswave.emulator.compiler.scalar import Op, Program
+from crosswave.emulator.compiler.turns.loops import loop_over_waves
+from crosswave.emulator.compiler.turns.segments import find_segments
+from crosswave.emulator.compiler.turns.slots import assign_slots
 
 # Stacks are address space, of which only the pages in use cost memory.
 _STACK_FOR_RUNTIME = 256 << 10
@@ -43,7 +46,14 @@ def vectorize(text: str, request: Request) -> tuple[str, int]:
         place_private_variables(function, layouts[name], width)
         insert_pauses(layouts[name], calls_may_poll, name_place)
     _choose_barrier(_ops(*layouts.values()), is_one_wave=0 < request.block.threads <= width)
+    kernel = program.functions[request.kernel.name]
+    if _gains_from_loops(layouts, width, request):
+        segments = find_segments(kernel, layouts[kernel.name])
+        loop_over_waves(kernel, segments, request.block.threads // width)
+        layouts[kernel.name] = lay_out(kernel)
     flows = {name: Flow(layout, width, request.block.threads) for name, layout in layouts.items()}
+    if kernel.waves > 1:
+        assign_slots(kernel, flows[kernel.name], request.isa.lanes)
     if sites:
         add_descriptions(sites, program, flows)
     return emit_module(program, flows, request, _traits(program, layouts, width)), width
@@ -63,13 +73,24 @@ def _choose_barrier(ops: list[Op], is_one_wave: bool) -> None:
             op.name = "counted" if pauses else ""
 
 
+def _gains_from_loops(layouts: dict[str, Layout], width: int, request: Request) -> bool:
+    """Whether to loop over the waves. One that may pause, or call, needs a stack of its own."""
+    threads, ops = request.block.threads, _ops(*layouts.values())
+    if request.is_observed or threads <= width or threads % width:
+        return False
+    # A tile's memory is managed within one block, which a barrier would split.
+    if any(op.opcode in ("pause", "call", "product") or op.name == GRID_BARRIER for op in ops):
+        return False
+    return width == 1 or any(op.opcode == "barrier" for op in ops)
+
+
 def _traits(program: Program, layouts: dict[str, Layout], width: int) -> Traits:
     ops = {name: _ops(layout) for name, layout in layouts.items()}
     everything = [op for own in ops.values() for op in own]
     callees = {name: {op.name for op in own if op.opcode == "call"} for name, own in ops.items()}
     recurses = any(name in closure(called, callees.__getitem__) for name, called in callees.items())
     stack = _STACK_FOR_RUNTIME + sum(
-        function.frame_bytes for function in program.functions.values()
+        (f.frame_bytes + f.slot_bytes) * f.waves for f in program.functions.values()
     )
     stack += sum(tile_bytes(op, width) for op in everything if op.opcode == "product")
     waits = any(
@@ -77,7 +98,7 @@ def _traits(program: Program, layouts: dict[str, Layout], width: int) -> Traits:
         for op in everything
     )
     return Traits(
-        width=width,
+        width=width * next(iter(program.functions.values())).waves,
         shared_bytes=program.shared_bytes,
         stack_bytes=stack + _STACK_FOR_RECURSION * recurses,
         switches_waves=waits or any(op.opcode in ("barrier", "pause") for op in everything),

@@ -73,8 +73,11 @@ class Flow:
         shapes = self.shapes
         for op in block.ops:
             if shapes.get(op) is not VARYING:
-                shapes[op] = result_shape(op, shapes, self._block_threads)
+                shapes[op] = self.shape_of(op)
         self._leave(block, plan, pending)
+
+    def shape_of(self, op: Op) -> Shape:
+        return result_shape(op, self.shapes, self._block_threads)
 
     def _move_on(self, pending: Pending) -> Block:
         target = min(pending, key=self.layout.position.__getitem__)

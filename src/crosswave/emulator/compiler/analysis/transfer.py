@@ -60,6 +60,8 @@ def result_shape(op: Op, shapes: Shapes, block_threads: int) -> Shape:
             return flat(bits, width, width)
         case "host":
             return flat(bits, width, width) if "once" in op.flags else VARYING
+        case "kept":
+            return VARYING if args[1].guarded else args[1]
         case "permute":
             return flat(bits, width, width if args[0].is_uniform else _flat_chunk(args[1]))
     if VARYING in args:

@@ -9,6 +9,7 @@ from crosswave.emulator.compiler.emit.matrix import Tiles
 from crosswave.emulator.compiler.emit.memory import emit_accesses, group_accesses
 from crosswave.emulator.compiler.emit.observation import emit_observation
 from crosswave.emulator.compiler.emit.scattered import emit_atomic
+from crosswave.emulator.compiler.emit.slots import access_slot
 from crosswave.emulator.compiler.emit.wave import Wave
 from crosswave.emulator.compiler.scalar import Function, Op
 
@@ -44,16 +45,15 @@ def _of_the_wave(w: Wave, op: Op, function: Function, symbols: Symbols) -> list[
         case "context":
             return [w.context(op.number)]
         case "thread":
-            return [w.context(Context.FIRST_THREAD)]
+            return [_times_wave(w, op, w.width) if op.args else w.context(Context.FIRST_THREAD)]
         case "active":
             return list(w.mask)
         case "constant_data":
             return [w.pure(f"ptrtoint ptr {symbols.constant(op.name)} to i64")]
         case "frame":
-            frame = w.at_entry(f"alloca [{function.frame_bytes} x i8], align {FRAME_ALIGNMENT}")
-            address = w.at_entry(f"ptrtoint ptr {frame} to i64")
-            offset = w.at_entry(f"sub i64 {address}, {w.context(Context.PRIVATE_BASE)}")
-            return [w.at_entry(f"trunc i64 {offset} to i32")]
+            return [_frame(w, op, function)]
+        case "keep" | "kept":
+            return access_slot(w, op, function)
         case "argument":
             return [f"%argument{op.number}.{start}" for start in w.starts]
         case "call":
@@ -67,3 +67,18 @@ def _of_the_wave(w: Wave, op: Op, function: Function, symbols: Symbols) -> list[
         case "observe":
             return emit_observation(w, op, symbols)
     return None
+
+
+def _times_wave(w: Wave, op: Op, factor: int) -> str:
+    return w.pure(f"mul nuw nsw i32 {w.lane(op.args[0])}, {factor}")
+
+
+def _frame(w: Wave, op: Op, function: Function) -> str:
+    size = function.frame_bytes * function.waves
+    frames = w.at_entry(f"alloca [{size} x i8], align {FRAME_ALIGNMENT}")
+    address = w.at_entry(f"ptrtoint ptr {frames} to i64")
+    offset = w.at_entry(f"sub i64 {address}, {w.context(Context.PRIVATE_BASE)}")
+    first = w.at_entry(f"trunc i64 {offset} to i32")
+    return (
+        w.pure(f"add i32 {first}, {_times_wave(w, op, function.frame_bytes)}") if op.args else first
+    )

@@ -2,6 +2,7 @@
 
 from crosswave.emulator.compiler.abi import Context
 from crosswave.emulator.compiler.builder import const
+from crosswave.emulator.compiler.graph import closure
 from crosswave.emulator.compiler.llvm.model import Instruction, Operand
 from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED, Type
 from crosswave.emulator.compiler.lower.scope import Leaves, Scope, scalar_type
@@ -9,6 +10,7 @@ from crosswave.emulator.compiler.scalar import NO_FLAGS, Op, bits_of, split_offs
 
 BASES = {SHARED: Context.SHARED_BASE, PRIVATE: Context.PRIVATE_BASE}
 
+_LAUNCH_DATA = (Context.ARGUMENTS, Context.IMPLICIT_ARGUMENTS, Context.DISPATCH_PACKET)
 _VOLATILE = frozenset({"volatile"})
 _RELEASING = ("release", "acq_rel", "seq_cst")
 _WITHIN_WAVE = ('"wavefront', '"singlethread')
@@ -70,6 +72,15 @@ def is_in_space(b: Scope, address: Op, space: int) -> Op:
     extent = b.context(Context.PRIVATE_BYTES) if space == PRIVATE else const("i32", 1 << 30)
     distance = b.binary("sub", address, b.context(BASES[space]))
     return b.compare("ult", distance, b.cast("zext", extent, "i64"))
+
+
+def is_launch_data(address: Op) -> bool:
+    """Whether it lies in the arguments or the like, which nothing changes."""
+    terms = closure([address], lambda op: op.args if op.opcode == "add" else [])
+    return any(
+        term.opcode == "constant_data" or (term.opcode == "context" and term.number in _LAUNCH_DATA)
+        for term in terms
+    )
 
 
 def _alignment_at(alignment: int, offset: int) -> int:

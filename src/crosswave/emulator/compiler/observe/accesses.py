@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
-from crosswave.emulator.compiler.abi import Context
-from crosswave.emulator.compiler.graph import closure
 from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED
+from crosswave.emulator.compiler.lower.memory import is_launch_data
 from crosswave.emulator.compiler.observe.sites import Flag, Site, Sites
 from crosswave.emulator.compiler.scalar import EFFECTS, FLOATS, Block, Op, bits_of, split_offset
 
 _ACCESSES = ("load", "store", "atomic")
-_LAUNCH_DATA = (Context.ARGUMENTS, Context.IMPLICIT_ARGUMENTS, Context.DISPATCH_PACKET)
 _WIDEST_ALIGNMENT = 16
 # These work whatever the word held, so it need not have been written.
 _BLIND_ATOMICS = ("xchg", "and")
@@ -49,7 +47,7 @@ def find_accesses(ops: list[Op]) -> list[Access]:
     found: list[Access] = []
     is_open = False
     for op in ops:
-        if op.opcode in _ACCESSES and op.space != PRIVATE and not _is_launch_data(op.args[0]):
+        if op.opcode in _ACCESSES and op.space != PRIVATE and not is_launch_data(op.args[0]):
             if is_open and op.opcode != "atomic" and found[-1].goes_on_with(op):
                 found[-1].pieces.append(op)
             else:
@@ -58,14 +56,6 @@ def find_accesses(ops: list[Op]) -> list[Access]:
         elif op.opcode in EFFECTS or op.opcode == "load":
             is_open = False
     return found
-
-
-def _is_launch_data(address: Op) -> bool:
-    terms = closure([address], lambda op: op.args if op.opcode == "add" else [])
-    return any(
-        term.opcode == "constant_data" or (term.opcode == "context" and term.number in _LAUNCH_DATA)
-        for term in terms
-    )
 
 
 def signals(op: Op) -> bool:
