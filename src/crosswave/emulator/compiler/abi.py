@@ -24,6 +24,8 @@ class Context(IntEnum):
     PRIVATE_BYTES = 80
     OWN_STACK = 88
     NEXT_STACK = 96
+    GRID_THREADS = 104
+    CACHE_BYTES = 112
 
     @property
     def type(self) -> str:
@@ -39,6 +41,7 @@ class Stop(IntEnum):
     PARTIAL_WAVE = 3
 
 
+WRITABLE_SHARED_BYTES = 1 << 20
 ENTRY_SYMBOL = "crosswave_kernel_entry"
 TRAITS_SYMBOL = "crosswave_kernel_traits"
 RUNTIME_PREFIX = "crosswave_"

@@ -43,7 +43,7 @@ _OBSERVED_OPTIONS = (
 )
 _DEVICE_OPTIONS = ("-disable-promote-alloca-to-vector", "-amdgpu-unroll-threshold-local=300")
 # No instcombine: it would turn masks back into vectors of i1, and it is slow on code this wide.
-_HOST_PASSES = ("-passes=mem2reg,early-cse,simplifycfg,loop-mssa(licm),adce",)
+_HOST_PASSES = ("-passes=mem2reg,early-cse,simplifycfg,loop-mssa(licm,loop-deletion),adce",)
 _SCALAR_PASSES = ("-passes=default<O2>", "-unroll-runtime", "-unroll-count=4")
 # Past this many lines of host IR, the good register allocator takes seconds and grows faster than
 # the code. Nearly every value of such a kernel lives in memory with either.

@@ -12,7 +12,7 @@ LLVM's arithmetic, comparisons, casts, `select` and `phi`, these opcodes occur:
   argument           parameter `number` of a function that is not the kernel
   math               the element-wise LLVM intrinsic `name`
   from_half, to_half between `i16` and `float`
-  load, store        at args[0] in `space`, with alignment `number`
+  load, store        at args[0] in `space`, with alignment `number`; see `analysis.streaming`
   atomic             operation `name`, or cmpxchg, giving the old value
   fence, barrier     `name` is "device" for a fence that other blocks can observe
   pause              lets other waves run; see `analysis.waiting`

@@ -5,6 +5,7 @@ from crosswave.emulator.compiler.analysis.flow import Flow
 from crosswave.emulator.compiler.analysis.liveness import remove_dead_operations
 from crosswave.emulator.compiler.analysis.order import Layout, lay_out
 from crosswave.emulator.compiler.analysis.private import place_private_variables
+from crosswave.emulator.compiler.analysis.streaming import mark_streaming_stores
 from crosswave.emulator.compiler.analysis.waiting import insert_pauses, is_poll
 from crosswave.emulator.compiler.analysis.width import choose_width
 from crosswave.emulator.compiler.emit.matrix import tile_bytes
@@ -23,6 +24,8 @@ from crosswave.emulator.compiler.turns.slots import assign_slots
 # Stacks are address space, of which only the pages in use cost memory.
 _STACK_FOR_RUNTIME = 256 << 10
 _STACK_FOR_RECURSION = 256 << 20
+_LONGEST_LIGHT_KERNEL = 150
+_ROWS_AT_ONCE = 8  # As in runtime/block.cpp.
 
 
 def vectorize(text: str, request: Request) -> tuple[str, int]:
@@ -47,6 +50,8 @@ def vectorize(text: str, request: Request) -> tuple[str, int]:
         insert_pauses(layouts[name], calls_may_poll, name_place)
     _choose_barrier(_ops(*layouts.values()), is_one_wave=0 < request.block.threads <= width)
     kernel = program.functions[request.kernel.name]
+    if not request.is_observed:
+        mark_streaming_stores(layouts[kernel.name])
     if _gains_from_loops(layouts, width, request):
         segments = find_segments(kernel, layouts[kernel.name])
         loop_over_waves(kernel, segments, request.block.threads // width)
@@ -81,7 +86,9 @@ def _gains_from_loops(layouts: dict[str, Layout], width: int, request: Request) 
     # A tile's memory is managed within one block, which a barrier would split.
     if any(op.opcode in ("pause", "call", "product") or op.name == GRID_BARRIER for op in ops):
         return False
-    return width == 1 or any(op.opcode == "barrier" for op in ops)
+    # Without barriers it saves only a call. The runtime cuts taller blocks into strips.
+    is_light = len(ops) <= _LONGEST_LIGHT_KERNEL and threads <= _ROWS_AT_ONCE * request.block.x
+    return is_light or any(op.opcode == "barrier" for op in ops)
 
 
 def _traits(program: Program, layouts: dict[str, Layout], width: int) -> Traits:

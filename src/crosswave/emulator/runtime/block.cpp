@@ -20,8 +20,8 @@ void link(Wave& first, Wave& second) {
 
 Block::Block(Fiber& scheduler) : scheduler(scheduler) {
   // Kernels read shared memory at any 32-bit offset without a mask, as the GPU can.
-  constexpr size_t kReach = (size_t(2) << 30) + (1 << 20), kWritable = 1 << 20;
-  shared = Mapping(2 * kReach, PROT_READ, kReach, kWritable);
+  constexpr size_t kReach = (size_t(2) << 30) + (1 << 20);
+  shared = Mapping(2 * kReach, PROT_READ, kReach, kWritableSharedBytes);
 }
 
 void Block::assign(Grid& new_grid) {
@@ -85,10 +85,11 @@ void Block::run_without_switching(void* argument) {
   Block& block = *wave.block;
   const Grid& grid = *block.grid;
   // Neighbouring blocks usually cover neighbouring memory, which the host reads best in order.
-  const bool goes_by_rows = grid.code.traits.is_brief && !grid.packet.shared_bytes &&
-                            wave.block_size[0] < wave.block_threads;
-  const uint32_t row =
-      goes_by_rows ? align_up(wave.block_size[0], grid.code.traits.width) : wave.block_threads;
+  constexpr uint32_t kRowsAtOnce = 8;
+  const bool goes_by_rows = grid.code.traits.is_brief && !grid.packet.shared_bytes;
+  const uint32_t row = goes_by_rows
+                           ? align_up(kRowsAtOnce * wave.block_size[0], grid.code.traits.width)
+                           : wave.block_threads;
   for (;; wave.fiber.switch_to(block.scheduler)) {
     while (block.blocks_left_) {
       const uint64_t in_line = grid.launch.grid.x - block.index_[0];

@@ -9,6 +9,8 @@
 
 namespace crosswave {
 
+constexpr uint64_t kMostCacheOfACore = 8 << 20;
+
 Grid::Grid(const Launch& launch, const KernelCode& code, char* module_data)
     : launch(launch),
       code(code),
@@ -30,6 +32,8 @@ Grid::Grid(const Launch& launch, const KernelCode& code, char* module_data)
   context.dispatch_packet = &packet;
   context.module_data = module_data;
   context.block_threads = threads[0] * threads[1] * threads[2];
+  context.grid_threads = block_count * context.block_threads;
+  context.cache_bytes = kMostCacheOfACore * core_count();
 }
 
 std::pair<uint64_t, uint64_t> Grid::claim(uint64_t most) {

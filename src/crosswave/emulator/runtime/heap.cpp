@@ -16,6 +16,7 @@ namespace {
 
 constexpr size_t kHeapRange = size_t(8) << 40;
 constexpr size_t kHugePage = 2 << 20;
+constexpr size_t kShortestStaggered = 4 * kHugePage;
 constexpr size_t kRegionGap = 64 << 20;
 constexpr size_t kSmallestPiece = 512, kLargestPiece = 256 << 10;
 constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
@@ -48,8 +49,11 @@ Heap::Heap() : used_(kMostDevices) {
 
 char* Heap::map_region(size_t size) {
   const bool fills_large_pages = size > kLargestPiece;
+  // Arrays that start at the same place in a large page fight over the host's caches. The pages
+  // before the start stay closed, so the first large page is lost, which only a long one can spare.
+  const size_t lead = size >= kShortestStaggered ? staggered_++ * 5 % 32 * kPage : 0;
   // GPUs map memory in large pages, and programs that read a little past an end rely on that.
-  size = align_up(size + kPage, kHugePage);
+  size = align_up(lead + size + kPage, kHugePage);
   size_t start = cursor_ + kRegionGap;
   for (bool wrapped = false;;) {
     if (start + size + kRegionGap > kHeapRange) {
@@ -62,6 +66,7 @@ char* Heap::map_region(size_t size) {
     if (taken_until <= start) break;
     start = taken_until;
   }
+  start += lead, size -= lead;
   if (mprotect(range_ + start, size, PROT_READ | PROT_WRITE) != 0) return nullptr;
   if (fills_large_pages) madvise(range_ + start, size, MADV_HUGEPAGE);
   regions_[start] = size;

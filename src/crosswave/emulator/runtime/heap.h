@@ -61,7 +61,7 @@ class Heap {
 
   std::recursive_mutex mutex_;
   char* range_;
-  size_t cursor_ = 0;
+  size_t cursor_ = 0, staggered_ = 0;
   std::map<size_t, size_t> regions_;  // From each one's offset in the range to its size.
   std::map<size_t, std::vector<char*>> free_pieces_;  // By size.
   std::map<size_t, int> files_;                       // By the offset of the region in each.

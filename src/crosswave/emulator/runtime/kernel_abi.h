@@ -6,6 +6,8 @@
 
 namespace crosswave {
 
+constexpr size_t kWritableSharedBytes = 1 << 20;
+
 struct WaveContext {
   const void* arguments;
   const void* implicit_arguments;
@@ -19,13 +21,15 @@ struct WaveContext {
   uint32_t first_thread;
   uint32_t private_bytes;
   void **own_stack, **next_stack;         // Where this wave and the next keep their stack pointers.
+  uint64_t grid_threads;
+  uint64_t cache_bytes;  // More than the cores in use can keep.
   void *observed_launch, *observed_wave;  // The observer's own.
 };
 static_assert(offsetof(WaveContext, block_index) == 48);
-static_assert(offsetof(WaveContext, next_stack) == 96);
+static_assert(offsetof(WaveContext, cache_bytes) == 112);
 
 struct KernelTraits {
-  int64_t width;         // The lanes that one call of the entry runs.
+  int64_t width;         // The threads that one call of the entry runs.
   int64_t shared_bytes;  // The static part. The dynamic part follows it.
   int64_t stack_bytes;
   int64_t switches_waves;

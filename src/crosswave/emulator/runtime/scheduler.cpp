@@ -60,6 +60,7 @@ void Scheduler::run(Grid& grid) {
     if (grid.fail(hipErrorLaunchFailure)) keep_message(failure.text);
   }
   stalled_.reset();
+  _mm_sfence();  // For the stores that bypassed the cache.
   _mm_setcsr(float_control);
 }
 

@@ -120,17 +120,25 @@ def _access_lanes(w: Wave, group: list[Op]) -> Parts:
         return try_consecutive(w, group[0], scattered)
     if not (pattern := _pattern(w, group)):
         return scattered()
-    condition, type_ = w.guards.get(root, ""), w.part_type(pattern.type)
+    condition = w.both(w.guards.get(root, ""), pattern.stays_writable())
+    type_ = w.part_type(pattern.type)
     masked = not pattern.ignores_mask and pattern.can_mask
     if not pattern.ignores_mask and not masked:
         condition = w.both(condition, w.every(w.mask))
 
     def patterned() -> Parts:
         move = pattern.load if pattern.is_load else pattern.store
-        if masked and not w.isa.has_mask_registers:  # AVX2's masked moves are slow on AMD's CPUs.
+        if masked and pattern.is_slow_masked:
             return w.either(w.every(w.mask), lambda: move(False), lambda: move(True), type_)
         return move(masked)
 
+    def maybe_streamed() -> Parts:
+        if not (streams := pattern.streams()):
+            return patterned()
+        if masked:
+            streams = w.both(streams, w.every(w.mask))
+        return w.either(streams, pattern.stream, patterned)
+
     if not condition:
-        return patterned()
-    return w.either(condition, patterned, scattered, type_)
+        return maybe_streamed()
+    return w.either(condition, maybe_streamed, scattered, type_)

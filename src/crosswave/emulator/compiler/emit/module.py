@@ -56,6 +56,7 @@ def emit_module(program: Program, flows: dict[str, Flow], request: Request, trai
             *declarations.values(),
             f"attributes #0 = {{ nounwind noredzone {spelled} }}",
             '!0 = !{!"branch_weights", i32 2000, i32 1}',
-            "!1 = !{}\n",
+            "!1 = !{}",
+            "!2 = !{i32 1}\n",
         ]
     )

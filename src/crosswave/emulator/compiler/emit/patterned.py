@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain
 
+from crosswave.emulator.compiler.abi import WRITABLE_SHARED_BYTES
 from crosswave.emulator.compiler.emit.addresses import host_pointer
 from crosswave.emulator.compiler.emit.shuffles import pick
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
@@ -13,6 +15,7 @@ from crosswave.emulator.compiler.scalar import Op, bits_of, split_offset
 
 # Past this many registers for each one wanted, loading all and shuffling loses to a gather.
 _SPARSEST = 4
+_CACHE_LINE = 64
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ class Pattern:
         self.length = min(w.shapes[self.root].chunk, w.lanes)
         self.vector = f"<{self.length} x {self.type}>"
         self.runs = list(self._find_runs())
+        # No other thread sees shared memory, so a store may write back what it should leave alone.
+        self._rewrites = not self.is_load and self.space == SHARED and not w.isa.has_mask_registers
 
     def _find_runs(self) -> Iterator[Run]:
         steps = self.w.shapes[self.root].steps
@@ -64,7 +69,7 @@ class Pattern:
         if self.is_load:
             return run.span <= _SPARSEST * len(self.group) * self.length
         reached, count = {n for row in run.picks for n in row}, len(self.group) * self.length
-        most = _SPARSEST * count if self.w.isa.has_mask_registers else count
+        most = _SPARSEST * count if self.w.isa.has_mask_registers or self._rewrites else count
         return len(reached) == count and run.span <= most
 
     @property
@@ -93,7 +98,47 @@ class Pattern:
         has_masked_moves = isa.has_mask_registers or (isa.has_gather and self.size >= 4)
         all_broadcast = self.is_load and all(run.is_broadcast for run in self.runs)
         can_move_mask = self.is_simple or (isa.has_mask_registers and not self.is_load)
-        return all_broadcast or (can_move_mask and has_masked_moves)
+        return all_broadcast or (can_move_mask and has_masked_moves) or self._rewrites
+
+    @property
+    def is_slow_masked(self) -> bool:
+        """AVX2's masked moves are, on AMD's CPUs."""
+        return not self.w.isa.has_mask_registers and not self._rewrites
+
+    def stays_writable(self) -> str:
+        """The condition on which all that a store rewrites can be written, if one is needed."""
+        if not self._rewrites or (self.is_simple and self.w.is_full):
+            return ""
+        lows: dict[str, int] = {}
+        for run in self.runs:
+            first = self.w.first_of_chunk(self.root, run.start)
+            lows[first] = min(run.low, lows.get(first, run.low))
+        starts = (self.w.pure(f"add i32 {first}, {low}") for first, low in lows.items())
+        merged = reduce(lambda a, b: self.w.pure(f"or i32 {a}, {b}"), starts)
+        reach = max(run.low + (run.span + run.length) * self.size for run in self.runs)
+        room = WRITABLE_SHARED_BYTES - reach + min(lows.values())
+        return self.w.pure(f"icmp ult i32 {merged}, {max(room, 0)}")
+
+    def streams(self) -> str:
+        """The condition on which the stores bypass the cache, if they may and fill whole lines."""
+        w, chunk = self.w, self.w.shapes[self.root].chunk
+        if self.is_load or len(self.group[0].args) < 3 or self.length * self.size < 16:
+            return ""
+        firsts, count = [], len(self.group) * self.length
+        for start in range(0, w.width, chunk):
+            runs = [run for run in self.runs if start <= run.start < start + chunk]
+            places = {run.low + n * self.size for run in runs for n in chain(*run.picks)}
+            low, length = min(places), len(places) * self.size
+            is_solid = all(run.span == len({*chain(*run.picks)}) == count for run in runs)
+            is_even = all((run.low - low) % (self.length * self.size) == 0 for run in runs)
+            is_tiled = len(places) == count * len(runs) and max(places) < low + length
+            if not (is_solid and is_even and is_tiled) or length % _CACHE_LINE:
+                return ""
+            firsts.append(w.pure(f"add i64 {w.first_of_chunk(self.root, start)}, {low}"))
+        merged = reduce(lambda a, b: w.pure(f"or i64 {a}, {b}"), firsts)
+        is_aligned = w.pure(f"icmp eq i64 {w.pure(f'and i64 {merged}, {_CACHE_LINE - 1}')}, 0")
+        is_far = w.pure(f"icmp uge i64 {firsts[0]}, {w.lane(self.group[0].args[2])}")
+        return w.both(is_aligned, is_far)
 
     def _pointer(self, run: Run, element: int) -> str:
         base = self.w.first_of_chunk(self.root, run.start)
@@ -142,6 +187,19 @@ class Pattern:
         picks = [min(loaded - count + n, loaded - 1) for n in range(run.length)]
         return w.shuffle(loaded, self.type, tail, "undef", picks)
 
+    def stream(self) -> Parts:
+        """Stores for all lanes, past the cache. `streams` must hold."""
+        w, hint = self.w, f"align {min(self.length * self.size, _CACHE_LINE)}, !nontemporal !2"
+        values = [w.parts(op.args[1]) for op in self.group]
+        for run in self.runs:
+            sources = [self._slice(parts, run, self.type) for parts in values]
+            origins = {element: n for n, element in enumerate(chain(*run.picks))}
+            for start in range(0, run.span, run.length):
+                row = [origins[element] for element in range(start, start + run.length)]
+                value = pick(w, sources, run.length, self.type, row)
+                w.do(f"store {self.vector} {value}, ptr {self._pointer(run, start)}, {hint}")
+        return []
+
     def store(self, masked: bool) -> Parts:
         w = self.w
         values = [w.parts(op.args[1]) for op in self.group]
@@ -150,7 +208,7 @@ class Pattern:
                 for run in self.runs:
                     value, mask = self._slice(parts, run, self.type), self._mask(run, masked)
                     pointer = self._pointer(run, run.picks[member][0])
-                    w.store_vector(run.length, self.type, value, pointer, mask)
+                    self._write(value, pointer, mask)
             return []
         for run in self.runs:
             sources = [self._slice(parts, run, self.type) for parts in values]
@@ -174,7 +232,14 @@ class Pattern:
             mask = w.shuffle(length, "i1", running, "zeroinitializer", lanes)
         elif len(used) < length:
             mask = vector_literal("i1", [n is not None for n in origins])
-        w.store_vector(length, self.type, value, self._pointer(run, start), mask)
+        self._write(value, self._pointer(run, start), mask)
+
+    def _write(self, value: str, pointer: str, mask: str) -> None:
+        w, vector = self.w, self.vector
+        if mask and self._rewrites:
+            old = w.load_vector(self.length, self.type, pointer)
+            value = w.value(f"select <{self.length} x i1> {mask}, {vector} {value}, {vector} {old}")
+        w.store_vector(self.length, self.type, value, pointer, "" if self._rewrites else mask)
 
 
 def or_safe(w: Wave, pointer: str, start: int, length: int) -> str:

@@ -77,10 +77,13 @@ def is_in_space(b: Scope, address: Op, space: int) -> Op:
 def is_launch_data(address: Op) -> bool:
     """Whether it lies in the arguments or the like, which nothing changes."""
     terms = closure([address], lambda op: op.args if op.opcode == "add" else [])
-    return any(
-        term.opcode == "constant_data" or (term.opcode == "context" and term.number in _LAUNCH_DATA)
-        for term in terms
-    )
+    return any(term.opcode == "constant_data" or is_launch_field(term) for term in terms)
+
+
+def is_launch_field(address: Op) -> bool:
+    """Whether it lies there at a known place, and so can always be read."""
+    root, _ = split_offset(address)
+    return root.opcode == "context" and root.number in _LAUNCH_DATA
 
 
 def _alignment_at(alignment: int, offset: int) -> int:

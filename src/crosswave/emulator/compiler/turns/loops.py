@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from crosswave.emulator.compiler.builder import Builder, const
 from crosswave.emulator.compiler.graph import closure
-from crosswave.emulator.compiler.lower.memory import is_launch_data
+from crosswave.emulator.compiler.lower.memory import is_launch_field
 from crosswave.emulator.compiler.scalar import Block, Function, Op, is_elementwise
 from crosswave.emulator.compiler.turns.segments import Segment
 
@@ -18,8 +18,8 @@ KEPT = "kept"
 
 _OF_THE_WAVE = ("thread", "frame")
 _ADDRESSING = ("add", "mul", "shl", "sext", "zext")
-_CHEAP = (*_OF_THE_WAVE, *_ADDRESSING, "table", "sub", "and", "or", "xor", "lshr", "ashr")
-_CHEAP += ("trunc", "icmp")
+_BITWISE = ("and", "or", "xor", "lshr", "ashr", "trunc")
+_CHEAP = (*_OF_THE_WAVE, *_ADDRESSING, *_BITWISE, "table", "sub", "icmp")
 _TOO_DEAR = 16  # Operations, to compute a value again.
 _DEEPEST_ADDRESS = 4
 
@@ -91,7 +91,9 @@ class _Crossings:
 
 
 def _is_the_waves_own(op: Op) -> bool:
-    return not is_elementwise(op) and not (op.opcode == "load" and is_launch_data(op.args[0]))
+    if op.opcode != "load":
+        return not is_elementwise(op)
+    return "volatile" in op.flags or not is_launch_field(op.args[0])
 
 
 class _Loop:
@@ -99,6 +101,7 @@ class _Loop:
 
     def __init__(self, blocks: list[Block], crossings: _Crossings) -> None:
         self.blocks, self.crossings, self.wave = blocks, crossings, Op("phi", "i32")
+        self._before = Block()
         self._fetched: dict[tuple[Block, Op], Op] = {}
 
     def localise(self) -> None:
@@ -106,8 +109,10 @@ class _Loop:
         for block in self.blocks:
             old, block.ops = block.ops, []
             for op in old:
+                if op not in self.crossings.own:
+                    self._before.ops.append(op)  # Harmless, even if no lane would have run it.
                 # The waves now run in sequence, which orders all that a block does.
-                if op.opcode != "barrier" and (op.opcode != "fence" or op.name == "device"):
+                elif op.opcode != "barrier" and (op.opcode != "fence" or op.name == "device"):
                     self._append(block, op, [self.fetch(block, arg) for arg in op.args])
             block.condition = block.condition and self.fetch(block, block.condition)
             for successor in block.successors:
@@ -149,7 +154,8 @@ class _Loop:
         first, last = self.blocks[0], self.blocks[-1]
         latch, after = Block(), Block()
         last.hand_branch_to(after)
-        before = Block(first.phis, predecessors=first.predecessors)
+        before = self._before
+        before.phis, before.predecessors = first.phis, first.predecessors
         for source in before.predecessors:
             source.successors[source.successors.index(first)] = before
         first.phis, first.predecessors = [self.wave], []

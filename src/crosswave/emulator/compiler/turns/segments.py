@@ -38,7 +38,7 @@ class _BlockFlow(Flow):
 
 
 def find_segments(function: Function, layout: Layout) -> list[Segment]:
-    """None at all, if part of a block may miss a barrier. Blocks are split at barriers either way."""
+    """None at all, if some threads may miss a barrier. It splits blocks at barriers either way."""
     for block in layout.order:
         _split_at_barriers(block)
     flow = _BlockFlow(lay_out(function))
