@@ -1,4 +1,5 @@
 // What each kernel of kernels.h computes, as the plain loops that one would write for a CPU.
+#include <immintrin.h>
 #include <math.h>
 #include <string.h>
 
@@ -217,19 +218,34 @@ void rays(Floats out, const float4* restrict spheres, int n, int count) {
   }
 }
 
-// The machine's limit of arithmetic: enough chains of multiply-adds to keep every unit busy.
+// The machine's limits.
 #if defined(__AVX512F__)
 #define LANES 16
+#define STORE_PAST_CACHE _mm512_stream_ps
 #elif defined(__AVX__)
 #define LANES 8
+#define STORE_PAST_CACHE _mm256_stream_ps
 #else
 #define LANES 4
+#define STORE_PAST_CACHE _mm_stream_ps
 #endif
+typedef float Vector __attribute__((vector_size(4 * LANES)));
 
+// STREAM's copy and triad with non-temporal stores, on arrays that are aligned to cache lines.
+void copy_past_cache(Vector* out, const Vector* in, int n, int count) {
+  PARALLEL for (int i = 0; i < count / LANES; i++) STORE_PAST_CACHE((float*)&out[i], in[i]);
+}
+
+void saxpy_past_cache(Vector* out, const Vector* x, const Vector* y, int n, int count) {
+  PARALLEL for (int i = 0; i < count / LANES; i++) {
+    STORE_PAST_CACHE((float*)&out[i], 2.5f * x[i] + y[i]);
+  }
+}
+
+// Enough chains of multiply-adds to keep every unit busy.
 // Returns the operations done. `sums` only keeps them from being optimised away.
 double multiply_add(float factor, Floats sums) {
   enum { kChains = 12, kSteps = 1 << 20 };
-  typedef float Vector __attribute__((vector_size(4 * LANES)));
   double operations = 0;
 #pragma omp parallel reduction(+ : operations)
   {

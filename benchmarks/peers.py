@@ -76,10 +76,14 @@ class OpenMP:
         return seconds
 
     def bytes_a_second(self) -> float:
-        """The better of STREAM's copy and triad, on arrays that are larger than the caches."""
-        arrays = [np.random.default_rng(n).random(_STREAMED, np.float32) for n in range(3)]
-        copy, triad = self._time("copy", arrays[:2], 0), self._time("saxpy", arrays, 0)
-        return arrays[0].nbytes * max(2 / copy, 3 / triad)
+        """The best of STREAM's copy and triad, with ordinary stores and with non-temporal ones."""
+        padded = [np.random.default_rng(n).random(_STREAMED + 16, np.float32) for n in range(3)]
+        arrays = [array[-array.ctypes.data % 64 // 4 :][:_STREAMED] for array in padded]
+        return arrays[0].nbytes * max(
+            count / self._time(name + stores, arrays[:count], 0)
+            for name, count in (("copy", 2), ("saxpy", 3))
+            for stores in ("", "_past_cache")
+        )
 
     def flops(self) -> float:
         function, sums = self._library.multiply_add, np.zeros(16, np.float32)

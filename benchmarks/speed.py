@@ -15,7 +15,7 @@ from benchmarks.workloads import WORKLOADS, Workload
 from crosswave.emulator.host import host_isa
 
 Times = Mapping[str, Mapping[str, float]]  # By kernel, then by who ran it.
-ROUNDS = 3  # Taken in turns, so that a busy spell on the machine falls on all.
+ROUNDS = 5  # Taken in turns, so that a busy spell on the machine falls on all.
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -75,15 +75,16 @@ def main() -> None:
             if arguments.kernels and workload.name not in arguments.kernels:
                 continue
             expected = workload.expected()
-            rounds = [
-                {who: time(workload, expected) for who, time in timers.items()}
-                for _ in range(ROUNDS)
-            ]
+            rounds, bandwidths = [], []
+            for _ in range(ROUNDS):
+                rounds.append({who: time(workload, expected) for who, time in timers.items()})
+                # Other guests share the memory bus, so its bandwidth is measured at the same time.
+                bandwidths += [openmp.bytes_a_second()] if workload.streams else []
             row = times[workload.name] = {who: min(r[who] for r in rounds) for who in timers}
             least = workload.flops / flops
-            if workload.streams:  # Bandwidth is shared with other guests, so it is measured now.
+            if workload.streams:
                 moved = sum(array.nbytes for array in (expected, *workload.inputs()))
-                least = moved / max(openmp.bytes_a_second() for _ in range(ROUNDS))
+                least = moved / max(bandwidths)
             cells = (
                 f"{1000 * row[gpu]:10.2f} {row['PoCL'] / row[gpu]:6.2f}x"
                 + (f"{least / row[gpu]:5.0%}" if least else " " * 5)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from crosswave.emulator.compiler.emit.writer import UNROLL
 from crosswave.emulator.compiler.module import load_module
 from crosswave.emulator.compiler.prelude import prelude
 from crosswave.emulator.compiler.request import BlockShape, Request
@@ -43,8 +44,9 @@ _OBSERVED_OPTIONS = (
 )
 _DEVICE_OPTIONS = ("-disable-promote-alloca-to-vector", "-amdgpu-unroll-threshold-local=300")
 # No instcombine: it would turn masks back into vectors of i1, and it is slow on code this wide.
-_HOST_PASSES = ("-passes=mem2reg,early-cse,simplifycfg,loop-mssa(licm,loop-deletion),adce",)
-_SCALAR_PASSES = ("-passes=default<O2>", "-unroll-runtime", "-unroll-count=4")
+_HOST_PASSES = "-passes=mem2reg,early-cse,simplifycfg,loop-mssa(licm,loop-deletion){},adce"
+_UNROLL = ",loop(loop-unroll-full),early-cse,simplifycfg,early-cse,simplifycfg"
+_ONLY_WHERE_ASKED = ("-unroll-threshold=1", "-unroll-max-percent-threshold-boost=0")
 # Past this many lines of host IR, the good register allocator takes seconds and grows faster than
 # the code. Nearly every value of such a kernel lives in memory with either.
 _LONGEST_WELL_ALLOCATED = 36_000
@@ -73,7 +75,7 @@ class KernelCompiler:
             is_observed=self.is_observed,
         )
         host_ir, width = vectorize(self._device_ir(request, module.header, bitcode), request)
-        self._assemble(host_ir, _SCALAR_PASSES if width == 1 else _HOST_PASSES, output)
+        self._assemble(host_ir, _host_passes(host_ir, width), output)
 
     def _tool(self, name: str, *arguments: str | Path, stdin: bytes = b"") -> bytes:
         command = [self.toolchain.tool(name), *arguments]
@@ -113,6 +115,13 @@ class KernelCompiler:
             self._tool(
                 "ld.lld", "-shared", "-znow", "-znoexecstack", code, self.runtime, "-o", draft
             )
+
+
+def _host_passes(host_ir: str, width: int) -> list[str]:
+    if width == 1:
+        # A lane's loop is often short, and a remainder would be a second branch to mispredict.
+        return ["-passes=default<O2>", "-unroll-runtime=false"]
+    return [_HOST_PASSES.format(_UNROLL * (UNROLL in host_ir)), *_ONLY_WHERE_ASKED]
 
 
 def _ir_name(name: str) -> str:

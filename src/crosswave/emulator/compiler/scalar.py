@@ -13,6 +13,7 @@ LLVM's arithmetic, comparisons, casts, `select` and `phi`, these opcodes occur:
   math               the element-wise LLVM intrinsic `name`
   from_half, to_half between `i16` and `float`
   load, store        at args[0] in `space`, with alignment `number`; see `analysis.streaming`
+  prefetch           brings the address args[0] into the host's cache, if there is such memory
   atomic             operation `name`, or cmpxchg, giving the old value
   fence, barrier     `name` is "device" for a fence that other blocks can observe
   pause              lets other waves run; see `analysis.waiting`
@@ -41,6 +42,7 @@ from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED
 FLOATS = {"float": 32, "double": 64}
 CROSS_LANE = frozenset({"active", "table", "ballot", "permute", "first_lane", "product"})
 EFFECTS = frozenset({"store", "atomic", "fence", "barrier", "pause", "host", "call", "observe"})
+EFFECTS |= {"prefetch"}
 _NOT_ELEMENTWISE = CROSS_LANE | EFFECTS
 _NOT_ELEMENTWISE |= {"phi", "thread", "frame", "private", "argument", "result", "load"}
 _NOT_ELEMENTWISE |= {"tile", "element", "keep", "kept"}
@@ -108,6 +110,7 @@ class Block:
     successors: list["Block"] = field(default_factory=list)
     condition: Op | None = None
     is_dead_end: bool = False
+    unrolls: bool = False  # Whether LLVM is to unroll the whole loop of which this is the header.
 
     def link(self, successor: "Block") -> None:
         self.successors.append(successor)

@@ -7,6 +7,7 @@ from crosswave.emulator.compiler.analysis.order import Layout, lay_out
 from crosswave.emulator.compiler.analysis.private import place_private_variables
 from crosswave.emulator.compiler.analysis.streaming import mark_streaming_stores
 from crosswave.emulator.compiler.analysis.waiting import insert_pauses, is_poll
+from crosswave.emulator.compiler.analysis.walks import prefetch_walks, unroll_walks
 from crosswave.emulator.compiler.analysis.width import choose_width
 from crosswave.emulator.compiler.emit.matrix import tile_bytes
 from crosswave.emulator.compiler.emit.module import Traits, emit_module
@@ -43,18 +44,28 @@ def vectorize(text: str, request: Request) -> tuple[str, int]:
         program.constants[f"place {place}"] = place.encode(errors="replace") + b"\0"
         return f"place {place}"
 
+    kernel = program.functions[request.kernel.name]
+    if width == 1:
+        prefetch_walks(layouts[kernel.name])
+    elif not request.is_observed and unroll_walks(
+        layouts[kernel.name], width, request.block.threads
+    ):
+        layouts[kernel.name] = lay_out(kernel)
+        remove_dead_operations(kernel, layouts[kernel.name])
+
     calls_may_poll = any(map(is_poll, _ops(*list(layouts.values())[1:])))
     for name, function in program.functions.items():
         gather_chains(layouts[name])
         place_private_variables(function, layouts[name], width)
         insert_pauses(layouts[name], calls_may_poll, name_place)
     _choose_barrier(_ops(*layouts.values()), is_one_wave=0 < request.block.threads <= width)
-    kernel = program.functions[request.kernel.name]
     if not request.is_observed:
         mark_streaming_stores(layouts[kernel.name])
     if _gains_from_loops(layouts, width, request):
         segments = find_segments(kernel, layouts[kernel.name])
-        loop_over_waves(kernel, segments, request.block.threads // width)
+        loop_over_waves(
+            kernel, segments, request.block.threads // width, -(-width // request.isa.lanes)
+        )
         layouts[kernel.name] = lay_out(kernel)
     flows = {name: Flow(layout, width, request.block.threads) for name, layout in layouts.items()}
     if kernel.waves > 1:

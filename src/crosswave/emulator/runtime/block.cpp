@@ -22,11 +22,14 @@ Block::Block(Fiber& scheduler) : scheduler(scheduler) {
   // Kernels read shared memory at any 32-bit offset without a mask, as the GPU can.
   constexpr size_t kReach = (size_t(2) << 30) + (1 << 20);
   shared = Mapping(2 * kReach, PROT_READ, kReach, kWritableSharedBytes);
+  // A masked access is slow if its idle lanes reach a page that was never touched.
+  [[maybe_unused]] const char before = static_cast<volatile char*>(shared.begin())[-1];
 }
 
 void Block::assign(Grid& new_grid) {
   grid = &new_grid;
   last_words = nullptr;
+  shared.begin()[std::min(align_up(grid->packet.shared_bytes, kPage), kWritableSharedBytes - 1)] = 0;
   const KernelTraits& traits = grid->code.traits;
   wave_count = traits.switches_waves ? divide_up(grid->context.block_threads, traits.width) : 1;
   if (waves.size() < wave_count) waves.resize(wave_count);

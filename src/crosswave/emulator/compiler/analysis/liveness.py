@@ -1,4 +1,4 @@
-"""Drops the operations whose results nothing needs."""
+"""Drops the operations whose results nothing needs, and flags such atomics as unused."""
 
 from crosswave.emulator.compiler.analysis.order import Layout
 from crosswave.emulator.compiler.graph import closure
@@ -11,6 +11,10 @@ def remove_dead_operations(function: Function, layout: Layout) -> None:
         needed += [op for op in block.ops if op.opcode in EFFECTS or "volatile" in op.flags]
         needed += [block.condition] if block.condition else []
     live = closure(needed, lambda op: op.args)
+    used = {*function.results, *(b.condition for b in layout.order)}
+    used.update(arg for op in live for arg in op.args)
+    for op in live - used:
+        op.flags |= {"unused"} if op.opcode == "atomic" else set()
     for block in layout.order:
         block.phis = [op for op in block.phis if op in live]
         block.ops = [op for op in block.ops if op in live]

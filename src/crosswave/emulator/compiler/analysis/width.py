@@ -7,8 +7,10 @@ tell, and it is whatever suits the host.
 from collections.abc import Iterable, Sequence
 
 from crosswave.emulator.compiler.analysis.flow import Flow
-from crosswave.emulator.compiler.analysis.order import Layout, Loop
+from crosswave.emulator.compiler.analysis.order import Layout
 from crosswave.emulator.compiler.analysis.shapes import VARYING
+from crosswave.emulator.compiler.analysis.walks import body_of, walks_of
+from crosswave.emulator.compiler.graph import closure
 from crosswave.emulator.compiler.llvm.types import SHARED
 from crosswave.emulator.compiler.request import Request
 from crosswave.emulator.compiler.scalar import CROSS_LANE, Op, bits_of
@@ -31,8 +33,9 @@ def choose_width(layouts: Sequence[Layout], request: Request) -> int:
     ops = [op for block in kernel.order for op in block.ops]
     if _is_faster_as_scalars(kernel, ops, request):
         return 1
-    # Each wave costs a switch at each barrier.
-    best = _WIDEST if any(op.opcode == "barrier" for op in ops) else _REGISTERS_A_VALUE * lanes
+    best = _REGISTERS_A_VALUE * lanes // (2 if _computes_in_64_bits(ops) else 1)
+    # Each wave costs something at each barrier.
+    best = _WIDEST if any(op.opcode == "barrier" for op in ops) else best
     fills_it = request.block.threads >= best and request.block.threads % best == 0
     if best < width or (fills_it and len(ops) * best <= _MOST_OPERATIONS_TO_WIDEN * lanes):
         width = best
@@ -70,33 +73,15 @@ def _is_faster_as_scalars(kernel: Layout, ops: list[Op], request: Request) -> bo
         return False
     shapes = Flow(kernel, request.wave_size, request.block.threads).shapes
     for loop in kernel.loops.values():
-        body = {op for block in loop.blocks for op in (*block.phis, *block.ops)}
-        walks = sum(
-            shapes[op.args[0]] is VARYING
-            and abs(_step(op.args[0], loop, body) or 0) == bits_of(op.accessed_type) // 8
-            for op in body
-            if op.opcode in ("load", "store")
-        )
-        if walks * _OPERATIONS_A_GATHER < len(body):
+        gathers = sum(shapes[op.args[0]] is VARYING for op in walks_of(loop, kernel))
+        if gathers * _OPERATIONS_A_GATHER < len(body_of(loop)):
             return False
     return True
 
 
-def _step(value: Op, loop: Loop, body: set[Op], depth: int = 8) -> int | None:
-    """How much the value grows in each turn of the loop, if that is a constant."""
-    if value in loop.header.phis:
-        following = value.args[loop.header.predecessors.index(loop.latch)]
-        counts = following.opcode == "add" and following.args[0] is value
-        return following.args[1].signed if counts and following.args[1].is_const else None
-    if value not in body:
-        return 0
-    if not depth or value.opcode not in ("sext", "zext", "add", "mul", "shl"):
-        return None
-    first, *others = (_step(arg, loop, body, depth - 1) for arg in value.args)
-    if first is None or not others:
-        return first
-    if value.opcode == "add":
-        return None if others[0] is None else first + others[0]
-    if not (factor := value.args[1]).is_const:
-        return None
-    return first * factor.signed if value.opcode == "mul" else first << factor.number % 64
+def _computes_in_64_bits(ops: list[Op]) -> bool:
+    """Then each value takes twice the registers. Addresses do not count: few are ever vectors."""
+    accesses = (op for op in ops if op.opcode in ("load", "store"))
+    addressing = closure((op.args[0] for op in accesses), lambda op: op.args)
+    types = [op.type for op in ops if op not in addressing and op.type not in ("void", "i1")]
+    return 2 * sum(bits_of(type_) == 64 for type_ in types) > len(types)

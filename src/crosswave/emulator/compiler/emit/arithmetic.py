@@ -1,5 +1,7 @@
 """Writes the operations that have no effects and stay within their lane."""
 
+from dataclasses import replace
+
 from crosswave.emulator.compiler.analysis.shapes import VARYING
 from crosswave.emulator.compiler.analysis.transfer import extends_by_terms, is_aligned
 from crosswave.emulator.compiler.builder import const
@@ -33,7 +35,7 @@ def emit_arithmetic(w: Wave, op: Op) -> None:
 
 def compute_parts(w: Wave, op: Op) -> Parts:
     if _may_trap(op) and bits_of(op.type) > 32:
-        return each_lane(w, op.args, op.type, lambda *row: _Form(w, 0).compute(op, list(row)))
+        return _divide_wide(w, op)
     rows = zip(*map(w.parts, op.args), strict=True)
     if op.opcode == "select":
         return [w.blend(mask, op.type, yes, no) for mask, yes, no in rows]
@@ -45,6 +47,23 @@ def compute_parts(w: Wave, op: Op) -> Parts:
         result = form.compute(op, args)
         parts.append(w.as_mask(result) if op.type == "i1" else result)
     return parts
+
+
+def _divide_wide(w: Wave, op: Op) -> Parts:
+    """No vector instruction does it, but operands such as a size_t index are usually small."""
+    form, rows = _Form(w, w.lanes), list(zip(*map(w.parts, op.args), strict=True))
+    limit, narrow = form.number(op.type, 2**31), replace(op, opcode=f"s{op.opcode[1:]}", type="i32")
+    large = [form.binary("icmp uge", op.type, form.binary("or", op.type, *r), limit) for r in rows]
+
+    def in_32_bits() -> Parts:
+        short = ([form.cast("trunc", value, op.type, "i32") for value in row] for row in rows)
+        return [form.cast("zext", form.compute(narrow, row), "i32", op.type) for row in short]
+
+    def one_by_one() -> Parts:
+        return each_lane(w, op.args, op.type, lambda *row: _Form(w, 0).compute(op, list(row)))
+
+    are_small = w.pure(f"xor i1 {w.any(w.running(list(map(w.as_mask, large))))}, true")
+    return w.either(are_small, in_32_bits, one_by_one, w.part_type(op.type))
 
 
 def _may_trap(op: Op) -> bool:

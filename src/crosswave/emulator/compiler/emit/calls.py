@@ -5,6 +5,7 @@ argument. It returns the parts of each result in one struct.
 """
 
 from crosswave.emulator.compiler.abi import Context
+from crosswave.emulator.compiler.emit.addresses import host_pointer
 from crosswave.emulator.compiler.emit.memory import COMPILER_FENCE
 from crosswave.emulator.compiler.emit.serial import each_lane
 from crosswave.emulator.compiler.emit.wave import Wave
@@ -82,6 +83,12 @@ def barrier(w: Wave, op: Op) -> list[str]:
 def fence(w: Wave, op: Op) -> list[str]:
     w.do("fence seq_cst" if op.name == "device" else COMPILER_FENCE)
     return []
+
+
+def prefetch(w: Wave, op: Op) -> list[str]:
+    for_reading_data = ("i32", "0"), ("i32", "3"), ("i32", "1")
+    pointer = host_pointer(w, op.space, w.lane(op.args[0]))
+    return [w.call("void", "llvm.prefetch.p0", ("ptr", pointer), *for_reading_data)]
 
 
 def pause(w: Wave, op: Op, symbols: Symbols) -> list[str]:

@@ -12,7 +12,7 @@ from crosswave.emulator.compiler.emit.arithmetic import compute_parts
 from crosswave.emulator.compiler.emit.calls import Symbols, result_type
 from crosswave.emulator.compiler.emit.operations import emit_operations
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
-from crosswave.emulator.compiler.emit.writer import vector_literal
+from crosswave.emulator.compiler.emit.writer import UNROLL, vector_literal
 from crosswave.emulator.compiler.request import Request
 from crosswave.emulator.compiler.scalar import Block, Function, Op
 
@@ -137,7 +137,9 @@ class FunctionEmitter:
             if block.condition:
                 w.start(edge)
             self._send(block, successor, w.mask)
-            w.do(f"br {self._label(following, following is successor)}")
+            is_back = self.position[successor] <= self.position[block]
+            hint = UNROLL * (is_back and successor.unrolls)
+            w.do(f"br {self._label(following, following is successor)}{hint}")
 
     def _diverge(self, block: Block) -> None:
         w = self.w

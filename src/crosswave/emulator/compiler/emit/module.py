@@ -6,6 +6,7 @@ from crosswave.emulator.compiler.abi import TRAITS_SYMBOL
 from crosswave.emulator.compiler.analysis.flow import Flow
 from crosswave.emulator.compiler.emit.calls import Symbols
 from crosswave.emulator.compiler.emit.function import FunctionEmitter
+from crosswave.emulator.compiler.emit.writer import METADATA
 from crosswave.emulator.compiler.request import Request
 from crosswave.emulator.compiler.scalar import Program
 
@@ -55,8 +56,6 @@ def emit_module(program: Program, flows: dict[str, Flow], request: Request, trai
             *functions,
             *declarations.values(),
             f"attributes #0 = {{ nounwind noredzone {spelled} }}",
-            '!0 = !{!"branch_weights", i32 2000, i32 1}',
-            "!1 = !{}",
-            "!2 = !{i32 1}\n",
+            METADATA,
         ]
     )

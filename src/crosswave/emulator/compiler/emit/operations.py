@@ -20,6 +20,7 @@ _BY_OPCODE = {
     "permute": cross_lane.permute,
     "host": calls.call_host,
     "fence": calls.fence,
+    "prefetch": calls.prefetch,
 }
 
 

@@ -9,7 +9,7 @@ from crosswave.emulator.compiler.abi import WRITABLE_SHARED_BYTES
 from crosswave.emulator.compiler.emit.addresses import host_pointer
 from crosswave.emulator.compiler.emit.shuffles import pick
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
-from crosswave.emulator.compiler.emit.writer import vector_literal
+from crosswave.emulator.compiler.emit.writer import NON_TEMPORAL, vector_literal
 from crosswave.emulator.compiler.llvm.types import SHARED
 from crosswave.emulator.compiler.scalar import Op, bits_of, split_offset
 
@@ -189,7 +189,7 @@ class Pattern:
 
     def stream(self) -> Parts:
         """Stores for all lanes, past the cache. `streams` must hold."""
-        w, hint = self.w, f"align {min(self.length * self.size, _CACHE_LINE)}, !nontemporal !2"
+        w, hint = self.w, f"align {min(self.length * self.size, _CACHE_LINE)}{NON_TEMPORAL}"
         values = [w.parts(op.args[1]) for op in self.group]
         for run in self.runs:
             sources = [self._slice(parts, run, self.type) for parts in values]

@@ -6,12 +6,25 @@ from functools import partial
 from crosswave.emulator.compiler.emit.addresses import host_pointer, pointer_parts
 from crosswave.emulator.compiler.emit.serial import each_lane, gather
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
-from crosswave.emulator.compiler.emit.writer import LIKELY, suffix
+from crosswave.emulator.compiler.emit.writer import LIKELY, suffix, vector_literal
 from crosswave.emulator.compiler.scalar import Op, bits_of, split_offset
 
+_MOST_LANES_ONE_BY_ONE = 12
 _BINARY = {"add", "sub", "and", "or", "xor", "fadd", "fsub"}
 _INTRINSICS = {"max": "smax", "min": "smin", "umax": "umax", "umin": "umin"}
 _INTRINSICS |= {"fmax": "maxnum", "fmin": "minnum", "usub_sat": "usub.sat"}
+# How operands combine, and from the type's sign bit, the operand that changes nothing.
+_REDUCTIONS: dict[str, tuple[str, Callable[[int], int]]] = {
+    "add": ("add", lambda _: 0),
+    "sub": ("add", lambda _: 0),
+    "or": ("or", lambda _: 0),
+    "xor": ("xor", lambda _: 0),
+    "and": ("and", lambda _: -1),
+    "umax": ("umax", lambda _: 0),
+    "umin": ("umin", lambda _: -1),
+    "max": ("smax", lambda sign: sign),
+    "min": ("smin", lambda sign: sign - 1),
+}
 
 
 def load_scattered(w: Wave, op: Op) -> Parts:
@@ -57,7 +70,8 @@ def _narrow(w: Wave, type_: str, pointers: str, mask: str) -> str:
 
 def store_scattered(w: Wave, op: Op) -> None:
     (root, distance), value = split_offset(op.args[0]), op.args[1]
-    if w.isa.has_mask_registers and bits_of(value.type) in (32, 64):
+
+    def by_parts() -> Parts:
         pointers, parts = pointer_parts(w, op.space, root, distance), w.parts(value)
         name = f"llvm.masked.scatter.{suffix(value.type, w.lanes)}.v{w.lanes}p0"
 
@@ -66,15 +80,21 @@ def store_scattered(w: Wave, op: Op) -> None:
             w.call("void", name, data, targets, ("i32", "1"), (w.mask_type, w.mask[n]))
             return []
 
-        _each_part(w, "void", scatter)
-        return
+        return _each_part(w, "void", scatter)
 
     def store(address: str, element: str) -> str:
         pointer = host_pointer(w, op.space, address, distance)
         w.do(f"store {value.type} {element}, ptr {pointer}, align 1")
         return ""
 
-    each_lane(w, [root, value], "void", store)
+    by_lanes = partial(each_lane, w, [root, value], "void", store)
+    if not w.isa.has_mask_registers or bits_of(value.type) not in (32, 64):
+        by_lanes()
+    elif w.is_full:
+        by_parts()
+    else:
+        running = w.call("i64", "llvm.ctpop.i64", ("i64", w.bits(w.mask)), is_pure=True)
+        w.either(w.pure(f"icmp ugt i64 {running}, {_MOST_LANES_ONE_BY_ONE}"), by_parts, by_lanes)
 
 
 def emit_atomic(w: Wave, op: Op) -> Parts:
@@ -89,20 +109,29 @@ def emit_atomic(w: Wave, op: Op) -> Parts:
         old = (_locked if is_shared else _unlocked)(w, name, type_, pointer, *values)
         return old if type_ == op.type else w.pure(f"bitcast {type_} {old} to i16")
 
+    if w.shapes[address].is_uniform and "unused" in op.flags and name in _REDUCTIONS:
+        pointer, total = host_pointer(w, op.space, w.lane(address)), _reduce(w, name, operands[0])
+        update(pointer, (total,), not op.is_block_local)
+        return []
     if op.is_block_local or not w.shapes[address].is_uniform:
         return each_lane(
             w,
             op.args,
-            op.type,
+            "void" if "unused" in op.flags else op.type,
             lambda at, *values: update(
                 host_pointer(w, op.space, at), values, not op.is_block_local
             ),
             is_cheap=op.is_block_local,
         )
 
-    # All lanes want one word: they work on a copy, which a single exchange then publishes.
+    # All lanes want one word: they work on a copy, which a single instruction then publishes.
     word = f"i{bits_of(op.type)}"
     pointer, copy = host_pointer(w, op.space, w.lane(address)), w.variable(word)
+    if name == "add":
+        w.do(f"store {word} 0, ptr {copy}")
+        sums = each_lane(w, operands, word, lambda *values: update(copy, values, False))
+        old = _locked(w, name, word, pointer, w.value(f"load {word}, ptr {copy}"))
+        return [w.pure(f"add {w.part_type(word)} {s}, {w.splat(w.lanes, word, old)}") for s in sums]
     again, done = w.fresh("atomic"), w.fresh("published")
     w.do(f"br label %{again}")
     w.label(again)
@@ -115,6 +144,19 @@ def emit_atomic(w: Wave, op: Op) -> Parts:
     )
     w.label(done)
     return results
+
+
+def _reduce(w: Wave, name: str, value: Op) -> str:
+    """What the running lanes' operands come to together."""
+    reduction, identity = _REDUCTIONS[name]
+    bits, vector = bits_of(value.type), f"<{w.width} x {value.type}>"
+    nothing = vector_literal(value.type, [identity(1 << bits - 1)])
+    pairs = zip(w.mask, w.parts(value), strict=True)
+    whole = w.join(
+        [w.blend(m, value.type, part, nothing) for m, part in pairs], w.lanes, value.type
+    )
+    intrinsic = f"llvm.vector.reduce.{reduction}.{suffix(value.type, w.width)}"
+    return w.call(value.type, intrinsic, (vector, whole))
 
 
 def _locked(w: Wave, name: str, type_: str, pointer: str, *values: str) -> str:

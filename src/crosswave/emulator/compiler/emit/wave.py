@@ -10,7 +10,7 @@ from functools import reduce
 from crosswave.emulator.compiler.abi import Context
 from crosswave.emulator.compiler.analysis.shapes import VARYING
 from crosswave.emulator.compiler.analysis.transfer import Shapes
-from crosswave.emulator.compiler.emit.writer import Writer, literal, vector_literal
+from crosswave.emulator.compiler.emit.writer import INVARIANT, Writer, literal, vector_literal
 from crosswave.emulator.compiler.scalar import Op, bits_of
 from crosswave.emulator.host import Isa
 
@@ -49,9 +49,7 @@ class Wave(Writer):
 
     def context(self, field: int, type_: str = "") -> str:
         address = self.at_entry(f"getelementptr i8, ptr %context, i64 {int(field)}")
-        return self.at_entry(
-            f"load {type_ or Context(field).type}, ptr {address}, !invariant.load !1"
-        )
+        return self.at_entry(f"load {type_ or Context(field).type}, ptr {address}{INVARIANT}")
 
     def first_of_chunk(self, op: Op, lane: int) -> str:
         shape = self.shapes[op]

@@ -4,8 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 
 from crosswave.emulator.compiler.scalar import FLOATS, bits_of, signed
 
-# Attached to a branch whose first target is all but certain. The module defines the node.
-LIKELY = ", !prof !0"
+LIKELY = ", !prof !0"  # On a branch whose first target is all but certain.
+INVARIANT = ", !invariant.load !1"
+NON_TEMPORAL = ", !nontemporal !2"
+UNROLL = ", !llvm.loop !3"
+METADATA = """\
+!0 = !{!"branch_weights", i32 2000, i32 1}
+!1 = !{}
+!2 = !{i32 1}
+!3 = distinct !{!3, !{!"llvm.loop.unroll.full"}}
+"""
 
 
 def literal(type_: str, number: int) -> str:

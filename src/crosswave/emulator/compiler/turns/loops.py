@@ -22,9 +22,11 @@ _BITWISE = ("and", "or", "xor", "lshr", "ashr", "trunc")
 _CHEAP = (*_OF_THE_WAVE, *_ADDRESSING, *_BITWISE, "table", "sub", "icmp")
 _TOO_DEAR = 16  # Operations, to compute a value again.
 _DEEPEST_ADDRESS = 4
+_MOST_UNROLLED, _MOST_UNROLLED_IN_ALL = 1_000, 5_000  # Vector operations.
 
 
-def loop_over_waves(function: Function, segments: list[Segment], count: int) -> None:
+def loop_over_waves(function: Function, segments: list[Segment], count: int, parts: int) -> None:
+    """There are `count` waves, and a value of one takes `parts` registers."""
     if not segments:
         return
     for segment in segments:
@@ -38,10 +40,23 @@ def loop_over_waves(function: Function, segments: list[Segment], count: int) -> 
         if any(phi.name == KEPT for phi in first.phis)
         for source in list(first.predecessors)
     ]
+    room = _MOST_UNROLLED_IN_ALL
     for loop in loops:
         loop.localise()
+        size = count * parts * sum(len(block.ops) for block in loop.blocks)
+        if size <= min(room, _MOST_UNROLLED) and any(map(_branches_by_thread, loop.blocks)):
+            loop.blocks[0].unrolls, room = True, room - size
     starts = [loop.close(count) for loop in (*loops, *copies)]
     function.entry, function.waves = starts[0], count
+
+
+def _branches_by_thread(block: Block) -> bool:
+    """Unrolled, such a branch is decided for each wave at compile time, as are its masks."""
+    if not block.condition:
+        return False
+    inputs = closure([block.condition], lambda op: op.args * is_elementwise(op))
+    leaves = {op.opcode for op in inputs if not op.args or not is_elementwise(op)}
+    return leaves - {"const", "table"} == {"thread"}
 
 
 def _join(blocks: list[Block], target: Block) -> Block:
