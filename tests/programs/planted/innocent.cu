@@ -57,6 +57,7 @@ __global__ void harmless_garbage(int* out, const int* fresh, int* scratch, Padde
   const int value = tile[127 - t] + 1;
   out[t] = 127 - t < n ? value : 0;
   scratch[t] = fresh[t];
+  scratch[128 + t] = fresh[t] * t + 1;
   from[t].tag = 1;
   from[t].value = t;
   __syncthreads();
@@ -103,10 +104,12 @@ int main() {
   Array<unsigned> ticket(1);
   Array<double> sum(1);
   Array<char> bytes(16);
-  Fresh<> fresh(128), scratch(128);
+  Fresh<> fresh(128), scratch(256);
   Fresh<Padded> to(128), from(128);
   signals<<<8, 128>>>(parts, ticket, lock, guarded, sum, flag, bytes);
   harmless_garbage<<<1, 128>>>(out, fresh, scratch, to, from, 40);
+  increment<<<1, 128>>>(scratch + 128);
+  cudaMemset(scratch + 128, 0, 512);
   std::vector<Padded> back(128);
   cudaMemcpy(back.data(), to, 128 * sizeof(Padded), cudaMemcpyDeviceToHost);
   shift_in_place<<<4, 128>>>(parts, turn);

@@ -58,18 +58,19 @@ __global__ void unwritten(int* out, const int* fresh, int* counter, int* sums, c
   const int t = threadIdx.x;
   if (t < 32) half[t] = t;
   __syncthreads();
-  out[t] = 2 * fresh[t];         // BUG uninitialized
-  if (fresh[t] > 0) out[t] = 1;  // BUG uninitialized
-  atomicAdd(counter, 1);         // BUG uninitialized
-  sums[t] += t;                  // BUG uninitialized
-  out[t] = managed[t] + 1;       // BUG uninitialized
-  out[t] = half[63 - t];         // BUG uninitialized
+  out[t] = 2 * fresh[t];                  // BUG uninitialized
+  if (fresh[t] > 0) out[64 + t] = 1;      // BUG uninitialized
+  atomicAdd(counter, 1);                  // BUG uninitialized
+  sums[t] += t;                           // BUG uninitialized
+  out[128 + t] = managed[t] + 1;          // BUG uninitialized
+  out[192 + t] = half[63 - t];            // BUG uninitialized
+  ((char*)out)[1024 + t] = fresh[t] + t;  // BUG uninitialized
   int sum = 0;
   for (int i = 0; i <= t; i++) {
     sum += half[i];  // BUG uninitialized
   }
   sum += __shfl_xor_sync(~0u, sum, 1);
-  out[t] = sum;
+  out[320 + t] = sum;
 }
 
 __global__ void passed_on(int* out, int* copy, const int* fresh, int n) {
@@ -79,6 +80,17 @@ __global__ void passed_on(int* out, int* copy, const int* fresh, int n) {
   __syncthreads();
   out[t] = tile[n - t] + 1;
   copy[t] = fresh[n - t];  // BUG uninitialized
+}
+
+// Each result is overwritten in the end, but has mattered by then.
+__global__ void overwritten(int* results, const int* fresh, int step) {
+  const int t = threadIdx.x;
+  if (step == 0) {
+    results[t] = fresh[t] + 1;       // BUG uninitialized
+    results[64 + t] = fresh[t] * t;  // BUG uninitialized
+  } else if (results[t] > 5) {
+    results[t] = 0;
+  }
 }
 
 int main() {
@@ -106,7 +118,12 @@ int main() {
 
   Fresh<> fresh(64), counter(1), sums(64), copy(64);
   cudaMallocManaged(&managed, 256);
-  unwritten<<<1, 64>>>(out, fresh, counter, sums, managed);
+  Array<> results(384), passing(128);
+  overwritten<<<1, 64>>>(passing, fresh, 0);
+  overwritten<<<1, 64>>>(passing, fresh, 1);
+  cudaMemcpy(on_host.data(), passing + 64, 256, cudaMemcpyDeviceToHost);
+  cudaMemset(passing, 0, 512);
+  unwritten<<<1, 64>>>(results, fresh, counter, sums, managed);
   passed_on<<<1, 64>>>(out, copy, fresh, 63);
   cudaMemcpy(on_host.data(), copy, 256, cudaMemcpyDeviceToHost);
   cudaFree(managed);

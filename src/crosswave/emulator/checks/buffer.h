@@ -43,8 +43,9 @@ struct Use {
   Range read = {}, written = {};
 };
 
-// Garbage was written, but from memory that never was.
-enum class Content : uint8_t { kUnwritten, kWritten, kGarbage };
+// Garbage was written, but from memory that never was. Each value from kGarbage up tells where
+// from.
+enum class Content : uint8_t { kUnwritten, kWritten, kGarbage, kLastGarbage = 255 };
 
 struct Buffer : Label {
   enum Home { kDevice, kManaged, kPinned, kForeign, kVariable, kKernelHeap, kShared };
@@ -69,10 +70,7 @@ struct Buffer : Label {
   uint64_t latest_write =
       0;  // A stamp of the latest launch that wrote; in shared memory, since the latest barrier.
   std::vector<Use> uses;  // The latest that the host has not waited for.
-
-  // The read that the latest garbage came from, and the store that brought it.
-  std::shared_ptr<const Finding> garbage_origin;
-  const Site* garbage_site = nullptr;
+  bool has_had_garbage = false;
 
  private:
   Zeros contents_;  // With room to read eight at the end.

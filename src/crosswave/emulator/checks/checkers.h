@@ -36,6 +36,8 @@ void write(const Access& access, Lanes with_garbage);
 void check_atomic(const Access& access);
 void note_absent(WaveState& wave, const Site& site, Lanes running, Lanes absent);
 void report_use(const WaveState& wave, const Site& site, Lanes lanes);
+// For when the buffer's contents can be followed no further.
+void report_computed_garbage(const Buffer& buffer);
 // Either buffer is null for the host's own memory.
 void copy(const Work& work, Buffer* target, const char* to, const Buffer* source, const char* from,
           size_t size);

@@ -31,6 +31,7 @@ std::pair<const char*, Buffer::Home> nature_of(Memory kind) {
 }
 
 void retire(std::shared_ptr<Buffer> buffer, Party freer) {
+  unwritten::report_computed_garbage(*buffer);
   buffer->is_live = false;
   buffer->uses.clear();
   if (!buffer->freer) buffer->freer = std::move(freer);

@@ -26,6 +26,7 @@ class Checks final : public Observer {
     Lock lock(state_mutex());
     Buffer& buffer = *buffers().holder(start);
     host::open(buffer);
+    unwritten::report_computed_garbage(buffer);
     buffer.is_all_written = true;
   }
 
@@ -69,6 +70,7 @@ class Checks final : public Observer {
     const auto buffer = buffers().holder(operand);
     if (!buffer || !running) return;
     running->use(buffer);
+    unwritten::report_computed_garbage(*buffer);
     buffer->is_all_written = true;
   }
 
@@ -147,7 +149,11 @@ extern "C" [[gnu::visibility("default")]] crosswave::Observer* crosswave_observe
   static const pid_t process = getpid();
   on_exit(
       [](int status, void*) {
-        if (status == 0 && getpid() == process) lifetimes::report_leaks();
+        if (getpid() != process) return;
+        Lock lock(state_mutex());
+        for (const auto& [start, buffer] : buffers().live)
+          unwritten::report_computed_garbage(*buffer);
+        if (status == 0) lifetimes::report_leaks();
       },
       nullptr);
   return new Checks;

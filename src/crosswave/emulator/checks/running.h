@@ -26,8 +26,15 @@ struct View {
 // A read of what was never written, or of a lane that is absent.
 struct Origin {
   const Site* site;
-  Lanes lanes, inherited, absent;
+  Lanes lanes, absent;
   const char* addresses[64];
+  Content contents[64];
+};
+
+// The garbage that a store last left, and what decided that.
+struct LatestGarbage {
+  const Site *store, *read;
+  Content found, left;
 };
 
 // A store that races, unless it leaves these bytes as they were.
@@ -60,6 +67,7 @@ struct WaveState {
   std::vector<Doubt> doubts;
 
   std::vector<Origin> origins;  // One for each site, the latest last.
+  LatestGarbage latest_garbage;
 
   uint64_t barriers;
   const Site *waits_at, *missed;

@@ -1,9 +1,12 @@
 // Reads of memory that was never written.
 //
 // Such a read is not yet a fault. The kernel follows the value (compiler/observe/taint.py), and
-// says when it decides a branch or an address, or is stored. Stored in shared memory, or merely
-// copied within device memory, it leaves garbage there, and is followed further.
+// says when it decides a branch or an address, or is stored. A store leaves garbage, which is
+// followed further. What was computed from garbage and put in device memory must be overwritten
+// before that memory's life ends: it may be the program's result.
 #include <sys/mman.h>
+
+#include <span>
 
 #include "checkers.h"
 
@@ -11,6 +14,44 @@ namespace crosswave::checks::unwritten {
 namespace {
 
 constexpr int kMostSurveys = 8;  // Each takes as long as the buffer is, however small the launch.
+
+struct Garbage {
+  std::shared_ptr<const Finding> read;
+  std::optional<Party> computed;  // The store of a computed value to device memory.
+};
+
+// The caller holds the lock.
+std::vector<Garbage>& all_garbage() { return lasting<std::vector<Garbage>>(); }
+
+const Garbage& garbage_of(Content content) {
+  return all_garbage()[size_t(content) - size_t(Content::kGarbage)];
+}
+
+// Gives kWritten if too many kinds are known already.
+Content content_for(const Garbage& garbage) {
+  std::vector<Garbage>& all = all_garbage();
+  const bool is_full = all.size() > size_t(Content::kLastGarbage) - size_t(Content::kGarbage);
+  const auto is_alike = [&](const Garbage& other) {
+    const Finding &a = *garbage.read, &b = *other.read;
+    return a.party.place == b.party.place && !garbage.computed == !other.computed &&
+           (is_full || !a.allocation ||
+            (b.allocation && a.allocation->start == b.allocation->start));
+  };
+  const size_t index = std::ranges::find_if(all, is_alike) - all.begin();
+  if (index == all.size() && is_full) return Content::kWritten;
+  if (index == all.size()) all.push_back(garbage);
+  return Content(size_t(Content::kGarbage) + index);
+}
+
+void for_each_garbage(const Buffer& buffer, size_t first, size_t words, auto visit) {
+  if (!buffer.has_had_garbage || buffer.is_all_written) return;
+  bool occurs[size_t(Content::kLastGarbage) + 1] = {};
+  for (Content content : std::span(buffer.contents() + first, words))
+    occurs[size_t(content)] = true;
+  for (size_t n = size_t(Content::kGarbage); n < std::size(occurs); n++) {
+    if (occurs[n]) visit(garbage_of(Content(n)));
+  }
+}
 
 void mark(Buffer& buffer, size_t first, size_t end, Content content) {
   if (first < end) std::memset(buffer.contents() + first, int(content), end - first);
@@ -58,17 +99,18 @@ Origin& new_origin(WaveState& wave, const Site& site) {
   Lanes found = 0;
   for (unsigned n = 0; n < access.lane_count; n++) {
     const size_t offset = access.offset + n * step;
-    bool is_written = false, is_garbage = false;
+    bool is_written = false;
+    Content content = Content::kUnwritten;
     // A struct with unwritten padding, or unused fields, has a value all the same.
     for (size_t word = offset / kWord; word * kWord < offset + access.element; word++) {
       is_written |= buffer.contents()[word] == Content::kWritten || may_be_hosts(buffer, word);
-      is_garbage |= buffer.contents()[word] == Content::kGarbage;
+      content = std::max(content, buffer.contents()[word]);
     }
     if (is_written) continue;
     const Lanes lane = 1ul << (access.lane + n);
     if (!origin) origin = &new_origin(access.wave, access.site);
     origin->lanes |= lane;
-    origin->inherited = is_garbage ? origin->inherited | lane : origin->inherited & ~lane;
+    origin->contents[access.lane + n] = content;
     origin->addresses[access.lane + n] = buffer.start + offset;
     found |= lane;
   }
@@ -84,8 +126,12 @@ const Origin* origin_for(const WaveState& wave, const Site& use, Lanes lanes) {
   return nullptr;
 }
 
+unsigned lane_to_blame(const Origin& origin, Lanes lanes) {
+  return first_lane(origin.lanes & lanes ? origin.lanes & lanes : origin.lanes);
+}
+
 std::shared_ptr<const Finding> explain(const WaveState& wave, const Origin& origin, Lanes lanes) {
-  const unsigned lane = first_lane(origin.lanes & lanes ? origin.lanes & lanes : origin.lanes);
+  const unsigned lane = lane_to_blame(origin, lanes);
   if (origin.absent) {
     const std::string deed = format(
         "shuffle from lanes that its mask names and that are absent "
@@ -93,38 +139,64 @@ std::shared_ptr<const Finding> explain(const WaveState& wave, const Origin& orig
         origin.absent);
     return std::make_shared<Finding>("warp-mask", wave.party(deed, *origin.site, lane));
   }
+  if (origin.contents[lane] >= Content::kGarbage) return garbage_of(origin.contents[lane]).read;
   const char* address = origin.addresses[lane];
   const Buffer& buffer = *at_or_before(wave.block->views, address)->buffer;
-  if (origin.inherited >> lane & 1) return buffer.garbage_origin;
   const Party party = wave.party("read of memory that was never written", *origin.site, lane);
   return std::make_shared<Finding>("uninitialized", party, address, buffer);
 }
 
 void report_with_use(const std::shared_ptr<const Finding>& origin, Party user) {
-  if (!origin || !is_news(origin->code, origin->party.place)) return;
+  if (!is_news(origin->code, origin->party.place)) return;
   Finding finding = *origin;
   finding.other = std::move(user);
   report(finding);
 }
 
+// Of a store whose value is garbage. Gives kWritten if that cannot be told from other garbage.
+Content garbage_left(WaveState& wave, const Site& site, const Origin& origin, Lanes lanes,
+                     bool is_computed) {
+  const Content found = origin.contents[lane_to_blame(origin, lanes)];
+  LatestGarbage& latest = wave.latest_garbage;
+  if (found >= Content::kGarbage && !is_computed) return found;
+  if (latest.store == &site && latest.read == origin.site && latest.found == found) {
+    return latest.left;
+  }
+  Lock lock(state_mutex());
+  Garbage garbage = {explain(wave, origin, lanes), {}};
+  if (is_computed) garbage.computed = wave.party("the value is stored", site, first_lane(lanes));
+  latest = {&site, origin.site, found, content_for(garbage)};
+  return latest.left;
+}
+
+// A copy of mere garbage is not worth slowing every later access for.
+void follow_if_computed(Buffer& buffer, Content content) {
+  Lock lock(state_mutex());
+  if (!buffer.is_all_written || !garbage_of(content).computed) return;
+  mark(buffer, 0, buffer.words(), Content::kWritten);
+  std::atomic_thread_fence(std::memory_order_release);
+  buffer.is_all_written = false;
+}
+
 [[gnu::noinline]] void write_garbage(Access access, Lanes lanes) {
   const auto& [wave, site, view, offset, bytes, element, lane, lane_count] = access;
   Buffer& buffer = *view.buffer;
-  const bool is_followed =
-      buffer.home == Buffer::kShared || (site.has(Site::kCopies) && !buffer.is_on_host());
-  if (!is_followed) return report_use(wave, site, lanes);
-  if (buffer.is_all_written) return;
-  if (buffer.garbage_site != &site) {
-    const Origin* origin = origin_for(wave, site, lanes);
-    Lock lock(state_mutex());
-    buffer.garbage_origin = origin ? explain(wave, *origin, lanes) : nullptr;
-    buffer.garbage_site = &site;
-  }
+  const Origin* origin = origin_for(wave, site, lanes);
+  if (!origin) return;
+  const bool is_computed = buffer.home != Buffer::kShared && !site.has(Site::kCopies);
   const bool is_shared_element = bytes == element && lane_count > 1;
-  if (is_shared_element && lanes != lane_range(lane, lane_count)) return;
+  const bool is_mixed = is_shared_element && lanes != lane_range(lane, lane_count);
+  const bool is_traceable = !is_mixed && (offset | element) % kWord == 0 && !origin->absent &&
+                            buffer.home != Buffer::kForeign;
+  if (buffer.is_on_host() || (is_computed && !is_traceable)) return report_use(wave, site, lanes);
+  const Content content = garbage_left(wave, site, *origin, lanes, is_computed);
+  if (content == Content::kWritten) return is_computed ? report_use(wave, site, lanes) : void();
+  if (buffer.is_all_written && buffer.home != Buffer::kForeign) follow_if_computed(buffer, content);
+  if (buffer.is_all_written || is_mixed) return;
+  buffer.has_had_garbage = true;
   for (; lanes; lanes &= lanes - 1) {
     const size_t at = offset + (is_shared_element ? 0 : (first_lane(lanes) - lane) * element);
-    mark(buffer, divide_up(at, kWord), (at + element) / kWord, Content::kGarbage);
+    mark(buffer, divide_up(at, kWord), (at + element) / kWord, content);
   }
 }
 
@@ -191,6 +263,12 @@ void report_use(const WaveState& wave, const Site& site, Lanes lanes) {
   report_with_use(explain(wave, *origin, lanes), wave.party(deed, site, first_lane(lanes)));
 }
 
+void report_computed_garbage(const Buffer& buffer) {
+  for_each_garbage(buffer, 0, buffer.words(), [](const Garbage& garbage) {
+    if (garbage.computed) report_with_use(garbage.read, *garbage.computed);
+  });
+}
+
 void copy(const Work& work, Buffer* target, const char* to, const Buffer* source, const char* from,
           size_t size) {
   const bool is_known = source && !source->is_all_written && !source->is_on_host();
@@ -198,15 +276,21 @@ void copy(const Work& work, Buffer* target, const char* to, const Buffer* source
   const size_t source_offset = is_known ? from - source->start : 0;
   const Content* contents = is_known ? source->contents() + source_offset / kWord : nullptr;
   const size_t words = size / kWord;
-  const bool has_garbage = is_known && std::memchr(contents, int(Content::kGarbage), words);
-  if (!target || target->is_on_host()) {
-    if (has_garbage)
-      report_with_use(source->garbage_origin, work.party("the value is copied to the host"));
-  } else if (is_known && !target->is_all_written && (offset | source_offset | size) % kWord == 0) {
+  const bool stays_on_device = target && !target->is_on_host();
+  if (is_known && stays_on_device && !target->is_all_written &&
+      (offset | source_offset | size) % kWord == 0) {
     std::memmove(target->contents() + offset / kWord, contents, words);
-    if (has_garbage) target->garbage_origin = source->garbage_origin;
+    target->has_had_garbage |= source->has_had_garbage;
     return;
   }
+  const auto lose_track = [&](const Garbage& garbage) {
+    if (garbage.computed) {
+      report_with_use(garbage.read, *garbage.computed);
+    } else if (!stays_on_device) {
+      report_with_use(garbage.read, work.party("the value is copied to the host"));
+    }
+  };
+  if (is_known) for_each_garbage(*source, source_offset / kWord, words, lose_track);
   if (!target) return;
   target->is_all_written |= size == target->size;
   mark_written(*target, offset, size);

@@ -29,7 +29,8 @@ Block::Block(Fiber& scheduler) : scheduler(scheduler) {
 void Block::assign(Grid& new_grid) {
   grid = &new_grid;
   last_words = nullptr;
-  shared.begin()[std::min(align_up(grid->packet.shared_bytes, kPage), kWritableSharedBytes - 1)] = 0;
+  shared.begin()[std::min(align_up(grid->packet.shared_bytes, kPage), kWritableSharedBytes - 1)] =
+      0;
   const KernelTraits& traits = grid->code.traits;
   wave_count = traits.switches_waves ? divide_up(grid->context.block_threads, traits.width) : 1;
   if (waves.size() < wave_count) waves.resize(wave_count);

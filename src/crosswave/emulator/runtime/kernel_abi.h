@@ -20,9 +20,9 @@ struct WaveContext {
   uint32_t block_threads;
   uint32_t first_thread;
   uint32_t private_bytes;
-  void **own_stack, **next_stack;         // Where this wave and the next keep their stack pointers.
+  void **own_stack, **next_stack;  // Where this wave and the next keep their stack pointers.
   uint64_t grid_threads;
-  uint64_t cache_bytes;  // More than the cores in use can keep.
+  uint64_t cache_bytes;                   // More than the cores in use can keep.
   void *observed_launch, *observed_wave;  // The observer's own.
 };
 static_assert(offsetof(WaveContext, block_index) == 48);
