@@ -77,6 +77,9 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     parser.add_argument(
         "--check", action="store_true", help="run under --check, so that any finding is a miss"
     )
+    parser.add_argument(
+        "--seconds", type=int, default=RUN_SECONDS, help="for each run (default: %(default)s)"
+    )
     return parser.parse_args(words)
 
 
@@ -119,7 +122,7 @@ def reason_in(log: str) -> str:
 
 def judge_run(status: int | None, log: str) -> str:
     if status is None:
-        return f"not done in {RUN_SECONDS} s"
+        return "not done in time"
     if waiver := next(filter(WAIVED.search, log.splitlines()), None):
         return f"waived: {waiver.strip()}"
     if status:
@@ -139,11 +142,13 @@ def build(source: Path, folder: Path, gpus: Sequence[str], *variables: str) -> s
     return f"build: {reason_in(log)}" if status else ""
 
 
-def run(folder: Path, gpu: str, count: str, checked: bool = False) -> Outcome:
+def run(
+    folder: Path, gpu: str, count: str, checked: bool = False, limit: int = RUN_SECONDS
+) -> Outcome:
     started = time.monotonic()
     words = ["--gpu", gpu, "--count", count, *["--check"] * checked, "make", "--silent", "run"]
     words += [f"EXEC={LAUNCHERS[folder.name]}"] if folder.name in LAUNCHERS else []
-    miss = judge_run(*execute(words, folder, f"run-{gpu}.log", RUN_SECONDS))
+    miss = judge_run(*execute(words, folder, f"run-{gpu}.log", limit))
     return Outcome(miss, time.monotonic() - started)
 
 
@@ -172,7 +177,9 @@ def main(words: Sequence[str]) -> int:
             miss = build(tree / "Samples" / row["sample"], folder, gpus)
             for gpu in waiting:
                 outcomes[gpu] = (
-                    Outcome(miss, 0) if miss else run(folder, gpu, row["gpus"], arguments.check)
+                    Outcome(miss, 0)
+                    if miss
+                    else run(folder, gpu, row["gpus"], arguments.check, arguments.seconds)
                 )
                 terminal.note(
                     f"{folder.name} as {gpu}: {outcomes[gpu].miss or cell(outcomes[gpu])}"

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from benchmarks.emulated import time_emulated
 from benchmarks.peers import OpenMP, Pocl
@@ -15,6 +15,8 @@ from benchmarks.workloads import WORKLOADS, Workload
 from crosswave.emulator.host import host_isa
 
 Times = Mapping[str, Mapping[str, float]]  # By kernel, then by who ran it.
+Timer = Callable[[Workload, Array], float]
+LIMIT = "the machine's limit"
 ROUNDS = 5  # Taken in turns, so that a busy spell on the machine falls on all.
 
 
@@ -30,6 +32,17 @@ def parse_arguments() -> argparse.Namespace:
 
 def mean_speed(times: Times, who: str, peer: str) -> float:
     return geometric_mean(row[peer] / row[who] for row in times.values())
+
+
+def one_round(
+    workload: Workload, expected: Array, timers: Mapping[str, Timer], openmp: OpenMP
+) -> dict[str, float]:
+    """Other guests share the memory bus, so its bandwidth is measured in each round."""
+    times = {who: time(workload, expected) for who, time in timers.items()}
+    if workload.streams:
+        moved = sum(array.nbytes for array in (expected, *workload.inputs()))
+        times[LIMIT] = moved / openmp.bytes_a_second()
+    return times
 
 
 def draw(times: Times, gpus: Sequence[str], title: str, path: Path) -> None:
@@ -60,7 +73,7 @@ def main() -> None:
         scratch = Path(folder)
         pocl = Pocl(arguments.prefix, only_avx2=arguments.avx2)
         openmp = OpenMP(scratch, only_avx2=arguments.avx2)
-        timers: dict[str, Callable[[Workload, Array], float]] = {
+        timers: dict[str, Timer] = {
             "PoCL": pocl.time,
             "OpenMP": openmp.time,
             **{gpu: partial(time_emulated, gpu=gpu, scratch=scratch, isa=isa) for gpu in gpus},
@@ -75,19 +88,14 @@ def main() -> None:
             if arguments.kernels and workload.name not in arguments.kernels:
                 continue
             expected = workload.expected()
-            rounds, bandwidths = [], []
-            for _ in range(ROUNDS):
-                rounds.append({who: time(workload, expected) for who, time in timers.items()})
-                # Other guests share the memory bus, so its bandwidth is measured at the same time.
-                bandwidths += [openmp.bytes_a_second()] if workload.streams else []
+            rounds = [one_round(workload, expected, timers, openmp) for _ in range(ROUNDS)]
             row = times[workload.name] = {who: min(r[who] for r in rounds) for who in timers}
-            least = workload.flops / flops
+            shares = {gpu: workload.flops / flops / row[gpu] for gpu in gpus}
             if workload.streams:
-                moved = sum(array.nbytes for array in (expected, *workload.inputs()))
-                least = moved / max(bandwidths)
+                shares = {gpu: median(r[LIMIT] / r[gpu] for r in rounds) for gpu in gpus}
             cells = (
                 f"{1000 * row[gpu]:10.2f} {row['PoCL'] / row[gpu]:6.2f}x"
-                + (f"{least / row[gpu]:5.0%}" if least else " " * 5)
+                + (f"{shares[gpu]:5.0%}" if shares[gpu] else " " * 5)
                 for gpu in gpus
             )
             peers = f"{1000 * row['PoCL']:8.2f}{1000 * row['OpenMP']:8.2f}"
