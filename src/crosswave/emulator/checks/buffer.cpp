@@ -39,7 +39,7 @@ Buffer::Buffer(Label label, Home home, int device)
 void Buffer::forget_accesses() {
   writes_.clear();
   reads_.clear();
-  latest_write = 0;
+  latest_write = latest_read = 0;
   uses.clear();
 }
 

@@ -67,8 +67,8 @@ struct Buffer : Label {
   int openers = 0;
   int surveys = 0;  // Of which of its pages the host has touched.
   uint64_t era = 0;
-  uint64_t latest_write =
-      0;  // A stamp of the latest launch that wrote; in shared memory, since the latest barrier.
+  // A stamp of the latest launch that did so; in shared memory, since the latest barrier.
+  uint64_t latest_write = 0, latest_read = 0;
   std::vector<Use> uses;  // The latest that the host has not waited for.
   bool has_had_garbage = false;
 

@@ -30,6 +30,7 @@ void report_leaks();
 namespace unwritten {
 void open(Buffer& buffer, const Running& running);
 void begin_block(BlockState& block);
+bool is_written(const Access& access);
 // The lanes that get a value which was never written.
 Lanes read(const Access& access);
 void write(const Access& access, Lanes with_garbage);
@@ -50,8 +51,11 @@ void open(Buffer& buffer);
 void begin_block(BlockState& block);
 void check_read(const Access& access);
 void check_write(const Access& access);
-// For scattered lanes that reach a word each: does all the checkers' work for those that none of
-// them could object to, and gives the others.
+// These do all the checkers' work for the lanes that none of them could object to, and give the
+// others. The first is for a site that has rows, the second for lanes that reach a word each.
+template <bool kWrites>
+Lanes pass_plain_rows(WaveState& wave, const Site& site, View& view, Lanes lanes,
+                      const int64_t* addresses, size_t base);
 template <bool kWrites>
 Lanes pass_plain_words(WaveState& wave, const Site& site, View& view, Lanes lanes,
                        const int64_t* addresses, size_t base);

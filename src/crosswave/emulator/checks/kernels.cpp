@@ -63,10 +63,16 @@ template <bool kWrites>
   return 0;
 }
 
+// Whether accesses to the buffer that the site last reached can be passed in bulk.
+bool is_plain(const BlockState& block, const Site& site, const View& view) {
+  return view.size && view.buffer->is_live && !view.has_unordered_copy && block.launch.is_timed &&
+         !site.has(Site::kMayGoUnused) && size_t(view.start) % kWord == 0;
+}
+
 // Cuts the wave into rows of lanes, and into lanes that share an element.
 template <bool kWrites>
-Lanes observe_wave(WaveContext* context, const Site& site, Lanes running, const int64_t* addresses,
-                   Lanes garbage) {
+[[gnu::noinline]] Lanes observe_runs(WaveContext* context, const Site& site, Lanes running,
+                                     const int64_t* addresses, Lanes garbage) {
   WaveState& wave = wave_of(context);
   BlockState& block = *wave.block;
   auto [follows, repeats] = find_links(site, addresses, block.launch.code.traits.width);
@@ -77,8 +83,7 @@ Lanes observe_wave(WaveContext* context, const Site& site, Lanes running, const 
   const int runs = std::popcount(running & ~((follows | repeats) << 1 & running << 1));
   if (runs * kShortestFastRun > std::popcount(running) && site.bytes == kWord && !garbage) {
     View& view = *block.latest_view[site.index];
-    if (view.size && view.buffer->is_live && !view.has_unordered_copy && block.launch.is_timed &&
-        !site.has(Site::kMayGoUnused) && size_t(view.start) % kWord == 0) {
+    if (is_plain(block, site, view)) {
       running = races::pass_plain_words<kWrites>(wave, site, view, running, addresses, base);
       follows &= running >> 1;
       repeats &= running >> 1;
@@ -108,6 +113,20 @@ Lanes observe_wave(WaveContext* context, const Site& site, Lanes running, const 
     left &= ~1ul << (lane + count - 1);
   }
   return found;
+}
+
+template <bool kWrites>
+[[gnu::always_inline]] Lanes observe_wave(WaveContext* context, const Site& site, Lanes running,
+                                          const int64_t* addresses, Lanes garbage) {
+  if (site.row_bytes && site.row_bytes % kWord == 0 && !site.has(Site::kSignals) && !garbage) {
+    WaveState& wave = wave_of(context);
+    const BlockState& block = *wave.block;
+    if (View& view = *block.latest_view[site.index]; is_plain(block, site, view)) {
+      const size_t base = site.has(Site::kShared) ? size_t(block.shared_base) : 0;
+      running = races::pass_plain_rows<kWrites>(wave, site, view, running, addresses, base);
+    }
+  }
+  return running ? observe_runs<kWrites>(context, site, running, addresses, garbage) : 0;
 }
 
 }  // namespace

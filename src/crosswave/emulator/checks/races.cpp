@@ -39,10 +39,9 @@ void move_shared_floor(BlockState& block) {
 }
 
 // It changes only when it must, as every thread reads it.
-void note_write(const WaveState& wave, const View& view) {
+void note_use(const WaveState& wave, const View& view, uint64_t& latest) {
   const uint64_t launch = wave.block->work.first_time << Stamp::kTimeShift;
-  if (view.buffer->latest_write < std::max(view.floor, launch))
-    view.buffer->latest_write = wave.stamp;
+  if (latest < std::max(view.floor, launch)) latest = wave.stamp;
 }
 
 Releases& releases_of(const BlockState& block, uint64_t index) {
@@ -187,6 +186,83 @@ Eight eight_at(const uint64_t* stamps) {
   });
 }
 
+// This and the next are for whole words. They give false, and do nothing, unless all is plain.
+[[gnu::always_inline]] inline bool pass_read(const Access& access, const PlainOrder& order) {
+  const Buffer& buffer = *access.view.buffer;
+  const size_t count = access.bytes / kWord;
+  if (buffer.latest_write >= order.floor &&
+      !allows_all(order, &buffer.writes()[access.first_word()].bits, count)) {
+    return false;
+  }
+  // Of two reads that nothing orders, the first stays: a write by the second's wave then meets it.
+  uint64_t* reads = &buffer.reads()[access.first_word()].bits;
+  // The ends of a row may be a neighbour's too.
+  const uint64_t first = reads[0], last = reads[count - 1];
+  if (order.is_past(first) || order.is_past(last)) {
+    set_all(access, reads, count);
+    if (!order.is_past(first)) reads[0] = first;
+    if (!order.is_past(last)) reads[count - 1] = last;
+  }
+  return true;
+}
+
+[[gnu::always_inline]] inline bool pass_write(const Access& access, const PlainOrder& order) {
+  const Buffer& buffer = *access.view.buffer;
+  const size_t count = access.bytes / kWord;
+  uint64_t* writes = &buffer.writes()[access.first_word()].bits;
+  if (!allows_all(order, writes, count) ||
+      (buffer.latest_read >= order.floor &&
+       !allows_all(order, &buffer.reads()[access.first_word()].bits, count))) {
+    return false;
+  }
+  if (!order.outlasts(*writes)) set_all(access, writes, count);
+  return true;
+}
+
+void for_each_lane(Lanes lanes, auto visit) {
+  for (; lanes; lanes &= lanes - 1) visit(first_lane(lanes));
+}
+
+// The word that each lane reaches, and the lowest and the highest of those that run. A misaligned
+// offset becomes a word far beyond any end.
+[[gnu::always_inline]] inline std::pair<size_t, size_t> find_words(uint64_t* words,
+                                                                   const Site& site, Lanes lanes,
+                                                                   const int64_t* addresses,
+                                                                   size_t origin) {
+  using Bits = bool __attribute__((ext_vector_type(8)));
+  const auto eight_of = [](const int64_t* values) {
+    return eight_at(reinterpret_cast<const uint64_t*>(values));
+  };
+  Eight lowest = SIZE_MAX, highest = 0;
+  for (unsigned lane = 0; lane < 64 && lanes >> lane; lane += 8) {
+    Eight offsets = site.chunk_shift
+                        ? addresses[lane >> site.chunk_shift] + eight_of(site.steps() + lane)
+                        : eight_of(addresses + lane);
+    offsets += origin + site.offset;
+    const Eight eight = offsets >> 2 | offsets << 62;
+    std::memcpy(words + lane, &eight, sizeof eight);
+    const Eight runs = -__builtin_convertvector(std::bit_cast<Bits>(uint8_t(lanes >> lane)), Eight);
+    lowest = __builtin_elementwise_min(lowest, eight | ~runs);
+    highest = __builtin_elementwise_max(highest, eight & runs);
+  }
+  return {__builtin_reduce_min(lowest), __builtin_reduce_max(highest)};
+}
+
+// Later waves and blocks usually go on along the row, and would wait for its shadow.
+template <bool kWrites>
+[[gnu::always_inline]] inline void fetch_ahead(const Access& access) {
+  constexpr size_t kLine = 64, kRowsAhead = 2;
+  const Buffer& buffer = *access.view.buffer;
+  const size_t start = access.offset + kRowsAhead * access.bytes;
+  const Stamp* stamps = kWrites ? buffer.writes() : buffer.reads();
+#pragma clang loop unroll(disable)
+  for (size_t at = start; at + kLine <= start + access.bytes; at += kLine) {
+    __builtin_prefetch(buffer.start + at);
+    __builtin_prefetch(stamps + at / kWord);
+    __builtin_prefetch(stamps + (at + kLine / 2) / kWord);
+  }
+}
+
 [[gnu::noinline]] void check_each_word(Access access) {
   const Buffer& buffer = *access.view.buffer;
   const size_t end = access.offset + access.bytes;
@@ -243,73 +319,96 @@ void begin_block(BlockState& block) {
 }
 
 [[gnu::always_inline]] void check_read(const Access& access) {
-  if ((access.offset | access.bytes) % kWord) return check_each_word(access);
-  const Buffer& buffer = *access.view.buffer;
-  const size_t count = access.bytes / kWord;
-  const PlainOrder order(access);
-  if (buffer.latest_write >= order.floor &&
-      !allows_all(order, &buffer.writes()[access.first_word()].bits, count)) {
-    return check_each_word(access);
-  }
-  // Of two reads that nothing orders, the first stays: a write by the second's wave then meets it.
-  uint64_t* reads = &buffer.reads()[access.first_word()].bits;
-  if (order.is_past(reads[0]) || order.is_past(reads[count - 1])) {
-    // The ends of a row may be a neighbour's too.
-    const uint64_t first = reads[0], last = reads[count - 1];
-    set_all(access, reads, count);
-    if (!order.is_past(first)) reads[0] = first;
-    if (!order.is_past(last)) reads[count - 1] = last;
+  note_use(access.wave, access.view, access.view.buffer->latest_read);
+  if ((access.offset | access.bytes) % kWord || !pass_read(access, PlainOrder(access))) {
+    check_each_word(access);
   }
 }
 
 [[gnu::always_inline]] void check_write(const Access& access) {
-  Buffer& buffer = *access.view.buffer;
-  const PlainOrder order(access);
-  note_write(access.wave, access.view);
-  const size_t count = access.bytes / kWord;
-  uint64_t* writes = &buffer.writes()[access.first_word()].bits;
-  if ((access.offset | access.bytes) % kWord || !allows_all(order, writes, count) ||
-      !allows_all(order, &buffer.reads()[access.first_word()].bits, count)) {
-    return check_each_word(access);
+  note_use(access.wave, access.view, access.view.buffer->latest_write);
+  if ((access.offset | access.bytes) % kWord || !pass_write(access, PlainOrder(access))) {
+    check_each_word(access);
   }
-  if (!order.outlasts(*writes)) set_all(access, writes, count);
+}
+
+template <bool kWrites>
+[[gnu::always_inline]] Lanes pass_plain_rows(WaveState& wave, const Site& site, View& view,
+                                             Lanes lanes, const int64_t* addresses, size_t base) {
+  const PlainOrder order({wave, site, view, 0, kWord, kWord, 0, 1});
+  Buffer& buffer = *view.buffer;
+  note_use(wave, view, kWrites ? buffer.latest_write : buffer.latest_read);
+  const unsigned length = site.row_lanes;
+  const size_t misalignment = std::max<size_t>(site.alignment, kWord) - 1, bytes = site.row_bytes;
+  const Lanes whole = lane_range(0, length);
+  size_t passed = SIZE_MAX;
+  for (unsigned lane = 0; lane < 64 && lanes >> lane; lane += length) {
+    const size_t address = base + site.value(addresses, lane),
+                 offset = address - size_t(view.start);
+    if (~lanes >> lane & whole || address & misalignment || offset >= view.size ||
+        bytes > view.size - offset) {
+      continue;
+    }
+    if (!kWrites && offset == passed) {
+      lanes &= ~(whole << lane);
+      continue;
+    }
+    const Access access = {wave, site, view, offset, bytes, site.bytes, lane, length};
+    if (site.has(Site::kNeedsValue) && !unwritten::is_written(access)) continue;
+    if (!base) fetch_ahead<kWrites>(access);
+    if (!(kWrites ? pass_write(access, order) : pass_read(access, order))) continue;
+    if (kWrites) unwritten::write(access, 0);
+    if (!base) (kWrites ? view.written : view.read).add(access.range());
+    lanes &= ~(whole << lane);
+    passed = offset;
+  }
+  return lanes;
 }
 
 template <bool kWrites>
 Lanes pass_plain_words(WaveState& wave, const Site& site, View& view, Lanes lanes,
                        const int64_t* addresses, size_t base) {
-  const Access first = {wave, site, view, 0, kWord, kWord, 0, 1};
-  const PlainOrder order(first);
+  constexpr size_t kLongestBulk = 256;
+  uint64_t words[64];
+  const auto [lowest, highest] =
+      find_words(words, site, lanes, addresses, base - size_t(view.start));
+  if (highest >= view.size / kWord) return lanes;
+  const size_t count = highest + 1 - lowest;
+  const Access span = {wave, site, view, lowest * kWord, count * kWord, kWord, 0, 1};
+  const PlainOrder order(span);
   Buffer& buffer = *view.buffer;
-  if (kWrites) note_write(wave, view);
   uint64_t *const writes = &buffer.writes()->bits, *const reads = &buffer.reads()->bits;
   Content* const contents = buffer.is_all_written ? nullptr : buffer.contents();
-  const bool is_quiet = !kWrites && buffer.latest_write < order.floor;
-  const bool needs_value = site.has(Site::kNeedsValue);
-  const uint64_t stamp = stamp_of(first, 0) | Stamp::kAllBytes, words = view.size / kWord;
-  const size_t origin = base + site.offset - size_t(view.start);
-  const unsigned shift = site.chunk_shift;
-  size_t lowest = SIZE_MAX, highest = 0;
+
+  // What holds for all words between the lanes' own need not be asked of each.
+  const bool is_short = count <= kLongestBulk;
+  const auto is_doubtful = [&](const uint64_t* stamps, uint64_t latest) {
+    return latest >= order.floor && !(is_short && allows_all(order, stamps + lowest, count));
+  };
   Lanes others = 0;
-  for (Lanes left = lanes; left; left &= left - 1) {
-    const unsigned lane = first_lane(left);
-    // A misaligned offset becomes a word far beyond the end.
-    const size_t word =
-        std::rotr(origin + addresses[lane >> shift] + (shift ? site.steps()[lane] : 0), 2);
-    if (word >= words || (needs_value && contents && contents[word] != Content::kWritten) ||
-        (!is_quiet && !order.allows(writes[word])) || (kWrites && !order.allows(reads[word])))
-        [[unlikely]] {
-      others |= 1ul << lane;
-      continue;
-    }
-    const uint64_t mine = stamp | uint64_t(lane) << Stamp::kThreadShift;
+  const auto exclude = [&](auto is_odd) {
+    for_each_lane(lanes, [&](unsigned lane) { others |= Lanes(is_odd(words[lane])) << lane; });
+  };
+  if (contents && site.has(Site::kNeedsValue) && !(is_short && unwritten::is_written(span))) {
+    exclude([&](size_t word) { return contents[word] != Content::kWritten; });
+  }
+  if (is_doubtful(writes, buffer.latest_write)) {
+    exclude([&](size_t word) { return !order.allows(writes[word]); });
+  }
+  if (kWrites && is_doubtful(reads, buffer.latest_read)) {
+    exclude([&](size_t word) { return !order.allows(reads[word]); });
+  }
+  if (others == lanes) return lanes;
+
+  note_use(wave, view, kWrites ? buffer.latest_write : buffer.latest_read);
+  const uint64_t stamp = stamp_of(span, 0) | Stamp::kAllBytes;
+  for_each_lane(lanes & ~others, [&](unsigned lane) {
+    const uint64_t word = words[lane], mine = stamp | uint64_t(lane) << Stamp::kThreadShift;
     if (!kWrites && order.is_past(reads[word])) reads[word] = mine;
     if (kWrites && !order.outlasts(writes[word])) writes[word] = mine;
     if (kWrites && contents) contents[word] = Content::kWritten;
-    lowest = std::min(lowest, word), highest = std::max(highest, word);
-  }
-  if (others != lanes)
-    (kWrites ? view.written : view.read).add({lowest * kWord, (highest + 1) * kWord});
+  });
+  (kWrites ? view.written : view.read).add(span.range());
   return others;
 }
 

@@ -42,10 +42,11 @@ struct Site {
   uint64_t pace;           // Lanes for each word, with 32 bits after the point.
   uint64_t sources;        // A bit for each site, modulo 64, whose result may reach this one.
   Lanes follows, repeats;  // With chunks: the lanes that go on from, or equal, the one before.
+  uint32_t row_lanes, row_bytes;  // So many lanes always reach one row, or one element. Or zeros.
 
   const int64_t* steps() const { return reinterpret_cast<const int64_t*>(this + 1); }
 };
-static_assert(sizeof(Site) == 64);
+static_assert(sizeof(Site) == 72);
 
 struct KernelFacts {
   struct SharedVariable {

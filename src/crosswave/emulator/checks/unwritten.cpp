@@ -226,10 +226,13 @@ void begin_block(BlockState& block) {
   for (WaveState& wave : block.waves) wave.origins.clear();
 }
 
-[[gnu::always_inline]] Lanes read(const Access& access) {
+[[gnu::always_inline]] bool is_written(const Access& access) {
   const Buffer& buffer = *access.view.buffer;
-  if (buffer.is_all_written) return 0;
-  return are_written(buffer, access.first_word(), access.end_word()) ? 0 : read_each_lane(access);
+  return buffer.is_all_written || are_written(buffer, access.first_word(), access.end_word());
+}
+
+[[gnu::always_inline]] Lanes read(const Access& access) {
+  return is_written(access) ? 0 : read_each_lane(access);
 }
 
 [[gnu::always_inline]] void write(const Access& access, Lanes with_garbage) {

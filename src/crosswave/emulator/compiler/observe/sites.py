@@ -8,7 +8,7 @@ from enum import IntFlag
 
 from crosswave.binary.library_files import is_library_file
 from crosswave.diagnostics import Place
-from crosswave.emulator.compiler.analysis.shapes import VARYING, Shape
+from crosswave.emulator.compiler.analysis.shapes import SHORTEST_CHUNK, VARYING, Shape
 from crosswave.emulator.compiler.builder import Builder, const
 from crosswave.emulator.compiler.llvm.model import Module
 from crosswave.emulator.compiler.scalar import Op, Program
@@ -16,7 +16,7 @@ from crosswave.emulator.compiler.scalar import Op, Program
 TRUE, FALSE, NO_VALUE = const("i1", 1), const("i1", 0), Op("undef", "i64")
 DESCRIPTION = "observed kernel"
 
-_SITE = struct.Struct("<3IH2B2Iq4Q")
+_SITE = struct.Struct("<3IH2B2Iq4Q2I")
 
 
 class Flag(IntFlag):
@@ -57,7 +57,17 @@ class Site:
         head = self.index, self.place, self.size, self.flags, self.alignment, shift, self.group
         pace = -(-(4 << 32) // self.size) if self.size else 0
         tail = self.extent, self.offset, pace, self.sources, follows, repeats
-        return _SITE.pack(*head, *tail) + struct.pack(f"<{len(steps)}q", *steps)
+        row = self._row(gaps, shape.chunk)
+        return _SITE.pack(*head, *tail, *row) + struct.pack(f"<{len(steps)}q", *steps)
+
+    def _row(self, gaps: dict[int, int], lanes: int) -> tuple[int, int]:
+        """The most lanes that always reach one row or one element, and the bytes of that."""
+        while lanes >= SHORTEST_CHUNK:
+            within = {gap for lane, gap in gaps.items() if lane % lanes}
+            if within in ({0}, {self.size}):
+                return lanes, self.size * (lanes if any(within) else 1)
+            lanes //= 2
+        return 0, 0
 
 
 def site_constant(index: int) -> str:
