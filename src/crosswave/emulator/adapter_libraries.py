@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from crosswave.diagnostics import CrosswaveError
+from crosswave.emulator.units import compile_unit
 from crosswave.gpus.tables import read_table, split_cell
 from crosswave.toolchain.cache import cache_root, digest, digest_files, ensure_folder
 from crosswave.toolchain.install import install
@@ -93,11 +94,10 @@ def _build(
         command += ["-isystem", str(root / "include"), "-I", str(root)]
         link += [*map(str, root.glob(f"lib/lib{engine}.so.?")), "-Xlinker", f"-rpath={root}/lib"]
 
-    def compile_unit(column: str) -> str:
+    def make_object(column: str) -> str:
         sources = (p for pattern in split_cell(row[column]) for p in sorted(SOURCES.glob(pattern)))
-        text = "".join(f'#include "{path.relative_to(SOURCES)}"\n' for path in sources)
-        flags = [_UNITS[column], "-c", "-x", "c++", "-", "-o", str(scratch / f"{column}.o")]
-        return run_tool([*command, *flags], failure, stdin=text.encode(), cwd=SOURCES).log
+        flags = [_UNITS[column], "-c", "-o", str(scratch / f"{column}.o")]
+        return compile_unit([*command, *flags], SOURCES, sources, failure)
 
-    (folder / WARNINGS).write_text("".join(in_parallel(compile_unit, _UNITS)))
+    (folder / WARNINGS).write_text("".join(in_parallel(make_object, _UNITS)))
     run_tool([*link, *(scratch / f"{column}.o" for column in _UNITS)], failure)

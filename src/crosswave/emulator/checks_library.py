@@ -5,9 +5,9 @@ from pathlib import Path
 from crosswave.emulator.host import host_isa
 from crosswave.emulator.runtime_library import FLAGS, library_in, runtime_folder
 from crosswave.emulator.runtime_library import SOURCES as RUNTIME_SOURCES
+from crosswave.emulator.units import compile_unit
 from crosswave.toolchain.cache import cache_root, digest, digest_files, ensure_folder
 from crosswave.toolchain.layout import Toolchain
-from crosswave.toolchain.process import run_tool
 from crosswave.toolchain.reporter import Reporter
 
 SOURCES = Path(__file__).with_name("checks")
@@ -25,12 +25,11 @@ def checks_library(toolchain: Toolchain, reporter: Reporter) -> Path:
     def fill(folder: Path) -> None:
         reporter.note("building the checkers (once)")
         # As one unit, so that the checkers of an access are inlined into one function.
-        text = "".join(f'#include "{path.name}"\n' for path in files if path.suffix == ".cpp")
+        sources = [path for path in files if path.suffix == ".cpp"]
         command: list[str | Path] = [*toolchain.linker(), *FLAGS, f"-march={isa.cpu}"]
         command += [f"-mprefer-vector-width={32 * isa.lanes}", "-fvisibility=hidden", "-Wno-psabi"]
         command += ["-iquote", SOURCES, "-iquote", RUNTIME_SOURCES, "-shared", "-pthread", "-ldl"]
-        command += [runtime, "-x", "c++", "-", "-o", folder / _NAME]
-        done = run_tool(command, "cannot build the checkers", stdin=text.encode(), cwd=SOURCES)
-        reporter.log(done.log)
+        command += [runtime, "-o", folder / _NAME]
+        reporter.log(compile_unit(command, SOURCES.parent, sources, "cannot build the checkers"))
 
     return ensure_folder(cache_root() / "runtime" / key, fill) / _NAME

@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from crosswave.emulator.adapter_libraries import write_front
+from crosswave.emulator.units import compile_unit
 from crosswave.toolchain.cache import cache_root, digest, digest_files, ensure_folder
 from crosswave.toolchain.exports import hip_exports
 from crosswave.toolchain.layout import Toolchain
@@ -70,24 +71,22 @@ def compile_command(toolchain: Toolchain) -> list[str]:
 def _build(toolchain: Toolchain, scratch: Path, folder: Path) -> None:
     soname, versions = hip_exports(toolchain.hip_runtime)
     names = [name for own in versions.values() for name in own]
-    sources = [f'#include "{source.name}"' for source in sorted(SOURCES.glob("*.cpp"))]
-    units = [sources[n::_BATCHES] for n in range(_BATCHES)]
+    sources = sorted(SOURCES.glob("*.cpp"))
+    units = [(sources[n::_BATCHES], "") for n in range(_BATCHES)]
     stubs = [f"UNLESS_DEFINED({name})" for name in names if not name.endswith("_spt")]
     forms = [f"PER_THREAD_FORM({name[:-4]})" for name in names if name.endswith("_spt")]
-    units.append(['#include "exports.h"', *stubs, *forms])
+    units.append(([SOURCES / "exports.h"], "\n".join([*stubs, *forms])))
 
-    def compile_unit(index: int) -> str:
-        output = str(scratch / f"{index}.o")
-        flags = ["-iquote", str(SOURCES), "-c", "-x", "c++", "-", "-o", output]
-        text = "\n".join(units[index]).encode()
-        # Standard input's includes are looked for first in the current folder: not the user's.
-        run_tool([*compile_command(toolchain), *flags], _FAILURE, stdin=text, cwd=SOURCES)
+    def make_object(index: int) -> str:
+        output, (files, ending) = str(scratch / f"{index}.o"), units[index]
+        command = [*compile_command(toolchain), "-iquote", str(SOURCES), "-c", "-o", output]
+        compile_unit(command, SOURCES, files, _FAILURE, ending)
         return output
 
     script = scratch / "versions"
     nodes = [f"{version} {{ global: {'; '.join(own)}; }};" for version, own in versions.items()]
     script.write_text("\n".join([*nodes, "crosswave { global: crosswave_*; local: *; };"]))
-    link = [*toolchain.linker(), *in_parallel(compile_unit, range(len(units))), *_LINK_FLAGS]
+    link = [*toolchain.linker(), *in_parallel(make_object, range(len(units))), *_LINK_FLAGS]
     link += ["-Xlinker", f"--version-script={script}"]
     run_tool([*link, f"-Wl,-soname,{soname}", "-o", folder / soname], _FAILURE)
     # NumPy has by then loaded the machine's C++ library, which may be older than ours.

@@ -65,6 +65,7 @@ class Op:
     to cross the ends of its type; and on a host call, context if it takes the wave's context
     first, and once if one call serves the whole wave. A fused product rounds each term once.
     Accesses and fences may have atomic, release and beyond_block, which only the checkers read.
+    An atomic whose result nothing needs is unused.
     """
 
     opcode: str

@@ -1,4 +1,4 @@
-"""From a kernel's optimised amdgcn IR to host IR that runs one wave of it."""
+"""From a kernel's optimised amdgcn IR to host IR that runs one wave of it, or one block."""
 
 from crosswave.emulator.compiler.analysis.chains import gather_chains
 from crosswave.emulator.compiler.analysis.flow import Flow
@@ -18,15 +18,12 @@ from crosswave.emulator.compiler.lower.functions import lower_program
 from crosswave.emulator.compiler.observe.instrument import add_descriptions, instrument
 from crosswave.emulator.compiler.request import Request
 from crosswave.emulator.compiler.scalar import Op, Program
-from crosswave.emulator.compiler.turns.loops import loop_over_waves
-from crosswave.emulator.compiler.turns.segments import find_segments
+from crosswave.emulator.compiler.turns.choice import take_turns_if_faster
 from crosswave.emulator.compiler.turns.slots import assign_slots
 
 # Stacks are address space, of which only the pages in use cost memory.
 _STACK_FOR_RUNTIME = 256 << 10
 _STACK_FOR_RECURSION = 256 << 20
-_LONGEST_LIGHT_KERNEL = 150
-_ROWS_AT_ONCE = 8  # As in runtime/block.cpp.
 
 
 def vectorize(text: str, request: Request) -> tuple[str, int]:
@@ -47,11 +44,10 @@ def vectorize(text: str, request: Request) -> tuple[str, int]:
     kernel = program.functions[request.kernel.name]
     if width == 1:
         prefetch_walks(layouts[kernel.name])
-    elif not request.is_observed and unroll_walks(
-        layouts[kernel.name], width, request.block.threads
-    ):
-        layouts[kernel.name] = lay_out(kernel)
-        remove_dead_operations(kernel, layouts[kernel.name])
+    elif not request.is_observed:
+        layouts[kernel.name] = unroll_walks(
+            kernel, layouts[kernel.name], width, request.block.threads
+        )
 
     calls_may_poll = any(map(is_poll, _ops(*list(layouts.values())[1:])))
     for name, function in program.functions.items():
@@ -61,12 +57,7 @@ def vectorize(text: str, request: Request) -> tuple[str, int]:
     _choose_barrier(_ops(*layouts.values()), is_one_wave=0 < request.block.threads <= width)
     if not request.is_observed:
         mark_streaming_stores(layouts[kernel.name])
-    if _gains_from_loops(layouts, width, request):
-        segments = find_segments(kernel, layouts[kernel.name])
-        loop_over_waves(
-            kernel, segments, request.block.threads // width, -(-width // request.isa.lanes)
-        )
-        layouts[kernel.name] = lay_out(kernel)
+        layouts[kernel.name] = take_turns_if_faster(kernel, layouts[kernel.name], width, request)
     flows = {name: Flow(layout, width, request.block.threads) for name, layout in layouts.items()}
     if kernel.waves > 1:
         assign_slots(kernel, flows[kernel.name], request.isa.lanes)
@@ -87,19 +78,6 @@ def _choose_barrier(ops: list[Op], is_one_wave: bool) -> None:
             op.opcode = "fence"
         elif op.opcode == "barrier":
             op.name = "counted" if pauses else ""
-
-
-def _gains_from_loops(layouts: dict[str, Layout], width: int, request: Request) -> bool:
-    """Whether to loop over the waves. One that may pause, or call, needs a stack of its own."""
-    threads, ops = request.block.threads, _ops(*layouts.values())
-    if request.is_observed or threads <= width or threads % width:
-        return False
-    # A tile's memory is managed within one block, which a barrier would split.
-    if any(op.opcode in ("pause", "call", "product") or op.name == GRID_BARRIER for op in ops):
-        return False
-    # Without barriers it saves only a call. The runtime cuts taller blocks into strips.
-    is_light = len(ops) <= _LONGEST_LIGHT_KERNEL and threads <= _ROWS_AT_ONCE * request.block.x
-    return is_light or any(op.opcode == "barrier" for op in ops)
 
 
 def _traits(program: Program, layouts: dict[str, Layout], width: int) -> Traits:

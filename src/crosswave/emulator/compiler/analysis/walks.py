@@ -7,10 +7,11 @@ is far cheaper. Where the lanes run one by one, the next lane's stretch is prefe
 from dataclasses import replace
 
 from crosswave.emulator.compiler.analysis.flow import Flow
-from crosswave.emulator.compiler.analysis.order import Layout, Loop
+from crosswave.emulator.compiler.analysis.liveness import remove_dead_operations
+from crosswave.emulator.compiler.analysis.order import Layout, Loop, lay_out
 from crosswave.emulator.compiler.analysis.shapes import VARYING
 from crosswave.emulator.compiler.builder import Builder
-from crosswave.emulator.compiler.scalar import Block, Op, bits_of, is_elementwise
+from crosswave.emulator.compiler.scalar import Block, Function, Op, bits_of, is_elementwise
 
 _NO_WRAP = {"sext": "nsw", "zext": "nuw"}
 _TURNS_AT_ONCE = 8
@@ -72,11 +73,11 @@ def _in_first_turn(b: Builder, value: Op, body: set[Op], first: dict[Op, Op]) ->
     return b.pure(replace(value, args=[_in_first_turn(b, arg, body, first) for arg in value.args]))
 
 
-def unroll_walks(layout: Layout, width: int, block_threads: int) -> bool:
-    """Gives whether it changed anything."""
+def unroll_walks(function: Function, layout: Layout, width: int, block_threads: int) -> Layout:
+    """Gives the layout that the function then has."""
     loops = {loop: walks_of(loop, layout) for loop in layout.loops.values() if _can_unroll(loop)}
     if not any(loops.values()):
-        return False
+        return layout
     shapes = Flow(layout, width, block_threads).shapes
     gathering = [
         (loop, walks)
@@ -85,7 +86,8 @@ def unroll_walks(layout: Layout, width: int, block_threads: int) -> bool:
     ]
     for loop, walks in gathering[:_MOST_LOOPS]:
         _unroll(loop.header, walks)
-    return bool(gathering)
+    remove_dead_operations(function, layout := lay_out(function))
+    return layout
 
 
 def _can_unroll(loop: Loop) -> bool:

@@ -27,8 +27,6 @@ _MOST_UNROLLED, _MOST_UNROLLED_IN_ALL = 1_000, 5_000  # Vector operations.
 
 def loop_over_waves(function: Function, segments: list[Segment], count: int, parts: int) -> None:
     """There are `count` waves, and a value of one takes `parts` registers."""
-    if not segments:
-        return
     for segment in segments:
         if segment.target:
             segment.blocks.append(_join(segment.blocks, segment.target))

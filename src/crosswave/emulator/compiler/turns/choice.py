@@ -1,0 +1,31 @@
+"""Decides whether a kernel's waves take turns in loops, or each run in a call of their own."""
+
+from crosswave.emulator.compiler.analysis.order import Layout, lay_out
+from crosswave.emulator.compiler.lower.calls import GRID_BARRIER
+from crosswave.emulator.compiler.request import Request
+from crosswave.emulator.compiler.scalar import Function
+from crosswave.emulator.compiler.turns.loops import loop_over_waves
+from crosswave.emulator.compiler.turns.segments import find_segments
+
+# A wave that may pause, or that calls, needs a stack of its own. A tile's memory is managed within
+# one basic block, which a barrier would split.
+_OBSTACLES = ("pause", "call", "product")
+_LONGEST_LIGHT_KERNEL = 150
+_ROWS_AT_ONCE = 8  # As in runtime/block.cpp.
+
+
+def take_turns_if_faster(kernel: Function, layout: Layout, width: int, request: Request) -> Layout:
+    """Gives the layout that the kernel then has."""
+    threads, ops = request.block.threads, [op for block in layout.order for op in block.ops]
+    if threads <= width or threads % width:
+        return layout
+    if any(op.opcode in _OBSTACLES or op.name == GRID_BARRIER for op in ops):
+        return layout
+    if not any(op.opcode == "barrier" for op in ops):
+        # Then it saves only a call, and costs a frame for each wave.
+        is_light = len(ops) <= _LONGEST_LIGHT_KERNEL and not kernel.frame_bytes
+        if not is_light or threads > _ROWS_AT_ONCE * request.block.x:
+            return layout
+    if segments := find_segments(kernel, layout):
+        loop_over_waves(kernel, segments, threads // width, max(width // request.isa.lanes, 1))
+    return lay_out(kernel)
