@@ -14,7 +14,7 @@
 namespace crosswave {
 namespace {
 
-constexpr uint64_t kLongestRunOfBlocks = 256;
+constexpr uint64_t kLongestRunOfBlocks = 2048;
 // In a wave that still gets somewhere, a lane leaves the loop at least every few turns.
 constexpr uint64_t kTurnsBeforeIdle = 256;
 constexpr uint64_t kPausesBeforeNextBlock = 16;
