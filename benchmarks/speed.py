@@ -57,7 +57,8 @@ def draw(times: Times, gpus: Sequence[str], title: str, path: Path) -> None:
         names = [*times, "geometric mean"]
         axes.plot([*speeds, mean_speed(times, who, "PoCL")], names, marker, label=label, alpha=0.8)
     axes.axvline(1, color="black", linewidth=1)
-    axes.set_xticks([1, 2, 5, 10, 20, 50], ["1", "2", "5", "10", "20", "50"])
+    ticks = [1, 2, 5, 10, 20, 50, 100, 200]
+    axes.set_xticks(ticks, map(str, ticks))
     axes.invert_yaxis()
     axes.grid(alpha=0.3)
     figure.legend(loc="outside lower center", ncols=3, frameon=False)

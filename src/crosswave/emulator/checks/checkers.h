@@ -51,20 +51,23 @@ void open(Buffer& buffer);
 void begin_block(BlockState& block);
 void check_read(const Access& access);
 void check_write(const Access& access);
-// These do all the checkers' work for the lanes that none of them could object to, and give the
-// others. The first is for a site that has rows, the second for lanes that reach a word each.
-template <bool kWrites>
-Lanes pass_plain_rows(WaveState& wave, const Site& site, View& view, Lanes lanes,
-                      const int64_t* addresses, size_t base);
-template <bool kWrites>
-Lanes pass_plain_words(WaveState& wave, const Site& site, View& view, Lanes lanes,
-                       const int64_t* addresses, size_t base);
 void signal(WaveState& wave, const Site& site);
 void settle_doubts(WaveState& wave);
 void fence(WaveState& wave, const Site& site);
 void end_barrier(BlockState& block);
 void arrive_at_grid_barrier(BlockState& block);
 }  // namespace races
+
+namespace bulk {
+// Each gives the lanes that are left. The first is for a site that has rows, the second for lanes
+// that reach a word each.
+template <bool kWrites>
+Lanes pass_rows(WaveState& wave, const Site& site, View& view, Lanes lanes,
+                const int64_t* addresses, size_t base);
+template <bool kWrites>
+Lanes pass_words(WaveState& wave, const Site& site, View& view, Lanes lanes,
+                 const int64_t* addresses, size_t base);
+}  // namespace bulk
 
 namespace convergence {
 void begin_block(BlockState& block);

@@ -84,7 +84,7 @@ template <bool kWrites>
   if (runs * kShortestFastRun > std::popcount(running) && site.bytes == kWord && !garbage) {
     View& view = *block.latest_view[site.index];
     if (is_plain(block, site, view)) {
-      running = races::pass_plain_words<kWrites>(wave, site, view, running, addresses, base);
+      running = bulk::pass_words<kWrites>(wave, site, view, running, addresses, base);
       follows &= running >> 1;
       repeats &= running >> 1;
     }
@@ -123,7 +123,7 @@ template <bool kWrites>
     const BlockState& block = *wave.block;
     if (View& view = *block.latest_view[site.index]; is_plain(block, site, view)) {
       const size_t base = site.has(Site::kShared) ? size_t(block.shared_base) : 0;
-      running = races::pass_plain_rows<kWrites>(wave, site, view, running, addresses, base);
+      running = bulk::pass_rows<kWrites>(wave, site, view, running, addresses, base);
     }
   }
   return running ? observe_runs<kWrites>(context, site, running, addresses, garbage) : 0;

@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 from crosswave.emulator.compiler.analysis.shapes import VARYING
 from crosswave.emulator.compiler.emit.addresses import host_pointer
 from crosswave.emulator.compiler.emit.consecutive import may_be_consecutive, try_consecutive
-from crosswave.emulator.compiler.emit.patterned import Pattern, or_safe
+from crosswave.emulator.compiler.emit.patterned import Pattern
+from crosswave.emulator.compiler.emit.patterned_loads import load, or_safe
+from crosswave.emulator.compiler.emit.patterned_stores import stays_writable, store, stream, streams
 from crosswave.emulator.compiler.emit.rows import access_rows, distance_of, split_rows
 from crosswave.emulator.compiler.emit.scattered import load_scattered, store_scattered
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
@@ -120,24 +123,24 @@ def _access_lanes(w: Wave, group: list[Op]) -> Parts:
         return try_consecutive(w, group[0], scattered)
     if not (pattern := _pattern(w, group)):
         return scattered()
-    condition = w.both(w.guards.get(root, ""), pattern.stays_writable())
+    condition = w.both(w.guards.get(root, ""), stays_writable(pattern))
     type_ = w.part_type(pattern.type)
     masked = not pattern.ignores_mask and pattern.can_mask
     if not pattern.ignores_mask and not masked:
         condition = w.both(condition, w.every(w.mask))
 
     def patterned() -> Parts:
-        move = pattern.load if pattern.is_load else pattern.store
+        move = partial(load if pattern.is_load else store, pattern)
         if masked and pattern.is_slow_masked:
             return w.either(w.every(w.mask), lambda: move(False), lambda: move(True), type_)
         return move(masked)
 
     def maybe_streamed() -> Parts:
-        if not (streams := pattern.streams()):
+        if not (may_stream := streams(pattern)):
             return patterned()
         if masked:
-            streams = w.both(streams, w.every(w.mask))
-        return w.either(streams, pattern.stream, patterned)
+            may_stream = w.both(may_stream, w.every(w.mask))
+        return w.either(may_stream, partial(stream, pattern), patterned)
 
     if not condition:
         return maybe_streamed()
