@@ -4,6 +4,7 @@ import struct
 from collections.abc import Iterable
 from functools import cache
 
+from crosswave.emulator.compiler.abi import Context
 from crosswave.emulator.compiler.fold import can_fold, fold, operation
 from crosswave.emulator.compiler.scalar import FLOATS, NO_FLAGS, Block, Op, bits_of, split_offset
 
@@ -54,6 +55,9 @@ class Builder:
         if key not in self._seen:
             self._seen[key] = self.append(op)
         return self._seen[key]
+
+    def context(self, field: Context) -> Op:
+        return self.pure(Op("context", field.type, number=field))
 
     def binary(
         self, opcode: str, left: Value, right: Value, flags: frozenset[str] = NO_FLAGS

@@ -34,6 +34,8 @@ LLVM's arithmetic, comparisons, casts, `select` and `phi`, these opcodes occur:
 Where one call runs all waves of a block, thread and frame have the wave's index as args[0].
 """
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -90,6 +92,11 @@ class Op:
     def accessed_type(self) -> str:
         """What a load, store or atomic moves."""
         return self.args[1].type if self.opcode == "store" else self.type
+
+    @property
+    def signals(self) -> bool:
+        """Whether it is an access by which threads may tell each other something."""
+        return self.opcode == "atomic" or "volatile" in self.flags
 
     @property
     def is_block_local(self) -> bool:
@@ -150,6 +157,15 @@ class Program:
 def is_elementwise(op: Op) -> bool:
     """Whether equal operands give an equal result, in any thread of the block and at any time."""
     return op.opcode not in _NOT_ELEMENTWISE
+
+
+def users_of(ops: Iterable[Op]) -> defaultdict[Op, list[Op]]:
+    """For each value, those of the operations that take it."""
+    users = defaultdict[Op, list[Op]](list)
+    for op in ops:
+        for arg in op.args:
+            users[arg].append(op)
+    return users
 
 
 def split_offset(address: Op) -> tuple[Op, int]:

@@ -7,7 +7,7 @@ dominates. Skipping a block then skips all that use its values, so SSA form surv
 from dataclasses import dataclass
 
 from crosswave.emulator.compiler.graph import closure, reverse_postorder
-from crosswave.emulator.compiler.scalar import Block, Function
+from crosswave.emulator.compiler.scalar import Block, Function, Op
 
 
 @dataclass(eq=False)
@@ -16,6 +16,9 @@ class Loop:
     latch: Block
     blocks: set[Block]
     parent: "Loop | None"
+
+    def operations(self) -> set[Op]:
+        return {op for block in self.blocks for op in (*block.phis, *block.ops)}
 
 
 @dataclass

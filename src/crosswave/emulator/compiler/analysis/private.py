@@ -5,13 +5,11 @@ every lane lies side by side, and one vector access serves them all. Any other h
 in one piece, so that an ordinary pointer can walk through it.
 """
 
-from collections import defaultdict
-
 from crosswave.emulator.compiler.analysis.order import Layout
 from crosswave.emulator.compiler.builder import Builder
 from crosswave.emulator.compiler.graph import closure
 from crosswave.emulator.compiler.llvm.types import PRIVATE, align_up
-from crosswave.emulator.compiler.scalar import Function, Op, bits_of, split_offset
+from crosswave.emulator.compiler.scalar import Function, Op, bits_of, split_offset, users_of
 
 FRAME_ALIGNMENT = 256
 
@@ -24,10 +22,7 @@ def place_private_variables(function: Function, layout: Layout, width: int) -> N
     variables = [op for op in ops if op.opcode == "private"]
     if not variables:
         return
-    users: defaultdict[Op, list[Op]] = defaultdict(list)
-    for op in ops:
-        for arg in op.args:
-            users[arg].append(op)
+    users = users_of(ops)
 
     interleaved: dict[Op, tuple[int, int]] = {}  # For each access: the start and the grain.
     whole: dict[Op, tuple[int, int]] = {}  # For each variable: the start and the stride.

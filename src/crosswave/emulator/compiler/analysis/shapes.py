@@ -44,6 +44,11 @@ class Shape:
         return self.flat_chunk == len(self.offsets) and not self.guarded
 
     @property
+    def is_chunked(self) -> bool:
+        """Whether one value for each chunk of lanes tells them all."""
+        return self is not VARYING and not self.guarded
+
+    @property
     def number(self) -> int | None:
         """The value, if it is one constant for all lanes."""
         return self.offsets[0] if self.is_constant and self.is_uniform else None

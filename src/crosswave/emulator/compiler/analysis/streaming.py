@@ -39,10 +39,7 @@ def mark_streaming_stores(kernel: Layout) -> None:
 
     b, starts = Builder(entry), {}
     for base in written:
-        cache, threads = (
-            b.pure(Op("context", field.type, number=field))
-            for field in (Context.CACHE_BYTES, Context.GRID_THREADS)
-        )
+        cache, threads = b.context(Context.CACHE_BYTES), b.context(Context.GRID_THREADS)
         # A loop may write any amount. Then only what lies beyond the cache's size is sure to.
         overflows = b.compare("uge", b.binary("mul", threads, written.total()), cache)
         starts[base] = b.add(base, b.select(overflows, 0, cache))
@@ -54,8 +51,7 @@ def mark_streaming_stores(kernel: Layout) -> None:
 
 def _may_signal(op: Op) -> bool:
     """Bypassing stores reach other cores in no order, until the runtime's fence at the end."""
-    signals = op.opcode == "atomic" or "volatile" in op.flags
-    return op.opcode == "call" or (signals and not op.is_block_local)
+    return op.opcode == "call" or (op.signals and not op.is_block_local)
 
 
 def _terms(address: Op) -> set[Op]:

@@ -39,7 +39,7 @@ def insert_pauses(layout: Layout, calls_may_poll: bool, name_place: Callable[[st
 
 def _decisive_values(loop: Loop) -> set[Op]:
     """The loop's own operations on which its branches depend."""
-    inside = {op for block in loop.blocks for op in (*block.phis, *block.ops)}
+    inside = loop.operations()
     conditions = [block.condition for block in loop.blocks if block.condition in inside]
     return closure(filter(None, conditions), lambda op: filter(inside.__contains__, op.args))
 

@@ -19,11 +19,7 @@ _LONGEST_BODY, _MOST_LOOPS = 40, 8
 _PREFETCHED = (1024, 1088)  # Bytes ahead.
 
 
-def body_of(loop: Loop) -> set[Op]:
-    return {op for block in loop.blocks for op in (*block.phis, *block.ops)}
-
-
-def step_of(value: Op, loop: Loop, body: set[Op], flag: str = "", depth: int = 8) -> int | None:
+def _step(value: Op, loop: Loop, body: set[Op], flag: str = "", depth: int = 8) -> int | None:
     """How much the value grows in each turn, if that is a constant. Each step must have `flag`."""
     if value in loop.header.phis:
         following = value.args[loop.header.predecessors.index(loop.latch)]
@@ -37,7 +33,7 @@ def step_of(value: Op, loop: Loop, body: set[Op], flag: str = "", depth: int = 8
     if value.opcode not in _NO_WRAP and flag not in {"", *value.flags}:
         return None
     flag = _NO_WRAP.get(value.opcode, flag)
-    first, *others = (step_of(arg, loop, body, flag, depth - 1) for arg in value.args)
+    first, *others = (_step(arg, loop, body, flag, depth - 1) for arg in value.args)
     if first is None or not others:
         return first
     if value.opcode == "add" or first == others[0] == 0:
@@ -49,16 +45,16 @@ def step_of(value: Op, loop: Loop, body: set[Op], flag: str = "", depth: int = 8
 
 def walks_of(loop: Loop, layout: Layout) -> dict[Op, int]:
     """The accesses that move on by one element in each turn, with their steps in bytes."""
-    body = body_of(loop)
+    body = loop.operations()
     ops = (op for block in layout.order if block in loop.blocks for op in block.ops)
-    steps = {op: step_of(op.args[0], loop, body) for op in ops if op.opcode in ("load", "store")}
+    steps = {op: _step(op.args[0], loop, body) for op in ops if op.opcode in ("load", "store")}
     return {op: n for op, n in steps.items() if n and abs(n) == bits_of(op.accessed_type) // 8}
 
 
 def prefetch_walks(layout: Layout) -> None:
     for loop in layout.loops.values():
         entering = 1 - loop.header.predecessors.index(loop.latch)
-        b, body = Builder(loop.header.predecessors[entering]), body_of(loop)
+        b, body = Builder(loop.header.predecessors[entering]), loop.operations()
         first = {phi: phi.args[entering] for phi in loop.header.phis}
         for access, step in walks_of(loop, layout).items():
             if step > 0 and not access.is_block_local:
@@ -84,6 +80,8 @@ def unroll_walks(function: Function, layout: Layout, width: int, block_threads: 
         for loop, walks in loops.items()
         if any(shapes[op] is VARYING and abs(step) <= 4 for op, step in walks.items())
     ]
+    if not gathering:
+        return layout
     for loop, walks in gathering[:_MOST_LOOPS]:
         _unroll(loop.header, walks)
     remove_dead_operations(function, layout := lay_out(function))
@@ -103,7 +101,7 @@ def _can_unroll(loop: Loop) -> bool:
     stays = block.condition.name in (
         ("ne", "slt", "ult") if block.successors[0] is block else ("eq",)
     )
-    if not stays or count.opcode != "add" or bound in body_of(loop):
+    if not stays or count.opcode != "add" or bound in loop.operations():
         return False
     counter, turn = count.args[0], block.predecessors.index(block)
     is_counter = counter in block.phis and counter.args[turn] is count

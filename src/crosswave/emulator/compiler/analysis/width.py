@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from crosswave.emulator.compiler.analysis.flow import Flow
 from crosswave.emulator.compiler.analysis.order import Layout
 from crosswave.emulator.compiler.analysis.shapes import VARYING
-from crosswave.emulator.compiler.analysis.walks import body_of, walks_of
+from crosswave.emulator.compiler.analysis.walks import walks_of
 from crosswave.emulator.compiler.graph import closure
 from crosswave.emulator.compiler.llvm.types import SHARED
 from crosswave.emulator.compiler.request import Request
@@ -74,7 +74,7 @@ def _is_faster_as_scalars(kernel: Layout, ops: list[Op], request: Request) -> bo
     shapes = Flow(kernel, request.wave_size, request.block.threads).shapes
     for loop in kernel.loops.values():
         gathers = sum(shapes[op.args[0]] is VARYING for op in walks_of(loop, kernel))
-        if gathers * _OPERATIONS_A_GATHER < len(body_of(loop)):
+        if gathers * _OPERATIONS_A_GATHER < len(loop.operations()):
             return False
     return True
 

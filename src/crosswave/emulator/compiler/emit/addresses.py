@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from crosswave.emulator.compiler.analysis.shapes import VARYING
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
 from crosswave.emulator.compiler.emit.writer import Writer, vector_literal
 from crosswave.emulator.compiler.lower.memory import BASES
@@ -31,7 +30,7 @@ def pointer_parts(w: Wave, space: int, root: Op, distance: int) -> Parts:
         base = advance(w, w.context(BASES[space], "ptr"), distance)
         return [w.pure(f"getelementptr i8, ptr {base}, {indices} {p}") for p in w.parts(root)]
     shape = w.shapes[root]
-    if shape is not VARYING and not shape.guarded and shape.chunk >= w.lanes:
+    if shape.is_chunked and shape.chunk >= w.lanes:
         bases = [host_pointer(w, space, w.first_of_chunk(root, n), distance) for n in w.starts]
         steps = [vector_literal("i64", shape.steps[n : n + w.lanes]) for n in w.starts]
         pairs = zip(bases, steps, strict=True)

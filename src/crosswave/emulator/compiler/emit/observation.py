@@ -3,7 +3,7 @@
 from crosswave.emulator.compiler.emit.calls import CONTEXT, Symbols
 from crosswave.emulator.compiler.emit.serial import LaneArray
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
-from crosswave.emulator.compiler.observe.sites import FALSE, TRUE, is_chunked, site_constant
+from crosswave.emulator.compiler.observe.sites import FALSE, TRUE, site_constant
 from crosswave.emulator.compiler.scalar import Op
 
 
@@ -36,7 +36,7 @@ def _values(w: Wave, value: Op) -> str:
     def wide(number: str, type_: str, wide_type: str) -> str:
         return number if type_ == wide_type else w.pure(f"sext {type_} {number} to {wide_type}")
 
-    if is_chunked(shape):
+    if shape.is_chunked:
         for index, lane in enumerate(range(0, w.width, shape.chunk)):
             array.set(str(index), wide(w.first_of_chunk(value, lane), value.type, "i64"))
     else:

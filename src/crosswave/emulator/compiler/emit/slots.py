@@ -1,6 +1,5 @@
 """Writes and reads the values that a wave keeps from one of its turns to another."""
 
-from crosswave.emulator.compiler.analysis.shapes import VARYING
 from crosswave.emulator.compiler.emit.addresses import advance
 from crosswave.emulator.compiler.emit.wave import Wave
 from crosswave.emulator.compiler.scalar import Function, Op
@@ -12,7 +11,7 @@ def access_slot(w: Wave, op: Op, function: Function) -> list[str]:
     shape, own = w.shapes[value], f"[{function.slot_bytes} x i8]"
     if shape.is_constant:
         return []
-    is_whole = shape is VARYING or shape.guarded
+    is_whole = not shape.is_chunked
     lanes = w.starts if is_whole else range(0, w.width, shape.chunk)
     type_ = w.part_type(value.type) if is_whole else value.type
     size = element_bytes(value.type) * (w.lanes if is_whole else 1)

@@ -52,9 +52,6 @@ class Scope(Builder):
             place=self.module.place(self.location),
         )
 
-    def context(self, field: Context) -> Op:
-        return self.pure(Op("context", field.type, number=field))
-
     def thread(self) -> Op:
         return self.pure(Op("thread", "i32"))
 

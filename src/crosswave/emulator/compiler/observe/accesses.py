@@ -58,10 +58,6 @@ def find_accesses(ops: list[Op]) -> list[Access]:
     return found
 
 
-def signals(op: Op) -> bool:
-    return op.opcode == "atomic" or "volatile" in op.flags
-
-
 class AccessSites:
     """Describes the accesses of one function."""
 
@@ -100,8 +96,8 @@ class AccessSites:
         facts = {
             Flag.WRITES: first.opcode != "load",
             Flag.SHARED: first.space == SHARED,
-            Flag.SIGNALS: signals(first) or first in self._guesses,
-            Flag.ACQUIRES: signals(first) and not self._used.isdisjoint(access.pieces),
+            Flag.SIGNALS: first.signals or first in self._guesses,
+            Flag.ACQUIRES: first.signals and not self._used.isdisjoint(access.pieces),
             # An atomic load may poll a word that is yet to be written.
             Flag.NEEDS_VALUE: reads and not (first.opcode == "load" and "atomic" in first.flags),
             Flag.COPIES: copies,

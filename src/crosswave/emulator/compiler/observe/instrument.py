@@ -11,7 +11,7 @@ from crosswave.emulator.compiler.llvm.model import Module
 from crosswave.emulator.compiler.llvm.types import PRIVATE
 from crosswave.emulator.compiler.lower.calls import GRID_BARRIER, WARP_MASK
 from crosswave.emulator.compiler.lower.scope import WITH_CONTEXT
-from crosswave.emulator.compiler.observe.accesses import Access, AccessSites, find_accesses, signals
+from crosswave.emulator.compiler.observe.accesses import Access, AccessSites, find_accesses
 from crosswave.emulator.compiler.observe.local_bounds import check_local_access
 from crosswave.emulator.compiler.observe.rejoining import first_effect, rejoining_blocks
 from crosswave.emulator.compiler.observe.sites import (
@@ -38,7 +38,7 @@ def instrument(
     sites = Sites(module)
     ops = [op for layout in layouts.values() for block in layout.order for op in block.ops]
     # A fence orders nothing between threads unless something signals.
-    fences_matter = any(op.opcode != "load" and signals(op) for op in ops)
+    fences_matter = any(op.opcode != "load" and op.signals for op in ops)
     for name, function in program.functions.items():
         _Function(sites, layouts[name], wave_size, fences_matter).rewrite()
         remove_dead_operations(function, layouts[name])

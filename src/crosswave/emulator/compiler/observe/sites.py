@@ -8,7 +8,7 @@ from enum import IntFlag
 
 from crosswave.binary.library_files import is_library_file
 from crosswave.diagnostics import Place
-from crosswave.emulator.compiler.analysis.shapes import SHORTEST_CHUNK, VARYING, Shape
+from crosswave.emulator.compiler.analysis.shapes import SHORTEST_CHUNK, Shape
 from crosswave.emulator.compiler.builder import Builder, const
 from crosswave.emulator.compiler.llvm.model import Module
 from crosswave.emulator.compiler.scalar import Op, Program
@@ -50,7 +50,7 @@ class Site:
 
     def packed(self, shape: Shape) -> bytes:
         """`shape` is that of the values which a wave passes."""
-        steps = shape.steps if is_chunked(shape) else ()
+        steps = shape.steps if shape.is_chunked else ()
         gaps = {n: steps[n] - steps[n - 1] for n in range(len(steps)) if n % shape.chunk}
         follows, repeats = (sum((g == gap) << n for n, g in gaps.items()) for gap in (self.size, 0))
         shift = shape.chunk.bit_length() - 1 if steps else 0
@@ -72,11 +72,6 @@ class Site:
 
 def site_constant(index: int) -> str:
     return f"site {index}"
-
-
-def is_chunked(shape: Shape) -> bool:
-    """Whether one value for each chunk of lanes tells them all."""
-    return shape is not VARYING and not shape.guarded
 
 
 @dataclass

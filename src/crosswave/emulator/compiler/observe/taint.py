@@ -4,14 +4,13 @@ Beside each such value goes a flag for every lane. Where it cannot be sure that 
 the garbage, the flag is dropped: in masks, calls, votes and local arrays.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from crosswave.emulator.compiler.builder import Builder
 from crosswave.emulator.compiler.graph import closure
 from crosswave.emulator.compiler.observe.sites import FALSE
-from crosswave.emulator.compiler.scalar import EFFECTS, Block, Op
+from crosswave.emulator.compiler.scalar import EFFECTS, Block, Op, users_of
 
 _DROPS = EFFECTS | {"load", "result", "ballot", "first_lane", "tile", "product", "element", "and"}
 _MOST_FLAGS = 4
@@ -25,10 +24,8 @@ class Taint:
     """`sources` are the operations that may bring garbage in. Blocks must come in layout order."""
 
     def __init__(self, blocks: Sequence[Block], sources: Iterable[Op]) -> None:
-        users = defaultdict[Op, list[Op]](list)
-        for op in (op for block in blocks for op in (*block.phis, *block.ops) if _carries(op)):
-            for arg in op.args:
-                users[arg].append(op)
+        ops = (op for block in blocks for op in (*block.phis, *block.ops))
+        users = users_of(filter(_carries, ops))
         reached = closure(sources, users.__getitem__)
         # A value is garbage if any of its flags is set. They are joined only when that is needed.
         self._flags: dict[Op, tuple[Op, ...]] = {}

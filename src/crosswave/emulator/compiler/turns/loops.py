@@ -11,7 +11,7 @@ from dataclasses import replace
 from crosswave.emulator.compiler.builder import Builder, const
 from crosswave.emulator.compiler.graph import closure
 from crosswave.emulator.compiler.lower.memory import is_launch_field
-from crosswave.emulator.compiler.scalar import Block, Function, Op, is_elementwise
+from crosswave.emulator.compiler.scalar import Block, Function, Op, is_elementwise, users_of
 from crosswave.emulator.compiler.turns.segments import Segment
 
 KEPT = "kept"
@@ -87,10 +87,7 @@ class _Crossings:
             for op in (*block.phis, *block.ops)
             if op not in between
         }
-        users = defaultdict[Op, list[Op]](list)
-        for op in (*self.segment_of, *between):
-            for arg in op.args:
-                users[arg].append(op)
+        users = users_of((*self.segment_of, *between))
         self.own = closure(filter(_is_the_waves_own, self.segment_of), users.__getitem__)
         for phi in between & self.own:
             phi.name = KEPT

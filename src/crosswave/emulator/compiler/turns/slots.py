@@ -39,8 +39,8 @@ def element_bytes(type_: str) -> int:
 
 
 def _slot_bytes(value: Op, shape: Shape, width: int) -> int:
-    is_whole = shape is VARYING or shape.guarded
-    return element_bytes(value.type) * (width if is_whole else len(shape.offsets) // shape.chunk)
+    count = len(shape.offsets) // shape.chunk if shape.is_chunked else width
+    return element_bytes(value.type) * count
 
 
 def _copied(op: Op) -> Op | None:
