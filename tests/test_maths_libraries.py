@@ -29,6 +29,7 @@ target_link_libraries(host CUDA::cudart CUDA::cublas CUDA::cufft CUDA::curand CU
 MISUSES = """\
 #include <cublas_v2.h>
 #include <cuda_runtime.h>
+extern "C" int hipblasSaxpyBatched(...);
 int main(int, char** words) {
   float on_host[4] = {}, *x, one = 1;
   cublasHandle_t blas;
@@ -36,7 +37,8 @@ int main(int, char** words) {
   cudaMalloc(&x, sizeof on_host);
   if (*words[1] == 'h') cublasSscal(blas, 4, &one, on_host, 1);
   if (*words[1] == 'l') cublasSscal(blas, 3, &one, x, 2);
-  if (*words[1] == 'm') cublasCsymv(blas, CUBLAS_FILL_MODE_UPPER, 0, 0, 0, 1, 0, 1, 0, 0, 1);
+  if (*words[1] == 'm') hipblasSaxpyBatched(blas, 0, 0, 0, 1, 0, 1, 0);
+  if (*words[1] == 'w') cublasSscal_64(blas, 1L << 32, &one, x, 1);
   if (*words[1] == 'p') cudaSetDevice(1), cublasCreate(&blas), cublasSscal(blas, 4, &one, x, 1);
   cublasSetPointerMode(blas, CUBLAS_POINTER_MODE_DEVICE);
   cublasSscal(blas, 4, &one, x, 1);
@@ -54,9 +56,10 @@ def dynamic_section(path):
 def test_the_adapters_agree_with_numpy_and_scipy(crosswave):
     files = sorted(CHECKS.glob("hip*.py"))
     pytest_there = sys.executable, "-m", "pytest", "-q", "--tb=short", "--noconftest", *files
+    pytest_there += tuple(CHECKS.glob("cublas*.py"))
     lean = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}
 
-    crosswave("exec", "--gpu", "mi210", "--count", "2", *pytest_there, cwd=CHECKS, env=lean)
+    crosswave("exec", "--gpu", "rx9070xt", "--count", "2", *pytest_there, cwd=CHECKS, env=lean)
 
     for file in files:
         folder = Path(adapter_prefix(ready_toolchain(Reporter())) + file.stem)
@@ -73,7 +76,7 @@ def test_cudas_forms_run_and_need_only_the_libraries_that_they_call(crosswave, t
     checked = crosswave("run", "--check", "--ignore", "leak", "--gpu", "mi50", tmp_path / "calls")
     assert checked.stdout == "PASS\n"
     needed = {name for name in dynamic_section(tmp_path / "calls")[0] if name.startswith("libhip")}
-    assert needed == {"libhipblas.so.2", "libhipfft.so.0", "libhipsolver.so.0"}
+    assert needed == {"libhipblas.so.2", "libhipblaslt.so.0", "libhipfft.so.0", "libhipsolver.so.0"}
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "g++"])
@@ -92,7 +95,8 @@ def test_the_machines_compiler_takes_the_headers_and_libraries(crosswave, tmp_pa
     [
         ("host", "which is not memory that the device can reach"),
         ("long", "hipblasSscal: x takes 20 bytes, and its allocation ends after 16"),
-        ("missing", "the emulator does not support hipblasCsymv\n"),
+        ("missing", "the emulator does not support hipblasSaxpyBatched\n"),
+        ("wide", "hipblasSscal: the emulator does not support a size, a step or a leading"),
         ("peer", "which is memory of device 0 that device 1 may not reach"),
         ("scalar", "hipblasSscal: alpha is at"),
     ],

@@ -18,6 +18,8 @@ TYPE_CODES = {
     np.complex128: 5,
     np.int32: 10,
     ml_dtypes.bfloat16: 14,
+    ml_dtypes.float8_e4m3fn: 28,
+    ml_dtypes.float8_e5m2: 29,
 }
 N, T, H = 111, 112, 113
 UPPER, LOWER, NON_UNIT, UNIT, LEFT, RIGHT = 121, 122, 131, 132, 141, 142

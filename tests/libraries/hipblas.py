@@ -36,7 +36,8 @@ library = Library("hipblas.so.2", "hipblas")
 class Blas:
     """The routines for one type, with a handle and two scalars."""
 
-    def __init__(self, letter):
+    def __init__(self, letter, end=""):
+        self.end = end
         self.letter, self.dtype = letter, LETTERS[letter]
         self.real, self.is_complex = np.finfo(self.dtype).dtype.type, letter in "CZ"
         self.handle = library.make("Create")
@@ -45,7 +46,8 @@ class Blas:
     def __call__(self, names, *arguments, **options):
         """`names` may be that for real numbers, a slash, and that for complex ones."""
         name = names.split("/")[-self.is_complex]
-        library(self.letter + name, self.handle, *arguments, **options)
+        has_wide_form = not name.startswith(("get", "geqrf", "gels"))
+        library(self.letter + name + self.end * has_wide_form, self.handle, *arguments, **options)
 
     def noise(self, *shape):
         return noise(self.dtype, *shape)
@@ -55,9 +57,9 @@ class Blas:
         return half + half.conj().T
 
 
-@pytest.fixture(params=LETTERS)
+@pytest.fixture(params=[*LETTERS, "D_64", "C_64"])
 def blas(request):
-    return Blas(request.param)
+    return Blas(request.param[0], request.param[1:])
 
 
 def triangle(matrix, fill):
@@ -111,6 +113,13 @@ def test_vector_updates(blas):
     assert_close([x, y], [v := sine * blas.beta * v, u])
     blas(f"rot/{mixed}rot", 9, *first, *second, cosine, sine)
     assert_close([x, y], [0.6 * v + 0.8 * u, 0.6 * u - 0.8 * v])
+    u, v, turn = x.copy(), y.copy(), blas.alpha
+    blas("rot", 9, *first, *second, cosine, turn)
+    assert_close([x, y], [0.6 * u + turn * v, 0.6 * v - turn.conj() * u])
+    code = TYPE_CODES[blas.dtype]
+    u, v, vectors = x.copy(), y.copy(), (first[0], code, 2, second[0], code, -3)
+    library("RotEx_v2" + blas.end, blas.handle, 9, *vectors, cosine, turn, code, code)
+    assert_close([x, y], [0.6 * u + turn * v, 0.6 * v - turn.conj() * u])
     blas("copy", 9, *first, *second)
     assert (y == x).all()
 
@@ -178,6 +187,21 @@ def test_updates_of_low_rank(blas, fill):
         assert_close(flat, packed(start + change, fill))
 
 
+@pytest.mark.parametrize("fill", [UPPER, LOWER])
+def test_symmetric_matrices_and_vectors(blas, fill):
+    (x, first), (y, second) = strided(blas.noise(6), 2), strided(blas.noise(6), -1)
+    start = (half := blas.noise(6, 6)) + half.T
+    a, lda = padded(triangle(start, fill))
+
+    expected = blas.alpha * start @ x + blas.beta * y
+    blas("symv", fill, 6, blas.alpha, a, lda, *first, blas.beta, *second)
+    assert_close(y, expected)
+    blas("syr", fill, 6, blas.alpha, *first, a, lda)
+    blas("syr2", fill, 6, blas.beta, *first, *second, a, lda)
+    change = blas.alpha * np.outer(x, x) + blas.beta * (np.outer(x, y) + np.outer(y, x))
+    assert_close(a, triangle(start + change, fill))
+
+
 def triangles(blas):
     """A banded triangular matrix as it is stored, the flags for it, and what they make of it."""
     for fill, op, diagonal in itertools.product([UPPER, LOWER], [N, T, H], [NON_UNIT, UNIT]):
@@ -229,6 +253,7 @@ def test_symmetric_products(blas, fill, hermitian):
     for name, operands, change in [
         ("rk", (p, a, lda), p * applied(flip, a) @ a),
         ("r2k", (blas.alpha, a, lda, b, ldb), one + other),
+        ("rkx", (scalar(blas.dtype, 2), a, lda, *padded(3 * a)), 6 * applied(flip, a) @ a),
     ]:
         y, ldy = padded(start)
         blas(kind + name, fill, flip, 5, 3, *operands, q, y, ldy)
@@ -275,11 +300,12 @@ def test_batches_of_products(blas):
     expected = blas.alpha * np.einsum("kib,kj->ijb", a.conj(), b) + blas.beta * start
     x, y, u, v = (on_device(start) for _ in range(4))
     lists = addresses(a.T), 4, addresses([b] * 3)
+    backwards = addresses(a.T), 4, addresses([on_device(b[::-1])] * 3), -1
 
     blas("gemmStridedBatched", H, N, 5, 2, 4, blas.alpha, a, 4, 20, b, 4, 0, blas.beta, x, 5, 10, 3)
     blas("gemmBatched", H, N, 5, 2, 4, blas.alpha, *lists, 4, blas.beta, addresses(y.T), 5, 3)
     blas("gemvStridedBatched", H, 4, 5, blas.alpha, a, 4, 20, b, 1, 0, blas.beta, u, 1, 10, 3)
-    blas("gemvBatched", H, 4, 5, blas.alpha, *lists, 1, blas.beta, addresses(v.T), 1, 3)
+    blas("gemvBatched", H, 4, 5, blas.alpha, *backwards, blas.beta, addresses(v.T), 1, 3)
 
     assert_close([x, y], [expected] * 2)
     assert_close([u[:, 0], v[:, 0]], [expected[:, 0]] * 2)

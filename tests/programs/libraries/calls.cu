@@ -72,6 +72,18 @@ void descriptors() {
   CHECK(!cublasLtMatmulDescDestroy(matmul));
 }
 
+// This GPU has no such numbers.
+void products_of_8_bit_floats(cublasHandle_t blas) {
+  cublasLtMatmulDescOpaque_t how;
+  cublasLtMatrixLayoutOpaque_t small, wide;
+  float *x = managed<float>(256), one = 1;
+  CHECK(!cublasLtMatmulDescInit(&how, CUBLAS_COMPUTE_32F, CUDA_R_32F));
+  CHECK(!cublasLtMatrixLayoutInit(&small, CUDA_R_8F_E4M3, 16, 16, 16));
+  CHECK(!cublasLtMatrixLayoutInit(&wide, CUDA_R_32F, 16, 16, 16));
+  CHECK(cublasLtMatmul((cublasLtHandle_t)blas, &how, &one, x, &small, x, &small, &one, x, &wide, x,
+                       &wide, nullptr, nullptr, 0, nullptr) == CUBLAS_STATUS_NOT_SUPPORTED);
+}
+
 void settings() {
   cublasHandle_t blas;
   cublasMath_t mode;
@@ -157,6 +169,7 @@ int main() {
   product_in_the_hosts_memory();
   calls_without_a_handle();
   descriptors();
+  products_of_8_bit_floats(blas);
   settings();
   too_few_sweeps();
   complex_numbers(blas);

@@ -17,7 +17,7 @@ std::string about_routine(const char* pattern, va_list arguments) {
   char text[512];
   std::vsnprintf(text, sizeof text, pattern, arguments);
   const std::string name = current_routine;
-  return name.substr(0, name.rfind("_v2")) + ": " + text;
+  return name.substr(0, std::min(name.rfind("_v2"), name.rfind("_64"))) + ": " + text;
 }
 
 [[noreturn, gnu::format(printf, 2, 3)]] void stop(const char* hint, const char* reason, ...) {

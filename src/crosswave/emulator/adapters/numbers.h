@@ -35,6 +35,10 @@ constexpr auto pick(auto s, auto d, auto c, auto z) {
 template <class T>
 constexpr hipDataType kTypeOf = pick<T>(HIP_R_32F, HIP_R_64F, HIP_C_32F, HIP_C_64F);
 
+// HIP_R_8F_E4M3 and HIP_R_8F_E5M2, which older headers lack.
+constexpr int kE4M3 = 28, kE5M2 = 29;
+inline bool is_fp8(int type) { return type == kE4M3 || type == kE5M2; }
+
 template <class T>
 T narrow(Number value) {
   if constexpr (kIsComplex<T>) {

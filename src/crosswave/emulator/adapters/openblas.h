@@ -42,6 +42,12 @@ inline auto cblas(Side value) {
   return CBLAS_SIDE(checked_enum("side", value, CblasLeft, CblasRight));
 }
 
+// OpenBLAS has 32-bit sizes.
+inline int narrow_size(int64_t size) {
+  if (size != int(size)) lacks("a size, a step or a leading dimension of 2^31 or more");
+  return size;
+}
+
 // CBLAS takes a real scalar by value, and a complex one by address.
 template <class T>
 auto as_argument(const T& value) {

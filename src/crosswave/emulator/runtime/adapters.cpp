@@ -71,7 +71,10 @@ extern "C" [[gnu::visibility("hidden"), gnu::used]] void* bind_routine(Routine* 
   // hipBLAS 2 exports a routine twice if it changed types. Only the Ex ones changed their meaning.
   const bool keeps_meaning = name.find("Ex") == name.npos;
   void* entry = dlsym(adapter, ("adapted_" + name).c_str());
-  if (!entry && keeps_meaning) entry = dlsym(adapter, ("adapted_" + name + "_v2").c_str());
+  if (!entry && keeps_meaning) {
+    const size_t end = std::min(name.rfind("_64"), name.size());
+    entry = dlsym(adapter, ("adapted_" + std::string(name).insert(end, "_v2")).c_str());
+  }
   if (!entry) unsupported(name.substr(0, name.rfind("_v2")).c_str());
   return routine->target = *static_cast<void**>(entry);
 }

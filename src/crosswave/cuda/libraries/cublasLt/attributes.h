@@ -9,7 +9,7 @@ namespace nv {
 enum Use {
   kAtCreation,  // hipBLASLt takes it as it makes a descriptor.
   kPassed,      // hipBLASLt is given it, unless it has its first value.
-  kHint,        // It changes no result.
+  kKept,        // It changes no result, or products.h makes up for it.
 };
 
 struct Attribute {
@@ -30,7 +30,8 @@ Status recode(long& value) {
 
 static Status recode_epilogue(long& value) {
   // cuBLASLt leaves a bit for each element, where hipBLASLt would write the whole element.
-  if (value == CUBLASLT_EPILOGUE_RELU_AUX || value == CUBLASLT_EPILOGUE_RELU_AUX_BIAS) {
+  if (value == CUBLASLT_EPILOGUE_RELU_AUX || value == CUBLASLT_EPILOGUE_RELU_AUX_BIAS ||
+      value == CUBLASLT_EPILOGUE_DRELU || value == CUBLASLT_EPILOGUE_DRELU_BGRAD) {
     return unsupported("cublasLtMatmul", "ReLU's bit mask",
                        "take the mask from the result's signs");
   }
@@ -41,6 +42,13 @@ constexpr auto kType = recode<cudaDataType, hipDataType>;
 constexpr auto kOperation = recode<cublasOperation_t, hipblasOperation_t>;
 constexpr auto kPointerMode = recode<cublasLtPointerMode_t, hipblasLtPointerMode_t>;
 constexpr long kNoType = 0xffffffff;
+
+static Status recode_product_mode(long& value) {
+  if (value == CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO) {
+    value = CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST;
+  }
+  return kPointerMode(value);
+}
 
 // The sizes and the first values are those of cuBLASLt's manual.
 #define ROW(name, size, use, first, recode) \
@@ -63,7 +71,7 @@ constexpr Attribute kLayout[] = {
 constexpr Attribute kMatmul[] = {
     ROW(COMPUTE_TYPE, 4, kAtCreation, kNoType, (recode<cublasComputeType_t, hipblasComputeType_t>)),
     ROW(SCALE_TYPE, 4, kAtCreation, kNoType, kType),
-    ROW(POINTER_MODE, 4, kPassed, CUBLASLT_POINTER_MODE_HOST, kPointerMode),
+    ROW(POINTER_MODE, 4, kPassed, CUBLASLT_POINTER_MODE_HOST, recode_product_mode),
     ROW(TRANSA, 4, kPassed, CUBLAS_OP_N, kOperation),
     ROW(TRANSB, 4, kPassed, CUBLAS_OP_N, kOperation),
     ROW(TRANSC, 4, kPassed, CUBLAS_OP_N, kOperation),
@@ -71,14 +79,14 @@ constexpr Attribute kMatmul[] = {
     ROW(EPILOGUE, 4, kPassed, CUBLASLT_EPILOGUE_DEFAULT, recode_epilogue),
     ROW(BIAS_DATA_TYPE, 4, kPassed, kNoType, kType),
     ROW(EPILOGUE_AUX_DATA_TYPE, 4, kPassed, kNoType, kType),
-    ROW(SM_COUNT_TARGET, 4, kHint, 0, nullptr),
-    ROW(FAST_ACCUM, 1, kHint, 0, nullptr),
+    ROW(SM_COUNT_TARGET, 4, kKept, 0, nullptr),
+    ROW(FAST_ACCUM, 1, kKept, 0, nullptr),
     NUMBER(BIAS_POINTER, 8),
-    NUMBER(BIAS_BATCH_STRIDE, 8),
+    ROW(BIAS_BATCH_STRIDE, 8, kKept, 0, nullptr),
     NUMBER(EPILOGUE_AUX_POINTER, 8),
     NUMBER(EPILOGUE_AUX_LD, 8),
     NUMBER(EPILOGUE_AUX_BATCH_STRIDE, 8),
-    NUMBER(ALPHA_VECTOR_BATCH_STRIDE, 8),
+    ROW(ALPHA_VECTOR_BATCH_STRIDE, 8, kKept, 0, nullptr),
     NUMBER(A_SCALE_POINTER, 8),
     NUMBER(B_SCALE_POINTER, 8),
     NUMBER(C_SCALE_POINTER, 8),
@@ -112,14 +120,14 @@ constexpr Attribute kTransform[] = {
 
 constexpr Attribute kPreference[] = {
     {CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, 8, kPassed, 0, nullptr},
-    {CUBLASLT_MATMUL_PREF_SEARCH_MODE, 4, kHint, CUBLASLT_SEARCH_BEST_FIT, nullptr},
-    {CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, 4, kHint, CUBLASLT_REDUCTION_SCHEME_MASK, nullptr},
-    {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, 4, kHint, 256, nullptr},
-    {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, 4, kHint, 256, nullptr},
-    {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, 4, kHint, 256, nullptr},
-    {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, 4, kHint, 256, nullptr},
-    {CUBLASLT_MATMUL_PREF_MAX_WAVES_COUNT, 4, kHint, 0, nullptr},
-    {CUBLASLT_MATMUL_PREF_IMPL_MASK, 8, kHint, -1, nullptr},
+    {CUBLASLT_MATMUL_PREF_SEARCH_MODE, 4, kKept, CUBLASLT_SEARCH_BEST_FIT, nullptr},
+    {CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, 4, kKept, CUBLASLT_REDUCTION_SCHEME_MASK, nullptr},
+    {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, 4, kKept, 256, nullptr},
+    {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, 4, kKept, 256, nullptr},
+    {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, 4, kKept, 256, nullptr},
+    {CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, 4, kKept, 256, nullptr},
+    {CUBLASLT_MATMUL_PREF_MAX_WAVES_COUNT, 4, kKept, 0, nullptr},
+    {CUBLASLT_MATMUL_PREF_IMPL_MASK, 8, kKept, -1, nullptr},
 };
 
 }  // namespace nv

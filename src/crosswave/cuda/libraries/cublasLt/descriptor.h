@@ -1,6 +1,8 @@
 // What the four kinds of descriptor have in common.
 #pragma once
 
+#include "attributes.h"
+
 namespace nv {
 
 // A table lists the attributes of creation first, in the order of Create's parameters.
@@ -47,6 +49,16 @@ class Descriptor {
     if (written) *written = row->size;
     if (size) memcpy(place, (const char*)memory + offset_of(row), size);
     return Status();
+  }
+
+  // For our own use, without checks.
+  static long value(const Opaque* memory, Name name) {
+    long found = 0;
+    memcpy(&found, (const char*)memory + offset_of(find(name)), find(name)->size);
+    return found;
+  }
+  static void put(Opaque* memory, Name name, long value) {
+    memcpy((char*)memory + offset_of(find(name)), &value, find(name)->size);
   }
 
   // An instance owns hipBLASLt's descriptor, which is null for a null one.
@@ -115,5 +127,17 @@ class Descriptor {
     return Status();
   }
 };
+
+#define KIND(Kind, name, Attributes)                                                     \
+  using Kind = Descriptor<cublasLt##name##Opaque_t, cublasLt##name##Attributes, k##Kind, \
+                          hipblasLt##name##_t, hipblasLt##name##Attributes,              \
+                          hipblasLt##name##SetAttribute, hipblasLt##name##Destroy>;
+#define EACH_KIND(WITH)                              \
+  WITH(Layout, MatrixLayout, Attribute_t)            \
+  WITH(Matmul, MatmulDesc, Attributes_t)             \
+  WITH(Transform, MatrixTransformDesc, Attributes_t) \
+  WITH(Preference, MatmulPreference, Attributes_t)
+EACH_KIND(KIND)
+#undef KIND
 
 }  // namespace nv

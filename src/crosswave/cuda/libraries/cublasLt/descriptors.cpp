@@ -2,9 +2,6 @@
 namespace nv {
 
 #define DESCRIPTOR(Kind, name, Attributes)                                                         \
-  using Kind = Descriptor<cublasLt##name##Opaque_t, cublasLt##name##Attributes, k##Kind,           \
-                          hipblasLt##name##_t, hipblasLt##name##Attributes,                        \
-                          hipblasLt##name##SetAttribute, hipblasLt##name##Destroy>;                \
   Status cublasLt##name##Destroy(cublasLt##name##_t memory) { return free(memory), Status(); }     \
   Status cublasLt##name##SetAttribute(cublasLt##name##_t memory, cublasLt##name##Attributes which, \
                                       const void* place, size_t size) {                            \
@@ -15,10 +12,7 @@ namespace nv {
     return Kind::get(memory, which, place, size, written);                                         \
   }
 
-DESCRIPTOR(Layout, MatrixLayout, Attribute_t)
-DESCRIPTOR(Matmul, MatmulDesc, Attributes_t)
-DESCRIPTOR(Transform, MatrixTransformDesc, Attributes_t)
-DESCRIPTOR(Preference, MatmulPreference, Attributes_t)
+EACH_KIND(DESCRIPTOR)
 #undef DESCRIPTOR
 
 Status cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t* made, cudaDataType type, uint64_t rows,

@@ -32,6 +32,14 @@ Status convert(const cublasComputeType_t& from, hipblasComputeType_t& to) {
   return invalid();
 }
 
+// For a call that waits for its stream, which would spoil a capture.
+static Status require_not_capturing(hipStream_t stream, const char* call) {
+  hipStreamCaptureStatus capture;
+  if (hipStreamIsCapturing(stream, &capture)) return CUBLAS_STATUS_EXECUTION_FAILED;
+  return capture ? unsupported(call, "capture in a graph", "make the call outside the graph")
+                 : Status();
+}
+
 // hipBLASLt's handle for one of cuBLASLt's, or for one of cuBLAS's, which cuBLASLt takes too. It
 // has its own destructor, as libcublas must not need hipBLASLt.
 struct LightHandle {

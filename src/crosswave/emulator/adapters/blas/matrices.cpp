@@ -58,6 +58,28 @@ void syr2k(Handle handle, Fill fill, Operation op, int n, int k, const T* alpha,
         ldc);
 }
 
+// One triangle of C = alpha A B' + beta C.
+template <Kind kind, class T, class Factor>
+void syrkx(Handle handle, Fill fill, Operation op, int n, int k, const T* alpha, const T* a,
+           int lda, const T* b, int ldb, const Factor* beta, T* c, int ldc) {
+  constexpr bool is_hermitian = kind == Kind::kHermitian;
+  Call call = on_update<kind>(handle, op, n, k, a, lda, b, ldb, c, ldc);
+  const View left = operand("A", op, a, kTypeOf<T>, n, k, lda);
+  const View right = operand("B", op, b, kTypeOf<T>, n, k, ldb).transposed(is_hermitian);
+  call.run([=, is_upper = cblas(fill) == CblasUpper, p = call.scalar("alpha", alpha),
+            q = call.scalar("beta", beta)] {
+    const Scratch whole(kTypeOf<T>, n, n);
+    multiply(*p, left, right, 0, whole.view);
+    for (int64_t j = 0; j < n; j++) {
+      T *const column = c + j * ldc, *const product = (T*)whole.view.data + j * n;
+      for (int64_t i = is_upper ? 0 : j; i < (is_upper ? j + 1 : n); i++) {
+        column[i] = *q == Factor(0) ? product[i] : product[i] + *q * column[i];
+      }
+      if (is_hermitian) column[j] = std::real(column[j]);
+    }
+  });
+}
+
 template <class T>
 void trmm(Handle handle, Side side, Fill fill, Operation op, Diagonal diagonal, int m, int n,
           const T* alpha, const T* a, int lda, const T* b, int ldb, T* c, int ldc) {
@@ -148,6 +170,8 @@ PROVIDE_ALL(hipblas, syrk, syrk<Kind::kSymmetric>);
 PROVIDE_COMPLEX(hipblas, herk, syrk<Kind::kHermitian>);
 PROVIDE_ALL(hipblas, syr2k, syr2k<Kind::kSymmetric>);
 PROVIDE_COMPLEX(hipblas, her2k, syr2k<Kind::kHermitian>);
+PROVIDE_ALL(hipblas, syrkx, syrkx<Kind::kSymmetric>);
+PROVIDE_COMPLEX(hipblas, herkx, syrkx<Kind::kHermitian>);
 PROVIDE_ALL(hipblas, trmm, trmm);
 PROVIDE_ALL(hipblas, trsm, trsm);
 PROVIDE_ALL(hipblas, trsmBatched, trsm_batched);

@@ -119,6 +119,53 @@ void spr2(Handle handle, Fill fill, int n, const T* alpha, const T* x, int incx,
         incx, y, incy, a);
 }
 
+// CBLAS has complex symmetric matrices only at level 3, which takes vectors without steps.
+template <class T>
+std::vector<T> gathered(int n, const T* x, int step) {
+  std::vector<T> values(n);
+  BLAS(copy)(n, x, step, values.data(), 1);
+  return values;
+}
+
+template <class T>
+void complex_symv(Handle handle, Fill fill, int n, const T* alpha, const T* a, int lda, const T* x,
+                  int incx, const T* beta, T* y, int incy) {
+  Call call = on_x_and_y(handle, n, x, incx, n, y, incy);
+  call.matrix("A", a, n, n, lda);
+  const auto work = [=](auto triangle, auto p, auto q) {
+    std::vector<T> sum = gathered(n, y, incy);
+    BLAS(symm)(CblasColMajor, CblasLeft, triangle, n, 1, p, a, lda, gathered(n, x, incx).data(),
+               std::max(n, 1), q, sum.data(), std::max(n, 1));
+    BLAS(copy)(n, sum.data(), 1, y, incy);
+  };
+  queue(call, work, cblas(fill), call.scalar("alpha", alpha), call.scalar("beta", beta));
+}
+
+template <class T>
+void complex_syr(Handle handle, Fill fill, int n, const T* alpha, const T* x, int incx, T* a,
+                 int lda) {
+  Call call = on_x(handle, n, x, incx);
+  call.matrix("A", a, n, n, lda);
+  const auto work = [=](auto triangle, auto p) {
+    BLAS(syrk)(CblasColMajor, triangle, CblasNoTrans, n, 1, p, gathered(n, x, incx).data(),
+               std::max(n, 1), as_argument(T(1)), a, lda);
+  };
+  queue(call, work, cblas(fill), call.scalar("alpha", alpha));
+}
+
+template <class T>
+void complex_syr2(Handle handle, Fill fill, int n, const T* alpha, const T* x, int incx, const T* y,
+                  int incy, T* a, int lda) {
+  Call call = on_x_and_y(handle, n, x, incx, n, y, incy);
+  call.matrix("A", a, n, n, lda);
+  const auto work = [=](auto triangle, auto p) {
+    BLAS(syr2k)(CblasColMajor, triangle, CblasNoTrans, n, 1, p, gathered(n, x, incx).data(),
+                std::max(n, 1), gathered(n, y, incy).data(), std::max(n, 1), as_argument(T(1)), a,
+                lda);
+  };
+  queue(call, work, cblas(fill), call.scalar("alpha", alpha));
+}
+
 enum class Action { kMultiply, kSolve };
 
 template <Action action, class T>
@@ -152,6 +199,9 @@ PROVIDE_ALL(hipblas, gemv, gemv);
 PROVIDE_ALL(hipblas, gbmv, gbmv);
 PROVIDE_REAL(hipblas, symv, symv);
 PROVIDE_COMPLEX(hipblas, hemv, symv);
+PROVIDE_COMPLEX(hipblas, symv, complex_symv);
+PROVIDE_COMPLEX(hipblas, syr, complex_syr);
+PROVIDE_COMPLEX(hipblas, syr2, complex_syr2);
 PROVIDE_REAL(hipblas, sbmv, sbmv);
 PROVIDE_COMPLEX(hipblas, hbmv, sbmv);
 PROVIDE_REAL(hipblas, spmv, spmv);

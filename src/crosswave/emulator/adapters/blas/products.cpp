@@ -112,39 +112,40 @@ void gemm(Handle handle, Operation op_a, Operation op_b, int m, int n, int k, co
   gemm_strided(handle, op_a, op_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1);
 }
 
-// x and y are matrices of one row, with their steps for leading dimensions: y' = x' A'.
-struct VectorProduct {
-  VectorProduct(Operation op, int m, int n, hipDataType type, const void* a, int lda, const void* x,
-                int incx, const void* y, int incy)
-      : a(operand("A", op, a, type, op == HIPBLAS_OP_N ? m : n, op == HIPBLAS_OP_N ? n : m, lda)
-              .transposed()),
-        x(row("x", x, this->a.rows, incx)),
-        y(row("y", y, this->a.columns, incy)) {}
-
-  View row(const char* name, const void* data, int size, int step) const {
-    if (step < 0) lacks("a negative step in a batch");
-    return View(name, data, a.type, 1, size, step);
-  }
-
-  View a, x, y;
-};
+// `x` and `y` are of the vectors' first elements in memory, whichever way they run.
+template <class T>
+void times_vectors(Handle handle, Operation op, const T* alpha, Batch a, Batch x, int incx,
+                   const T* beta, Batch y, int incy, int count) {
+  require_size("the batch", count);
+  Call call(handle);
+  const auto each = [=](auto operation, auto p, auto q) {
+    for (int i = 0; i < count; i++) {
+      const View matrix = a[i];
+      BLAS(gemv)(CblasColMajor, operation, matrix.rows, matrix.columns, p, (T*)matrix.data,
+                 matrix.ld, (T*)x[i].data, incx, q, (T*)y[i].data, incy);
+    }
+  };
+  queue(call, each, cblas(op), call.scalar("alpha", alpha), call.scalar("beta", beta));
+}
 
 template <class T>
 void gemv_strided(Handle handle, Operation op, int m, int n, const T* alpha, const T* a, int lda,
                   hipblasStride a_stride, const T* x, int incx, hipblasStride x_stride,
                   const T* beta, T* y, int incy, hipblasStride y_stride, int count) {
-  const VectorProduct p(op, m, n, kTypeOf<T>, a, lda, x, incx, y, incy);
-  queue_products(handle, alpha, {p.x, x_stride}, {p.a, a_stride}, beta, {p.y, y_stride}, count,
-                 kTypeOf<T>);
+  const int x_size = op == HIPBLAS_OP_N ? n : m, y_size = op == HIPBLAS_OP_N ? m : n;
+  times_vectors(handle, op, alpha, {View("A", a, kTypeOf<T>, m, n, lda), a_stride},
+                {View("x", x, kTypeOf<T>, 1, x_size, std::abs(incx)), x_stride}, incx, beta,
+                {View("y", y, kTypeOf<T>, 1, y_size, std::abs(incy)), y_stride}, incy, count);
 }
 
 template <class T>
 void gemv_batched(Handle handle, Operation op, int m, int n, const T* alpha, const T* const a[],
                   int lda, const T* const x[], int incx, const T* beta, T* const y[], int incy,
                   int count) {
-  const VectorProduct p(op, m, n, kTypeOf<T>, a, lda, x, incx, y, incy);
-  queue_products(handle, alpha, Batch::listed(p.x), Batch::listed(p.a), beta, Batch::listed(p.y),
-                 count, kTypeOf<T>);
+  const int x_size = op == HIPBLAS_OP_N ? n : m, y_size = op == HIPBLAS_OP_N ? m : n;
+  times_vectors(handle, op, alpha, listed("A", a, m, n, lda),
+                listed("x", x, 1, x_size, std::abs(incx)), incx, beta,
+                listed("y", y, 1, y_size, std::abs(incy)), incy, count);
 }
 
 PROVIDE(hipblasGemmEx, gemm_ex);

@@ -24,15 +24,15 @@ void reduce(Handle handle, int n, const T* x, int incx, Result* result, auto rou
       [=] { *result = is_empty ? 0 : routine(n, x, incx) + std::is_integral_v<Result>; });
 }
 
-template <class T>
-void amax(Handle handle, int n, const T* x, int incx, int* result) {
-  reduce(handle, n, x, incx, result,
+template <class T, class Size>
+void amax(Handle handle, Size n, const T* x, Size incx, Size* result) {
+  reduce(handle, narrow_size(n), x, narrow_size(incx), result,
          pick<T>(cblas_isamax, cblas_idamax, cblas_icamax, cblas_izamax));
 }
 
-template <class T>
-void amin(Handle handle, int n, const T* x, int incx, int* result) {
-  reduce(handle, n, x, incx, result,
+template <class T, class Size>
+void amin(Handle handle, Size n, const T* x, Size incx, Size* result) {
+  reduce(handle, narrow_size(n), x, narrow_size(incx), result,
          pick<T>(cblas_isamin, cblas_idamin, cblas_icamin, cblas_izamin));
 }
 
@@ -127,6 +127,29 @@ std::vector<Number> elements_of(const View& vector) {
   return values;
 }
 
+void rotate(Call& call, const View& x, const View& y, AnyScalar cosine, AnyScalar sine) {
+  call.run([=] {
+    std::vector<Number> u = elements_of(x), v = elements_of(y);
+    const Number c = (*cosine).real(), s = *sine;
+    for (size_t i = 0; i < u.size(); i++) {
+      const Number first = u[i];
+      u[i] = c * first + s * v[i];
+      v[i] = c * v[i] - std::conj(s) * first;
+    }
+    x.write(0, u.data());
+    y.write(0, v.data());
+  });
+}
+
+template <class T>
+void complex_rot(Handle handle, int n, T* x, int incx, T* y, int incy, const Real<T>* c,
+                 const T* s) {
+  Call call(handle);
+  rotate(call, View::vector("x", x, kTypeOf<T>, std::max(n, 0), incx),
+         View::vector("y", y, kTypeOf<T>, std::max(n, 0), incy), {call, "c", c, kTypeOf<Real<T>>},
+         {call, "s", s, kTypeOf<T>});
+}
+
 // Numbers of 16 bits may be computed in 32. All others are computed in their own type.
 void require_execution_type(hipDataType execution, hipDataType elements) {
   if (execution != elements && (execution != HIP_R_32F || size_of(elements) != 2)) {
@@ -159,6 +182,17 @@ void scal_ex(Handle handle, int n, const void* alpha, hipDataType alpha_type, vo
     vector.expect_on_device();
     combine(*factor, vector, 0, vector, vector);
   });
+}
+
+void rot_ex(Handle handle, int n, void* x, hipDataType x_type, int incx, void* y,
+            hipDataType y_type, int incy, const void* c, const void* s, hipDataType type,
+            hipDataType execution) {
+  require_execution_type(execution, x_type);
+  Call call(handle);
+  const hipDataType real = type == HIP_C_32F ? HIP_R_32F : type == HIP_C_64F ? HIP_R_64F : type;
+  rotate(call, View::vector("x", x, x_type, std::max(n, 0), incx),
+         View::vector("y", y, y_type, std::max(n, 0), incy), {call, "c", c, real},
+         {call, "s", s, type});
 }
 
 void reduce_ex(Handle handle, void* result, hipDataType type, std::function<Number()> reduction) {
@@ -218,6 +252,7 @@ PROVIDE_ALL(hipblas, scal, scal);
 PROVIDE(hipblasCsscal, scal);
 PROVIDE(hipblasZdscal, scal);
 PROVIDE_REAL(hipblas, rot, rot);
+PROVIDE_COMPLEX(hipblas, rot, complex_rot);
 PROVIDE(hipblasCsrot, rot);
 PROVIDE(hipblasZdrot, rot);
 PROVIDE_ALL(hipblas, rotg, rotg);
@@ -225,6 +260,7 @@ PROVIDE_REAL(hipblas, rotm, rotm);
 PROVIDE_REAL(hipblas, rotmg, rotmg);
 PROVIDE(hipblasAxpyEx, axpy_ex);
 PROVIDE(hipblasScalEx, scal_ex);
+PROVIDE(hipblasRotEx, rot_ex);
 PROVIDE(hipblasDotEx, dot_ex<false>);
 PROVIDE(hipblasDotcEx, dot_ex<true>);
 PROVIDE(hipblasNrm2Ex, nrm2_ex);

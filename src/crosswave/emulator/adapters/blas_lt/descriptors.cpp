@@ -62,8 +62,26 @@ Field field(Matmul& matmul, int attribute) {
       return bytes_of(matmul.aux_ld);
     case HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE:
       return bytes_of(matmul.aux_stride);
+    case HIPBLASLT_MATMUL_DESC_A_SCALE_POINTER:
+      return bytes_of(matmul.a_scale);
+    case HIPBLASLT_MATMUL_DESC_B_SCALE_POINTER:
+      return bytes_of(matmul.b_scale);
+    case HIPBLASLT_MATMUL_DESC_C_SCALE_POINTER:
+      return bytes_of(matmul.c_scale);
+    case HIPBLASLT_MATMUL_DESC_D_SCALE_POINTER:
+      return bytes_of(matmul.d_scale);
+    case HIPBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER:
+      return bytes_of(matmul.aux_scale);
+    case kAmaxPointer:
+      return bytes_of(matmul.largest);
+    case kAuxType:
+      return bytes_of(matmul.aux_type);
+    case kAScaleMode:
+      return bytes_of(matmul.a_scale_mode);
+    case kBScaleMode:
+      return bytes_of(matmul.b_scale_mode);
     default:
-      lacks("this attribute; 8-bit floats and their scales are missing");
+      lacks("this attribute");
   }
 }
 

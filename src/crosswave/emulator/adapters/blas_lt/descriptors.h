@@ -18,6 +18,10 @@ struct Layout {
   int32_t count = 1, order = HIPBLASLT_ORDER_COL;
 };
 
+// hipBLASLt's numbers for what older headers lack.
+constexpr int kAmaxPointer = 14, kAuxType = 22, kAScaleMode = 31, kBScaleMode = 32;
+constexpr int kOneScale = 0, kOuterScales = 3, kAlphaVector = 4;
+
 struct Matmul {
   hipblasComputeType_t compute;
   hipDataType scalars;
@@ -25,8 +29,11 @@ struct Matmul {
   uint32_t epilogue = HIPBLASLT_EPILOGUE_DEFAULT;
   int32_t pointer_mode = HIPBLASLT_POINTER_MODE_HOST;
   void *bias = nullptr, *aux = nullptr;
-  int32_t bias_type = -1;  // That of the result, unless it is set.
+  int32_t bias_type = -1, aux_type = -1;  // They follow from the result's, unless they are set.
   int64_t aux_ld = 0, aux_stride = 0;
+  float *a_scale = nullptr, *b_scale = nullptr, *c_scale = nullptr, *d_scale = nullptr;
+  float *aux_scale = nullptr, *largest = nullptr;
+  int32_t a_scale_mode = kOneScale, b_scale_mode = kOneScale;
 };
 
 struct Transform {

@@ -25,8 +25,19 @@ void sum_columns(const View& matrix, const View& sums) {
   sums.write(0, total.data());
 }
 
+double largest_size(const View& matrix) {
+  std::vector<double> values(matrix.rows);
+  double largest = 0;
+  for (int64_t column = 0; column < matrix.columns; column++) {
+    matrix.read(column, values.data());
+    for (const double value : values) largest = std::max(largest, std::abs(value));
+  }
+  return largest;
+}
+
 template <class T>
-void apply_in(const Epilogue& epilogue, const View& product, const View& bias, const View& aux) {
+void apply_in(const Epilogue& epilogue, const View& product, const View& bias, const View& aux,
+              float aux_scale) {
   const int64_t rows = product.rows;
   const bool is_backward = epilogue.activation == Activation::kGeluGradient;
   std::vector<T> offsets(rows), inputs(rows);
@@ -35,7 +46,10 @@ void apply_in(const Epilogue& epilogue, const View& product, const View& bias, c
     T* const values = reinterpret_cast<T*>(product.data) + column * rows;
     for (int64_t i = 0; i < rows; i++) values[i] += offsets[i];
     if (is_backward) aux.read(column, inputs.data());
-    if (epilogue.has_aux && !is_backward) aux.write(column, values);
+    if (epilogue.has_aux && !is_backward) {
+      for (int64_t i = 0; i < rows; i++) inputs[i] = values[i] * aux_scale;
+      aux.write(column, inputs.data());
+    }
     if (epilogue.activation == Activation::kNone) continue;
     for (int64_t i = 0; i < rows; i++) {
       values[i] = activate(epilogue.activation, values[i], inputs[i]);
@@ -43,8 +57,10 @@ void apply_in(const Epilogue& epilogue, const View& product, const View& bias, c
   }
 }
 
-void apply(const Epilogue& epilogue, const View& product, const View& bias, const View& aux) {
-  (product.type == HIP_R_64F ? apply_in<double> : apply_in<float>)(epilogue, product, bias, aux);
+void apply(const Epilogue& epilogue, const View& product, const View& bias, const View& aux,
+           float aux_scale) {
+  (product.type == HIP_R_64F ? apply_in<double> : apply_in<float>)(epilogue, product, bias, aux,
+                                                                   aux_scale);
 }
 
 }  // namespace adapter

@@ -16,7 +16,9 @@ struct Epilogue {
 };
 
 // `product` is packed, and holds floats or doubles.
-void apply(const Epilogue& epilogue, const View& product, const View& bias, const View& aux);
+void apply(const Epilogue& epilogue, const View& product, const View& bias, const View& aux,
+           float aux_scale);
+double largest_size(const View& matrix);
 void sum_columns(const View& matrix, const View& sums);
 
 }  // namespace adapter

@@ -4,6 +4,13 @@
 
 #include "../hint_list.h"
 
-enum { cw_math_mode_hint = 100, cw_scale_type_hint, cw_light_handle_hint, cw_plan_hint };
+enum {
+  cw_math_mode_hint = 100,
+  cw_scale_type_hint,
+  cw_light_handle_hint,
+  cw_plan_hint,
+  cw_multiprocessors_hint,
+  cw_emulation_hint
+};
 
 #endif
