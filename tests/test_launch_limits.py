@@ -25,18 +25,19 @@ def done(request, crosswave, tmp_path_factory, elsewhere):
     return crosswave("run", *words, cwd=folder, env=elsewhere)
 
 
-def test_a_grid_may_have_more_threads_than_32_bits_count(done):
+def test_a_launch_may_have_more_threads_and_shared_memory_than_the_gpu_takes(done):
     assert done.stdout == "PASS\n"
 
 
-def test_a_kernel_that_cannot_have_such_a_grid_is_refused_with_the_reason(done):
+def test_a_kernel_that_cannot_have_a_twin_is_refused_with_the_reason(done):
     assert re.search("with_static.* 2.32 threads.* static variable.*\n  hint: ", done.stderr)
     assert re.search("with_pointer.* 2.32 threads.* function pointers.*\n  hint: ", done.stderr)
+    assert re.search("with_pointer.* shared memory.* function pointers.*\n  hint: ", done.stderr)
 
 
 def test_too_much_shared_memory_is_refused_with_both_amounts(done):
     told = r"with_tile asks for (\d+) bytes .* which (\d+) are dynamic, .* a block 65536"
-    dynamic = 65001, 99000, 65003, 65004, 65005, 65006
+    dynamic = 65001, 199000, 65003, 65004, 65005, 199006
 
     assert re.findall(told, done.stderr) == [(str(1024 + size), str(size)) for size in dynamic]
 

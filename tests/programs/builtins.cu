@@ -87,7 +87,55 @@ __global__ void numbers(double* out, float x) {
   EACH_NUMBER(COMPUTE)
 }
 
+struct alignas(8) Pair {
+  int first, second;
+};
+
+struct Counters {
+  int sum, least, published, seen;
+  unsigned bits;
+  unsigned long wide;
+  float real;
+  unsigned short swaps;
+  unsigned char byte;
+  Pair pair, old;
+};
+
+__global__ void ordered(Counters* c) {
+  const int t = threadIdx.x;
+  __nv_atomic_add(&c->sum, t, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_BLOCK);
+  __nv_atomic_fetch_min(&c->least, -t, __NV_ATOMIC_ACQ_REL, __NV_THREAD_SCOPE_DEVICE);
+  __nv_atomic_xor(&c->bits, 1u << t % 31, __NV_ATOMIC_SEQ_CST);
+  __nv_atomic_sub(&c->wide, 1ul << 33, __NV_ATOMIC_RELEASE);
+  __nv_atomic_fetch_sub(&c->real, 0.5f, __NV_ATOMIC_RELAXED);
+  unsigned short old = __nv_atomic_load_n(&c->swaps, __NV_ATOMIC_RELAXED);
+  while (!__nv_atomic_compare_exchange_n(&c->swaps, &old, old + 1, true, __NV_ATOMIC_ACQUIRE,
+                                         __NV_ATOMIC_RELAXED)) {
+  }
+  if (t == 0) {
+    Pair pair = {3, 4};
+    __nv_atomic_exchange(&c->pair, &pair, &c->old, __NV_ATOMIC_RELAXED);
+    c->published = 7;
+    __nv_atomic_store_n(&c->byte, 1, __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_BLOCK);
+  } else if (t == 1) {
+    while (!__nv_atomic_load_n(&c->byte, __NV_ATOMIC_RELAXED)) continue;
+    __nv_atomic_thread_fence(__NV_ATOMIC_ACQUIRE);
+    c->seen = c->published;
+  }
+}
+
+void check_atomic_builtins() {
+  Counters* c = managed<Counters>(1);
+  c->pair = {1, 2};
+  ordered<<<1, 64>>>(c);
+  finish_kernels();
+  CHECK(c->sum == 63 * 32 && c->least == -63 && c->bits == 3 && c->wide == -(64ul << 33));
+  CHECK(c->real == -32 && c->swaps == 64 && c->seen == 7);
+  CHECK(c->pair.second == 4 && c->old.first == 1);
+}
+
 int main() {
+  check_atomic_builtins();
   unsigned* results = managed<unsigned>(kThreads * kResults + 1);
   double* values = managed<double>(32);
   threads<<<1, kThreads>>>(results + 1, results);

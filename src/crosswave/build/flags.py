@@ -121,6 +121,7 @@ def cuda_macros(capability: int) -> dict[str, str]:
         "__CUDACC_VER_MAJOR__": major,
         "__CUDACC_VER_MINOR__": minor,
         "__CUDACC_VER_BUILD__": build,
+        "__CUDACC_DEVICE_ATOMIC_BUILTINS__": "1",
         "__CUDA_API_VER_MAJOR__": major,
         "__CUDA_API_VER_MINOR__": minor,
         "__CUDA_ARCH_LIST__": str(10 * capability),

@@ -9,10 +9,10 @@ from crosswave.build.options import Language, Warp
 from crosswave.diagnostics import CrosswaveError
 from crosswave.run.checking.coverage import note_uncompiled
 from crosswave.run.services.compilation import compile_program, failure
-from crosswave.run.services.huge_grids import turn_kernel
 from crosswave.run.services.linking import link_modules
 from crosswave.run.services.random_numbers import compile_kernel, sobol_polynomials
 from crosswave.run.services.retargeting import retarget_bundle
+from crosswave.run.services.twins import make_twin
 from crosswave.toolchain.service import OTHER_RELEASE, Message, pack, reply_to, serve, unpack
 
 _JOBS: dict[str, Callable[[Message], Message]] = {
@@ -23,7 +23,7 @@ _JOBS: dict[str, Callable[[Message], Message]] = {
     "retarget": retarget_bundle,
     "curand-kernel": compile_kernel,
     "sobol-polynomials": sobol_polynomials,
-    "turn": turn_kernel,
+    **dict.fromkeys(("twin", "turn"), make_twin),
 }
 
 

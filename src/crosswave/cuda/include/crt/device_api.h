@@ -11,6 +11,7 @@
 #include "../crosswave/warp.h"
 #include "../surface_indirect_functions.h"
 #include "../texture_indirect_functions.h"
+#include "atomic_builtins.h"
 #include "device_intrinsics.h"
 #include "indices.h"
 

@@ -60,7 +60,8 @@ CW_OVERLOAD cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int* grid_si
   *grid_size = *block_size = 0;
   for (int threads = limit; threads > 0; threads = (threads - 1) / warp * warp) {
     const size_t shared_bytes = shared_bytes_for(threads);
-    if (shared_bytes > size_t(room) - needs.sharedSizeBytes) continue;
+    const bool is_allowed = shared_bytes <= size_t(needs.maxDynamicSharedSizeBytes);
+    if (!is_allowed && shared_bytes > size_t(room) - needs.sharedSizeBytes) continue;
     int blocks = 0;
     status = ::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&blocks, kernel, threads,
                                                                       shared_bytes, flags);

@@ -22,18 +22,16 @@ CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfuncti
 
 // AMD's runtime takes no settings for a module's kernel, to which all shared memory is open.
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
-  int whole, fixed;
+  int fixed;
   if (auto error = cuFuncGetAttribute(&fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function)) {
     return error;
   }
-  if (auto error = hip_attribute(&whole, hipDeviceAttributeMaxSharedMemoryPerBlock)) return error;
   const bool is_size = attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
   const bool is_share = attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT;
-  if (is_size && value > whole - fixed) cw_mends::tell_of_shared_bytes(function, fixed, value);
-  if (is_size ? value < 0 || value > whole - fixed : !is_share || value < -1 || value > 100) {
-    return invalid();
+  if (!is_size && (!is_share || value < -1 || value > 100)) return invalid();
+  if (!is_emulated()) {
+    return is_size ? result(cw_mends::allow_dynamic_bytes(function, fixed, &value)) : CUDA_SUCCESS;
   }
-  if (!is_emulated()) return CUDA_SUCCESS;
   return result(hipFuncSetAttribute(function,
                                     is_size ? hipFuncAttributeMaxDynamicSharedMemorySize
                                             : hipFuncAttributePreferredSharedMemoryCarveout,
@@ -72,6 +70,38 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction fun
                                                      int block_size, size_t shared_bytes) {
   return cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, block_size,
                                                               shared_bytes, 0);
+}
+
+// A cluster is one block here, as before capability 9.0.
+CUresult cuOccupancyMaxActiveClusters(int* clusters, CUfunction function, const CUlaunchConfig* c) {
+  CUdevice device;
+  int multiprocessors;
+  if (!clusters || !c || (c->numAttrs && !c->attrs)) return invalid();
+  for (unsigned index = 0; index < c->numAttrs; index++) {
+    const auto& size = c->attrs[index].value.clusterDim;
+    if (c->attrs[index].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION &&
+        (size.x | size.y | size.z) > 1) {
+      return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+    }
+  }
+  CUresult outcome = cuOccupancyMaxActiveBlocksPerMultiprocessor(
+      clusters, function, c->blockDimX * c->blockDimY * c->blockDimZ, c->sharedMemBytes);
+  if (!outcome) outcome = cuCtxGetDevice(&device);
+  if (outcome) return outcome;
+  outcome =
+      cuDeviceGetAttribute(&multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
+  if (!outcome) *clusters *= multiprocessors;
+  return outcome;
+}
+
+CUresult cuOccupancyMaxPotentialClusterSize(int* size, CUfunction function,
+                                            const CUlaunchConfig* c) {
+  int blocks;
+  if (!size || !c) return invalid();
+  const CUresult outcome = cuOccupancyMaxActiveBlocksPerMultiprocessor(
+      &blocks, function, c->blockDimX * c->blockDimY * c->blockDimZ, c->sharedMemBytes);
+  if (!outcome) *size = blocks > 0;
+  return outcome;
 }
 
 // The most that each block may have while `blocks` of them still fit on a compute unit.

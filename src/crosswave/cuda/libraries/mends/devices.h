@@ -2,8 +2,8 @@
 #pragma once
 
 #include "crosswave/hint_list.h"
-#include "huge_grids.h"
 #include "modules.h"
+#include "twins.h"
 
 namespace cw_mends {
 
@@ -26,7 +26,7 @@ static inline hipError_t mended_hipDeviceReset() {
   int device;
   if (hipError_t error = hipGetDevice(&device)) return error;
   (void)mended_hipDeviceSynchronize();
-  forget_twins([&](const Twin& twin) { return twin.device == device; });
+  forget_twins([&](const Subject& subject) { return subject.device == device; });
   reset_modules(device);
   for (int limit = 0; limit < kLimits; limit++) cw_forget_hint(~size_t(device), limit);
   cw_failure()->error = hipSuccess;

@@ -59,6 +59,24 @@ static inline void note_origin(hipFunction_t function, hipModule_t module, const
   *origin = {function, module, origin->symbol, stub, origin->next};
 }
 
+// One kernel on one device, by whichever name the program has for it.
+struct Subject {
+  const void* kernel;  // Its stub if it has one, and else its hipFunction_t.
+  const void* owner;   // Its Module or hipModule_t. Null if it is none of ours.
+  int device;
+
+  bool is(const Subject& other) const { return kernel == other.kernel && device == other.device; }
+};
+
+static inline hipError_t find_subject(const void* kernel, Subject* subject) {
+  const Origin origin = origin_of(kernel);
+  const Name* name;
+  subject->kernel = origin.stub ? origin.stub : kernel;
+  if (hipError_t error = prepare(subject->kernel, &name)) return error;
+  subject->owner = name ? static_cast<const void*>(name->module) : origin.module;
+  return hipGetDevice(&subject->device);
+}
+
 static inline const char* image_of(hipModule_t module) {
   const Lock lock(cw_origins()->mutex);
   const LoadedImage* image = cw_origins()->images;

@@ -3,9 +3,8 @@
 
 #include "captures.h"
 #include "graph_pieces.h"
-#include "huge_grids.h"
 #include "modules.h"
-#include "shared_memory.h"
+#include "twins.h"
 
 namespace cw_mends {
 
@@ -31,16 +30,14 @@ static inline hipError_t mended_hipLaunchKernel(const void* function_address, di
   const void* kernel = function_address;
   if (hipError_t error = cw_sticky_error()) return error;
   if (hipError_t error = prepare(kernel)) return error;
-  const size_t shared = checked_shared_bytes(kernel, sharedMemBytes);
-  const dim3 grid = numBlocks;
-  dim3 block = dimBlocks;
-  hipFunction_t twin;
-  if (hipError_t error = turn_if_huge(kernel, grid, block, &twin)) return error;
+  Fitted fit;
+  if (hipError_t error = fit_launch(kernel, numBlocks, dimBlocks, sharedMemBytes, &fit))
+    return error;
+  const dim3 grid = numBlocks, block = fit.block;
   const hipError_t status =
-      twin && shared <= UINT_MAX
-          ? hipModuleLaunchKernel(twin, grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                                  unsigned(shared), stream, args, nullptr)
-          : hipLaunchKernel(kernel, grid, dimBlocks, args, shared, stream);
+      fit.twin ? hipModuleLaunchKernel(fit.twin, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                                       fit.shared_bytes, stream, args, nullptr)
+               : hipLaunchKernel(kernel, grid, block, args, fit.shared_bytes, stream);
   return status ? launch_error(status, kernel, numBlocks, dimBlocks) : status;
 }
 
@@ -52,13 +49,12 @@ static inline hipError_t mended_hipModuleLaunchKernel(hipFunction_t f, unsigned 
                                                       void** extra) {
   int most_threads;
   if (hipError_t error = cw_sticky_error()) return error;
-  const unsigned shared = checked_shared_bytes(f, sharedMemBytes);
-  dim3 block(blockDimX, blockDimY, blockDimZ);
-  hipFunction_t twin;
-  if (hipError_t error = turn_if_huge(f, gridDimX, block, &twin)) return error;
-  const hipError_t status =
-      hipModuleLaunchKernel(twin ? twin : f, gridDimX, gridDimY, gridDimZ, block.x, block.y,
-                            block.z, shared, stream, kernelParams, extra);
+  Fitted fit;
+  const dim3 block(blockDimX, blockDimY, blockDimZ);
+  if (hipError_t error = fit_launch(f, gridDimX, block, sharedMemBytes, &fit)) return error;
+  const hipError_t status = hipModuleLaunchKernel(fit.twin ? fit.twin : f, gridDimX, gridDimY,
+                                                  gridDimZ, fit.block.x, fit.block.y, fit.block.z,
+                                                  fit.shared_bytes, stream, kernelParams, extra);
   const bool passes_bounds =
       status == hipErrorLaunchFailure &&
       !hipFuncGetAttribute(&most_threads, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, f) &&
@@ -92,15 +88,29 @@ static inline hipError_t capture_cooperative(const void* kernel, dim3 grid, dim3
   return hipStreamUpdateCaptureDependencies(stream, &node, 1, hipStreamSetCaptureDependencies);
 }
 
+static inline hipError_t launch_cooperative(hipFunction_t f, dim3 grid, dim3 block,
+                                            void** arguments, unsigned shared_bytes,
+                                            hipStream_t stream) {
+  if (capture_status(stream)) {
+    return capture_cooperative(f, grid, block, arguments, shared_bytes, stream);
+  }
+  return hipModuleLaunchCooperativeKernel(f, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                                          shared_bytes, stream, arguments);
+}
+
+// A cooperative grid is never huge, so these give `fit_launch` one block.
 static inline hipError_t mended_hipLaunchCooperativeKernel(const void* f, dim3 gridDim,
                                                            dim3 blockDim, void** kernelParams,
                                                            unsigned sharedMemBytes,
                                                            hipStream_t stream) {
   if (hipError_t error = cw_sticky_error()) return error;
   if (hipError_t error = prepare(f)) return error;
-  const unsigned shared = unsigned(checked_shared_bytes(f, sharedMemBytes));
+  Fitted fit;
+  if (hipError_t error = fit_launch(f, 1, blockDim, sharedMemBytes, &fit)) return error;
+  const unsigned shared = fit.shared_bytes;
   const hipError_t status =
-      capture_status(stream)
+      fit.twin ? launch_cooperative(fit.twin, gridDim, blockDim, kernelParams, shared, stream)
+      : capture_status(stream)
           ? capture_cooperative(f, gridDim, blockDim, kernelParams, shared, stream)
           : hipLaunchCooperativeKernel(f, gridDim, blockDim, kernelParams, shared, stream);
   return status ? launch_error(status, f, gridDim, blockDim) : status;
@@ -111,13 +121,11 @@ static inline hipError_t mended_hipModuleLaunchCooperativeKernel(
     unsigned blockDimY, unsigned blockDimZ, unsigned sharedMemBytes, hipStream_t stream,
     void** kernelParams) {
   if (hipError_t error = cw_sticky_error()) return error;
-  sharedMemBytes = checked_shared_bytes(f, sharedMemBytes);
-  if (capture_status(stream)) {
-    return capture_cooperative(f, {gridDimX, gridDimY, gridDimZ}, {blockDimX, blockDimY, blockDimZ},
-                               kernelParams, sharedMemBytes, stream);
-  }
-  return hipModuleLaunchCooperativeKernel(f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY,
-                                          blockDimZ, sharedMemBytes, stream, kernelParams);
+  Fitted fit;
+  const dim3 grid(gridDimX, gridDimY, gridDimZ), block(blockDimX, blockDimY, blockDimZ);
+  if (hipError_t error = fit_launch(f, 1, block, sharedMemBytes, &fit)) return error;
+  return launch_cooperative(fit.twin ? fit.twin : f, grid, block, kernelParams, fit.shared_bytes,
+                            stream);
 }
 
 static inline hipError_t mended_hipLaunchCooperativeKernelMultiDevice(
@@ -136,13 +144,16 @@ template <class Use>
 static hipError_t with_node_mended(const hipKernelNodeParams* given, Use use) {
   if (!given) return use(nullptr);
   hipKernelNodeParams p = *given;
-  hipFunction_t twin;
+  Fitted fit;
+  const auto fitted = [&](auto kernel) {
+    return fit_launch(kernel, p.gridDim, p.blockDim, p.sharedMemBytes, &fit);
+  };
   if (hipError_t error = prepare(p.func)) return error;
-  p.sharedMemBytes = origin_of(p.func).function
-                         ? checked_shared_bytes(hipFunction_t(p.func), p.sharedMemBytes)
-                         : unsigned(checked_shared_bytes(p.func, size_t(p.sharedMemBytes)));
-  if (hipError_t error = turn_if_huge(p.func, p.gridDim, p.blockDim, &twin)) return error;
-  if (twin) p.func = twin;
+  const bool is_function = origin_of(p.func).function;
+  if (hipError_t error = is_function ? fitted(hipFunction_t(p.func)) : fitted(p.func)) return error;
+  if (fit.twin) p.func = fit.twin;
+  p.blockDim = fit.block;
+  p.sharedMemBytes = fit.shared_bytes;
   return use(&p);
 }
 
@@ -178,13 +189,9 @@ static inline hipError_t mended_hipGraphKernelNodeSetParams(hipGraphNode_t node,
     return name(__VA_ARGS__);                             \
   }
 // clang-format off
-CW_PREPARED(hipFuncGetAttributes, func, (hipFuncAttributes* attr, const void* func), attr, func)
 CW_PREPARED(hipFuncSetCacheConfig, func, (const void* func, hipFuncCache_t config), func, config)
 CW_PREPARED(hipFuncSetSharedMemConfig, func, (const void* func, hipSharedMemConfig config),
             func, config)
-CW_PREPARED(hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, f,
-            (int* numBlocks, const void* f, int blockSize, size_t bytes, unsigned flags),
-            numBlocks, f, blockSize, bytes, flags)
 // clang-format on
 #undef CW_PREPARED
 

@@ -112,16 +112,22 @@ static hipError_t beside_captures(Call call) {
   return status;
 }
 
-// In a stream of its own, so that it neither waits for the program's work nor joins a capture.
-static inline hipError_t set_word(void* variable, uint64_t value) {
+// So that the call neither waits for the program's work nor joins a capture.
+template <class Call>
+static hipError_t in_own_stream(Call call) {
   return beside_captures([&] {
     hipStream_t stream;
     if (hipError_t error = hipStreamCreateWithFlags(&stream, hipStreamNonBlocking)) return error;
-    hipError_t status =
-        hipMemcpyAsync(variable, &value, sizeof value, hipMemcpyHostToDevice, stream);
+    hipError_t status = call(stream);
     if (status == hipSuccess) status = hipStreamSynchronize(stream);
     (void)hipStreamDestroy(stream);
     return status;
+  });
+}
+
+static inline hipError_t set_word(void* variable, uint64_t value) {
+  return in_own_stream([&](hipStream_t stream) {
+    return hipMemcpyAsync(variable, &value, sizeof value, hipMemcpyHostToDevice, stream);
   });
 }
 

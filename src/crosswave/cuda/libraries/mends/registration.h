@@ -1,8 +1,8 @@
 // The calls through which device code reaches the runtime.
 #pragma once
 
-#include "huge_grids.h"
 #include "modules.h"
+#include "twins.h"
 
 namespace cw_mends {
 
@@ -21,7 +21,7 @@ static inline void** mended_hipRegisterFatBinary(const void* wrapper) {
 }
 
 static inline void mended_hipUnregisterFatBinary(void** handle) {
-  forget_twins([&](const Twin& twin) { return twin.owner == handle; });
+  forget_twins([&](const Subject& subject) { return subject.owner == handle; });
   const Lock lock(cw_registry()->mutex);
   Module** link = &cw_registry()->modules;
   while (*link && *link != reinterpret_cast<Module*>(handle)) link = &(*link)->next;
@@ -76,7 +76,7 @@ static inline hipError_t mended_hipModuleLoadData(hipModule_t* module, const voi
 }
 
 static inline hipError_t mended_hipModuleUnload(hipModule_t module) {
-  forget_twins([&](const Twin& twin) { return twin.owner == module; });
+  forget_twins([&](const Subject& subject) { return subject.owner == module; });
   forget_image(module);
   return hipModuleUnload(module);
 }

@@ -12,6 +12,7 @@
 #define hipEventSynchronize cw_mends::mended_hipEventSynchronize
 #define hipFree cw_mends::mended_hipFree
 #define hipFreeAsync cw_mends::mended_hipFreeAsync
+#define hipFuncGetAttribute cw_mends::mended_hipFuncGetAttribute
 #define hipFuncGetAttributes cw_mends::mended_hipFuncGetAttributes
 #define hipFuncSetAttribute cw_mends::mended_hipFuncSetAttribute
 #define hipFuncSetCacheConfig cw_mends::mended_hipFuncSetCacheConfig
@@ -77,6 +78,7 @@
 #define hipModuleLaunchCooperativeKernel cw_mends::mended_hipModuleLaunchCooperativeKernel
 #define hipModuleLaunchKernel cw_mends::mended_hipModuleLaunchKernel
 #define hipModuleLoadData cw_mends::mended_hipModuleLoadData
+#define hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags cw_mends::mended_hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
 #define hipModuleUnload cw_mends::mended_hipModuleUnload
 #define hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags cw_mends::mended_hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
 #define hipPointerGetAttributes cw_mends::mended_hipPointerGetAttributes

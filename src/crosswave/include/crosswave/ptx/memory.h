@@ -117,26 +117,29 @@ CW_DEVICE void op_store(type_u64 address, Sources... sources) {
   }
 }
 
-// An asynchronous copy may finish at any time before the wait for it, so these finish at once.
-template <class Mods>
-CW_DEVICE void op_copy(type_u64 target, type_u64 source, unsigned bytes) {
-  void* to = cw_cvta_shared_to_generic(target);
-  const void* from = cw_cvta_global_to_generic(source);
-  if (bytes == 4)
-    store<Caching::normal>((cw_uint1*)to, load<Caching::normal>((const cw_uint1*)from));
-  if (bytes == 8)
-    store<Caching::normal>((cw_uint2*)to, load<Caching::normal>((const cw_uint2*)from));
-  if (bytes == 16)
-    store<Caching::normal>((cw_uint4*)to, load<Caching::normal>((const cw_uint4*)from));
+template <class Chunk>
+CW_DEVICE void copy_chunk(void* to, const void* from, bool is_read) {
+  Chunk chunk = {};
+  if (is_read) chunk = load<Caching::normal>((const Chunk*)from);
+  store<Caching::normal>((Chunk*)to, chunk);
 }
 
-// Zeros follow the bytes that are read.
+// An asynchronous copy may finish at any time before the wait for it, so these finish at once.
+// Zeros follow the bytes that are read, which in most programs are all or none.
 template <class Mods>
 CW_DEVICE void op_copy_part(type_u64 target, type_u64 source, unsigned bytes, unsigned read) {
-  if (read >= bytes) return op_copy<Mods>(target, source, bytes);
   char* to = (char*)cw_cvta_shared_to_generic(target);
   const char* from = (const char*)cw_cvta_global_to_generic(source);
-  for (unsigned i = 0; i < bytes; i++) to[i] = i < read ? from[i] : 0;
+  if (bytes == 4) copy_chunk<unsigned>(to, from, read >= bytes);
+  if (bytes == 8) copy_chunk<unsigned __attribute__((ext_vector_type(2)))>(to, from, read >= bytes);
+  if (bytes == 16) copy_chunk<Pieces<int>::Quad>(to, from, read >= bytes);
+#pragma nounroll
+  for (unsigned i = 0; i < read % bytes; i++) to[i] = from[i];
+}
+
+template <class Mods>
+CW_DEVICE void op_copy(type_u64 target, type_u64 source, unsigned bytes) {
+  op_copy_part<Mods>(target, source, bytes, bytes);
 }
 
 template <class Mods>
