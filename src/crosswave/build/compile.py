@@ -20,6 +20,7 @@ from crosswave.build.device_code import (
 from crosswave.build.device_link import attach_device_code, relocatable_ir
 from crosswave.build.headers_seen import search_of
 from crosswave.build.host_objects import allow_twins, name_sections_as_amd, register_kernels_first
+from crosswave.build.lenience import Lenience, lenience_flags, lenience_for
 from crosswave.build.messages import merge_logs
 from crosswave.build.nvvm import Nvvm, lanes_for, static_variables
 from crosswave.build.options import BuildOptions, Language
@@ -113,7 +114,7 @@ class _Compilation:
         self.debug_files: list[Path] = []
         self.nvvm: Nvvm | None = None
         self.unrepaired: dict[Path, bytes] = {}
-        self.lenience: Sequence[str] = ()
+        self.lenience: set[Lenience] = set()
         self.rounds = 0
 
     def make(self, step: Callable[[Path], tuple[Path, list[str]]], scratch: Path) -> Product:
@@ -266,11 +267,11 @@ class _Compilation:
         """Runs clang for a target, or for the host."""
         if target and self.language == Language.CUDA:
             start = self.start + flags.nvvm_flags(lanes_for(target, self.options), self.options)
-            start += self.lenience
         elif target:
             start = self.start + flags.amdgcn_flags(target, self.options)
         else:
             start = self.start + flags.host_flags(self.language, self.options)
+        start += lenience_flags(self.lenience, is_host=not target)
         command = list(start)
         if self.language.has_device_code:
             # Both sides must agree on this ID, which keeps one file's static names from another's.
@@ -306,18 +307,18 @@ class _Compilation:
             return ""
 
         self.rounds += 1
-        is_hopeless = self.language != Language.CUDA or self.rounds > _MOST_REPAIR_ROUNDS
-        if not (is_hopeless or self.lenience) and repairs.has_only_host_calls(error.diagnostic.log):
-            self.lenience = repairs.HOST_CALLS_ALLOWED
-            return True
-        if is_hopeless or not repairs.may_be_repaired(error.diagnostic.log):
+        if self.language != Language.CUDA or self.rounds > _MOST_REPAIR_ROUNDS:
             return False
-        texts = {path: file.seen for path, file in self.files.items()}
-        changed = repairs.repaired(in_parallel(errors, [*self.targets[:1], None]), texts)
+        changed, log = {}, error.diagnostic.log
+        if repairs.may_be_repaired(log):
+            texts = {path: file.seen for path, file in self.files.items()}
+            changed = repairs.repaired(in_parallel(errors, [*self.targets[:1], None]), texts)
         for path, text in changed.items():
             self.unrepaired.setdefault(path, texts[path])
             self.files[path] = replace(self.files[path], rewritten=text)
-        return bool(changed)
+        more = set() if changed else lenience_for(log) - self.lenience
+        self.lenience |= more
+        return bool(changed or more)
 
     def _remember_repairs(self) -> None:
         from crosswave.build.repairs import remember
@@ -329,6 +330,7 @@ class _Compilation:
         def parser(side: Target | None) -> Pass:
             return lambda action: self._run_pass(side, action, scratch / "nothing")
 
+        self.lenience = {each for each in self.lenience if not each.hides_mistakes}
         device = parser(self.targets[0]) if self.targets else None
         found = first.diagnostic
         log = merge_logs([found.log, *survey(device, parser(None), scratch)]) or found.log

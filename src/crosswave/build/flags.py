@@ -16,6 +16,8 @@ from crosswave.toolchain.layout import TOOLKIT_MARKER, Toolchain
 # What nvcc and gcc accept, and what programs written for them have come to rely on.
 _CUDA_DIALECT = ("-fno-strict-aliasing", "-fno-strict-return")
 _CUDA_LENIENCE = (
+    "-Wno-address-of-temporary",
+    "-Wno-increment-bool",
     "-Wno-c++11-narrowing",
     "-Wno-c++14-extensions",
     "-Wno-c++17-extensions",

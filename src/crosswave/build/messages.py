@@ -23,6 +23,11 @@ def headline(message: str) -> str:
     return _CHAIN.sub("", message).partition("\n")[0]
 
 
+def errors_in(log: str) -> list[str]:
+    """Each with its notes, and without the chain of includes that comes before it."""
+    return [_CHAIN.sub("", each) for each in split_log(log) if " error: " in headline(each)]
+
+
 def merge_logs(logs: Iterable[str]) -> str:
     """Each message once, although the host pass and every device pass repeat it."""
     return "".join(dict.fromkeys(message for log in logs for message in split_log(log)))

@@ -8,13 +8,15 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
-from crosswave.build.messages import headline, split_log
+from crosswave.build.messages import errors_in, headline
 from crosswave.build.steps import own_code
-from crosswave.porting.dialect import REPAIRS, Complaint, Site
+from crosswave.porting.dialect.sites import ELSEWHERE, Complaint, Site
+from crosswave.porting.dialect.table import REPAIRS
 from crosswave.porting.edits import Edit, apply_edits
 from crosswave.porting.lexer import Token, code_tokens
 from crosswave.toolchain.cache import cache_root, digest, ensure_folder, in_use
@@ -26,34 +28,25 @@ EXACT_PLACES = (
     *("-Xclang", "-fno-diagnostics-use-presumed-location"),
 )
 
-# nvcc only warns if a function for both sides calls one for the host, since the call is usually
-# never reached. With this flag clang goes on too, and the link finds the calls that are.
-HOST_CALLS_ALLOWED = ("-Xclang", "--hipstdpar")
-
-_HOST_CALL = re.compile(r"reference to __host__ function .* in __host__ __device__ function")
 _TEXT = "text"
 _LINE = re.compile(r"^(.+?):(\d+):(\d+): (?:error|note): (.*)", re.MULTILINE)
+_LAMBDA = re.compile(r"\(lambda at (.+?):(\d+):(\d+)\)")
 
 
 def may_be_repaired(log: str) -> bool:
-    return any(pattern.search(log) for pattern, _ in REPAIRS)
-
-
-def has_only_host_calls(log: str) -> bool:
-    errors = [line for line in map(headline, split_log(log)) if " error: " in line]
-    return bool(errors) and all(map(_HOST_CALL.search, errors))
+    return any(pattern.match(error) for error in errors_in(log) for pattern, _ in REPAIRS)
 
 
 def repaired(logs: Iterable[str], texts: Mapping[Path, bytes]) -> dict[Path, bytes]:
     """The new text of each file that changes. The logs were made with `EXACT_PLACES`."""
     find = _site_finder(texts)
     edits: dict[Path, set[Edit]] = defaultdict(set)
-    for message in {message for log in logs for message in split_log(log)}:
+    for error in {error for log in logs for error in errors_in(log)}:
         for pattern, repair in REPAIRS:
-            match = pattern.search(headline(message))
-            if match and (complaint := _complaint(match, message, find)):
-                for path, edit in repair(complaint):
+            if match := pattern.match(error):
+                for path, edit in repair(_complaint(match, error, find)):
                     edits[path].add(edit)
+    edits.pop(ELSEWHERE.path, None)
     return {path: apply_edits(texts[path], sorted(found)) for path, found in edits.items()}
 
 
@@ -74,20 +67,22 @@ def _folder(text: bytes) -> Path:
     return cache_root() / "repairs" / digest(own_code(), text)
 
 
-_Finder = Callable[[str, int, int], Site | None]
+_Finder = Callable[[str, int, int], Site]
 
 
-def _complaint(match: re.Match[str], message: str, find: _Finder) -> Complaint | None:
+def _complaint(match: re.Match[str], error: str, find: _Finder) -> Complaint:
     """A place is followed by those of its macros, which hold the token unless it is an argument."""
-    places: list[tuple[str, Site | None]] = []
-    for path, line, column, text in _LINE.findall(message):
+    places: list[tuple[str, Site]] = []
+    for path, line, column, text in _LINE.findall(error):
         site = find(path, int(line), int(column))
         if not places or not text.startswith("expanded from macro"):
             places.append((text, site))
-        elif (outer := places[-1][1]) and text.endswith(f"'{os.fsdecode(outer[0])}'"):
-            places[-1] = places[-1][0], site
-    (_, first), *notes = places or [("", None)]
-    return Complaint(match, first, {text: site for text, site in notes if site}) if first else None
+        elif text.endswith(f"'{os.fsdecode((use := places[-1][1])[0])}'"):
+            places[-1] = places[-1][0], replace(site, use=use)
+    (_, first), *notes = places or [("", ELSEWHERE)]
+    lambdas = _LAMBDA.findall(headline(error))
+    notes += [("lambda", find(path, int(line), int(column))) for path, line, column in lambdas]
+    return Complaint(match, first, notes)
 
 
 def _site_finder(texts: Mapping[Path, bytes]) -> _Finder:
@@ -96,10 +91,12 @@ def _site_finder(texts: Mapping[Path, bytes]) -> _Finder:
         lines = texts[path].splitlines(keepends=True)
         return list(_without_plain_line_ends(texts[path])), [0, *accumulate(map(len, lines))]
 
-    def find(name: str, line: int, column: int) -> Site | None:
+    def find(name: str, line: int, column: int) -> Site:
         if (path := Path(os.path.abspath(name))) not in texts:  # noqa: PTH100 (keeps links)
-            return None
+            return ELSEWHERE
         tokens, starts = read(path)
+        if line > len(starts):
+            return ELSEWHERE
         offset = starts[line - 1] + column - 1
         return Site(path, tokens, bisect_right(tokens, offset, key=lambda t: t.start) - 1)
 

@@ -25,7 +25,8 @@ from crosswave.toolchain.cache_manifests import is_whole
 from crosswave.toolchain.files import scratch_folder
 
 _MOST_RECORDS = 8  # Of one command: its results for different contents of the headers.
-_OWN_CODE = ("build", "build/tables", "binary", "gpus", "toolchain", "porting", "porting/ptx")
+_OWN_CODE = ("build", "build/tables", "binary", "gpus", "toolchain")
+_OWN_REWRITES = ("porting", "porting/dialect", "porting/ptx")
 _OWN_CODE_FOR_IR = ("llvm", *(f"retarget/{n}" for n in ("", "passes", "ptx", "threads", "tiles")))
 
 
@@ -112,5 +113,6 @@ def _fingerprint(name: str) -> str:
 @cache
 def own_code() -> str:
     """Changes with the code of ours that makes products."""
-    folders = [Path(__file__).parent.parent / name for name in (*_OWN_CODE, *_OWN_CODE_FOR_IR)]
+    names = *_OWN_CODE, *_OWN_REWRITES, *_OWN_CODE_FOR_IR
+    folders = [Path(__file__).parent.parent / name for name in names]
     return digest_files(p for f in folders for p in f.iterdir() if p.suffix in (".py", ".tsv"))

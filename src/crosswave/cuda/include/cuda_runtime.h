@@ -22,6 +22,8 @@ extern "C++" { /* Programs include this file inside extern "C". */
 #include "crt/launch_syntax.h"
 #include "crt/standard_headers.h"
 #include "crt/symbol_overloads.h"
+
+#include "crt/dialect.h"
 #endif
 
 #include <utility>

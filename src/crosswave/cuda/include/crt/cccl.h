@@ -8,11 +8,6 @@
 #define CUB_DISABLE_CDP
 #endif
 
-/* To clang, a __device__ lambda is a lambda like any other. */
-#define __nv_is_extended_device_lambda_closure_type(...) false
-#define __nv_is_extended_host_device_lambda_closure_type(...) false
-#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
-
 /* A project's own copy of CCCL hides our wrapper of this header, so it is read here and now. */
 #if __has_include(<cuda/std/__cccl/compiler.h>)
 #define CW_CCCL_PROBE

@@ -4,11 +4,21 @@
 
 #include "../vector_types.h"
 
-#define CW_FIELD(field, ptx_name)                                       \
-  __declspec(property(get = __read_##field)) unsigned field;            \
+// As under nvcc, code for both sides may read them, as long as the host's program never does.
+#ifdef __CUDA_ARCH__
+#define CW_READER(field, ptx_name)                                      \
   static CW_DEVICE __attribute__((nodebug)) unsigned __read_##field() { \
     return __nvvm_read_ptx_sreg_##ptx_name##_##field();                 \
   }
+#else
+#define CW_READER(field, ptx_name)                                     \
+  static __host__ __device__ unsigned __read_##field() __attribute__(( \
+      error("the host reads threadIdx or its kin; keep that under #ifdef __CUDA_ARCH__"), pure));
+#endif
+
+#define CW_FIELD(field, ptx_name)                            \
+  __declspec(property(get = __read_##field)) unsigned field; \
+  CW_READER(field, ptx_name)
 
 #define CW_INDEX(name, ptx_name)                                \
   struct __##name##_t {                                         \
@@ -27,5 +37,6 @@ CW_INDEX(gridDim, nctaid)
 
 #undef CW_INDEX
 #undef CW_FIELD
+#undef CW_READER
 
 #endif
