@@ -78,6 +78,29 @@ def test_cmake_project_with_separable_compilation_passes_ctest(shell, separable,
     assert shell(f"touch include/series.h; {build} -t series").stdout.count("Building CUDA") == 2
 
 
+@needs("cmake", "g++", "ninja")
+def test_a_missing_library_stops_only_the_cmake_targets_that_use_it(shell, folder):
+    lists = """cmake_minimum_required(VERSION 3.18)
+    project(parts CXX)
+    find_package(CUDAToolkit REQUIRED)
+    foreach(name plain npp cupti)
+      add_executable(${name} ${name}.cpp)
+    endforeach()
+    target_link_libraries(plain CUDA::cudart CUDA::cuda_driver CUDA::nvjpeg CUDA::cufftw_static)
+    target_link_libraries(npp CUDA::nppc CUDA::nppig)
+    target_link_libraries(cupti CUDA::cupti)
+    """
+    files = {f"{name}.cpp": f"#include <{name}.h>\nint main() {{}}" for name in ("npp", "cupti")}
+    files |= {"CMakeLists.txt": lists, "plain.cpp": "int main() {}"}
+
+    done = shell("cmake -G Ninja -B out; ninja -C out -k 0", files, status=1)
+
+    assert "CUPTI is not supplied" in done.stdout
+    assert [name for name in ("plain", "npp", "cupti") if (folder / "out" / name).exists()] == [
+        "plain"
+    ]
+
+
 @needs("make")
 def test_a_makefiles_nvcc_options_reach_the_code(shell, folder):
     shutil.copytree(TESTS / "cases/makefile_flags", folder, dirs_exist_ok=True)

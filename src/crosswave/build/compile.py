@@ -19,7 +19,12 @@ from crosswave.build.device_code import (
 )
 from crosswave.build.device_link import attach_device_code, relocatable_ir
 from crosswave.build.headers_seen import search_of
-from crosswave.build.host_objects import allow_twins, name_sections_as_amd, register_kernels_first
+from crosswave.build.host_objects import (
+    allow_twins,
+    kernels_of_lambdas,
+    name_sections_as_amd,
+    register_kernels_first,
+)
 from crosswave.build.lenience import Lenience, lenience_flags, lenience_for
 from crosswave.build.messages import merge_logs
 from crosswave.build.nvvm import Nvvm, lanes_for, static_variables
@@ -115,6 +120,7 @@ class _Compilation:
         self.nvvm: Nvvm | None = None
         self.unrepaired: dict[Path, bytes] = {}
         self.lenience: set[Lenience] = set()
+        self.host_names: list[str] = []
         self.rounds = 0
 
     def make(self, step: Callable[[Path], tuple[Path, list[str]]], scratch: Path) -> Product:
@@ -148,6 +154,13 @@ class _Compilation:
             self.files |= unseen
 
     def object(self, scratch: Path) -> tuple[Path, list[str]]:
+        output, logs = self._object(scratch)
+        if self.nvvm and self.nvvm.rename_kernels(names := kernels_of_lambdas(output)):
+            self.host_names, self.debug_files = names, []
+            return self._object(scratch)
+        return output, logs
+
+    def _object(self, scratch: Path) -> tuple[Path, list[str]]:
         output = scratch / "host.o"
         extra = list(_LINE_FLAGS) if self.options.host.lines else []
         extra += ["-g"] if self.options.host.debug else []
@@ -260,6 +273,7 @@ class _Compilation:
         nvvm.bitcode = dict(
             zip(nvvm.carriers, (ir.bitcode.read_bytes() for ir, _ in parsed), strict=True)
         )
+        nvvm.rename_kernels(self.host_names)
         log = "".join(log for _, log in parsed)
         return lambda t: (nvvm.retargeted(t, scratch / f"{t}.bc", self._failure(t)), log)
 

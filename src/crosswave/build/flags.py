@@ -17,6 +17,7 @@ from crosswave.toolchain.layout import TOOLKIT_MARKER, Toolchain
 _CUDA_DIALECT = ("-fno-strict-aliasing", "-fno-strict-return")
 _CUDA_LENIENCE = (
     "-Wno-address-of-temporary",
+    "-Wno-cuda-compat",
     "-Wno-increment-bool",
     "-Wno-c++11-narrowing",
     "-Wno-c++14-extensions",

@@ -65,6 +65,18 @@ def name_sections_as_amd(host_object: Path) -> None:
     host_object.write_bytes(data + names)
 
 
+def kernels_of_lambdas(host_object: Path) -> list[str]:
+    """The names under which it registers the kernels that have a lambda in theirs."""
+    elf = Elf(Region.of_bytes(host_object.read_bytes()))
+    tables = (
+        elf.content(s).whole("text") for s in elf.sections if s.name.startswith(".rodata.str")
+    )
+    texts = (text for table in tables for text in table.split(b"\0"))
+    return [
+        text.decode() for text in texts if text[:2] == b"_Z" and b"Ul" in text and text.isascii()
+    ]
+
+
 def allow_twins(host_object: Path) -> None:
     """Two folders may hold one source, whose objects then define the same mark. It is made weak."""
     elf = Elf(Region.of_bytes(host_object.read_bytes()))

@@ -15,7 +15,7 @@ from crosswave.toolchain.process import run_tool
 
 _LINKS = TABLES / "libraries/index/links.tsv"
 _COMPANION = "interface/libcrosswave.a"
-_NO_MEMBERS = "!<arch>\n"
+NO_MEMBERS = "!<arch>\n"
 # What these hold under CUDA is in our headers, or is not needed.
 EMPTY_LIBRARIES = (
     "libcudadevrt.a",
@@ -75,7 +75,7 @@ def _root(toolchain: Toolchain) -> Path:
         libraries.mkdir()
         (draft / "placeholders").mkdir()
         for name in placeholders:
-            (draft / "placeholders" / f"lib{name}.so").write_text(_NO_MEMBERS)
+            (draft / "placeholders" / f"lib{name}.so").write_text(NO_MEMBERS)
         interface = root / "interface" / _write_interface(draft / "interface", toolchain)
         write_companion(draft / _COMPANION, toolchain)
         # Until ROCm 7 the runtime holds hipRTC. After that, the installed library must be found.
@@ -85,7 +85,7 @@ def _root(toolchain: Toolchain) -> Path:
         for name in runtimes:
             (libraries / name).write_text(f'INPUT("{root / _COMPANION}" "{interface}")\n')
         for name in EMPTY_LIBRARIES:
-            (libraries / name).write_text(_NO_MEMBERS)
+            (libraries / name).write_text(NO_MEMBERS)
         for name in _OPENMP if toolchain.openmp_runtime.exists() else ():
             (libraries / name).symlink_to(toolchain.openmp_runtime)
         _write_maths_libraries(draft, root, toolchain)

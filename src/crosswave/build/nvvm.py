@@ -11,6 +11,7 @@ from crosswave.gpus.targets import Target
 from crosswave.llvm.worker import with_llvm
 from crosswave.retarget.device_library import NATIVE_WARP_FLAG, DeviceLibrary, library_key
 from crosswave.retarget.host_side import complete_host_code
+from crosswave.retarget.lambda_names import named_as_on_host
 from crosswave.retarget.pipeline import portable, retarget
 from crosswave.retarget.settings import Meaning
 from crosswave.toolchain.cache import digest
@@ -83,6 +84,15 @@ class Nvvm:
             return PortableIr(nvvm, lanes, self.meaning.float_flags, side.optimization).packed()
 
         return DeviceIr(path, self.identity, may_flush=bool(side.flags), portable=section)
+
+    def rename_kernels(self, host_names: Sequence[str]) -> bool:
+        """Whether any of them had another name here."""
+        before = dict(self.bitcode)
+        for lanes, old in before.items():
+            if not all(name.encode() in old for name in host_names):
+                new = with_llvm(self.toolchain, "cannot read IR", named_as_on_host, old, host_names)
+                self.bitcode[lanes] = new or old
+        return self.bitcode != before
 
     def complete_host_code(self, path: Path, failure: str) -> None:
         given = path.read_bytes(), next(iter(self.bitcode.values())), self.identity

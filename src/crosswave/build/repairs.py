@@ -77,7 +77,7 @@ def _complaint(match: re.Match[str], error: str, find: _Finder) -> Complaint:
         site = find(path, int(line), int(column))
         if not places or not text.startswith("expanded from macro"):
             places.append((text, site))
-        elif text.endswith(f"'{os.fsdecode((use := places[-1][1])[0])}'"):
+        elif site != ELSEWHERE and text.endswith(f"'{os.fsdecode((use := places[-1][1])[0])}'"):
             places[-1] = places[-1][0], replace(site, use=use)
     (_, first), *notes = places or [("", ELSEWHERE)]
     lambdas = _LAMBDA.findall(headline(error))

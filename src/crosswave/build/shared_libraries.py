@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from crosswave.build.libraries import companion_archive, library_folder
+from crosswave.build.blockers import for_header
+from crosswave.build.libraries import NO_MEMBERS, companion_archive, library_folder
 from crosswave.build.loader import write_loader
 from crosswave.cuda.wrappers.archives import archive_key, archive_name, static_archive
 from crosswave.cuda.wrappers.catalogue import SHARED_HEADERS, SOURCES, CudaLibrary, cuda_libraries
@@ -19,6 +20,13 @@ from crosswave.toolchain.process import in_parallel, run_tool
 
 _HIP = "amdhip64"
 _STUBS = ("cuda", "nvidia-ml", "nvrtc")  # Makefiles look for these in lib64/stubs.
+# Every CUDA toolkit has these, so projects name CMake's targets for them without asking, and a
+# missing one would stop the whole project. They are empty here: what uses one fails at its header.
+_ABSENT = (
+    *("nppc", "nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim", "nppist", "nppisu"),
+    *("nppitc", "npps", "nvjpeg", "cufftw", "cufile", "cufile_rdma", "cuFile", "cuFile_rdma"),
+    *("nvJitLink", "nvfatbin", "cupti", "nvperf_host", "nvperf_target", "pcsamplingutil"),
+)
 # A library stays loaded, as HIP may hold the addresses of its callbacks.
 _LINKER_FLAGS = "-Wl,-z,nodelete,--no-undefined,--gc-sections,-Bsymbolic,-rpath,$ORIGIN"
 
@@ -69,6 +77,7 @@ def _fill(draft: Path, root: Path, libraries: list[CudaLibrary], toolchain: Tool
     (draft / "lib").symlink_to("lib64")
     for name in ("lib64/stubs", "loaded", "static"):
         (draft / name).mkdir()
+    _write_absent_libraries(draft)
     companion = companion_archive(toolchain)
     soname, versions = hip_exports(toolchain.hip_runtime)
     amds = {_HIP: (soname, [name for names in versions.values() for name in names])}
@@ -96,6 +105,16 @@ def _fill(draft: Path, root: Path, libraries: list[CudaLibrary], toolchain: Tool
             file = toolchain.hip_runtime.with_name(f"lib{name}.so")
             write_loader(scratch / f"{name}.a", file, soname, names, toolchain, is_eager=False)
         in_parallel(add, libraries)
+
+
+def _write_absent_libraries(draft: Path) -> None:
+    for name in (name + ending for name in _ABSENT for ending in ("", "_static")):
+        (draft / f"lib64/lib{name}.a").write_text(NO_MEMBERS)
+    # CMake looks for this header before the library.
+    (header := draft / "extras/CUPTI/include/cupti.h").parent.mkdir(parents=True)
+    blocker = for_header(header.name)
+    assert blocker
+    header.write_text(f'#pragma GCC error "{blocker.what}: {blocker.hint}"\n')
 
 
 def _link(

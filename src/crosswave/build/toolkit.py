@@ -43,6 +43,7 @@ def toolkit_folder(toolchain: Toolchain, warp: Warp = Warp.CUDA) -> Path:
     folder = ensure_folder(cache_root() / "toolkit" / name, lambda draft: _fill(draft, warp))
     libraries = shared_folder(toolchain)
     links = {"include": _include_folder(toolchain, warp), "lib64": libraries, "lib": libraries}
+    links["extras"] = libraries.with_name("extras")
     links[ROCM_FOLDER] = _rocm_folder(
         folder, _include_folder(toolchain, warp, is_hip=True), toolchain
     )

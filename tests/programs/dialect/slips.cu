@@ -98,7 +98,10 @@ int main(int count, char**) {
   constexpr size_t length = std::strlen("four");
   typeof(count) size = count + length;
   float zeros[size][2] = {{0.0f}};
-  int some[size] = {1, abs(-2),};
+  int some[size] = {
+      1,
+      abs(-2),
+  };
   CHECK(zeros[4][1] == 0 && some[0] == 1 && some[1] == 2 && some[4] == 0 && sizeof some == 20);
   return verdict();
 }

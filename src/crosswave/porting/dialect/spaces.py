@@ -50,8 +50,8 @@ def match_template(error: Complaint) -> Iterator[Change]:
             yield from _add(name, b"__global__")
         elif not {b"__device__", _DEVICE} & {*words}:
             yield from _add(name, _DEVICE)
-        elif not {b"__host__", _HOST, _STUBBED} & {*words}:
-            yield from _stub(name) if b"__device__" in words else _add(name, _HOST)
+        elif not {b"__host__", _HOST} & {*words}:
+            yield from _add(name, _HOST)
         elif b"__device__" in words_before(primary):
             yield from _stub(primary)
         else:

@@ -53,7 +53,7 @@ def unsize_dynamic_memory(error: Complaint) -> Iterator[Change]:
 
 def drop_memory_space(error: Complaint) -> Iterator[Change]:
     """It means nothing beside `__shared__`, or on a parameter."""
-    site = error.site.use or error.site
+    site = error.site
     end = next_of(site, b";", b")")
     if site[0] in _SPACES and (end[0] == b")" or b"__shared__" in words_before(end)):
         yield site.blank()

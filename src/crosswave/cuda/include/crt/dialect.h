@@ -82,20 +82,26 @@ constexpr bool is_closure() {
   return __builtin_strncmp(name, "= (lambda at ", 13) == 0 && *last == ')';
 }
 
+struct Refused {};
+template <class F>
+struct Probe : F {
+  using F::operator();
+  template <class... Anything>
+  Refused operator()(Anything&&...) const volatile;
+};
+
 template <class T>
 T&& any();
 template <class F, class Result, class... Parameters>
-auto call(int, Result (F::*)(Parameters...) const)
-    -> decltype(any<F&>().operator()(any<Parameters>()...), char());
+auto call(Result (F::*)(Parameters...) const)
+    -> decltype(any<Probe<F>&>().operator()(any<Parameters>()...));
 template <class F, class Result, class... Parameters>
-auto call(int, Result (F::*)(Parameters...))
-    -> decltype(any<F&>().operator()(any<Parameters>()...), char());
-template <class F>
-long call(...);
+auto call(Result (F::*)(Parameters...))
+    -> decltype(any<Probe<F>&>().operator()(any<Parameters>()...));
 
-template <class F, class = decltype(&F::operator())>
+template <class F, class Result = decltype(call(&F::operator()))>
 constexpr bool is_for_device(int) {
-  return sizeof(call<F>(0, &F::operator())) == sizeof(long);
+  return __is_same(Result, Refused);
 }
 template <class F>
 constexpr bool is_for_device(...) {
