@@ -18,7 +18,8 @@ def named_as_on_host(bitcode: bytes, host_names: Iterable[str]) -> bytes:
     """Empty if no name changes."""
     module = parse(bitcode)
     kernels = {function.name: function for function in module.functions if function.is_kernel}
-    wanted, changes = _by_shape(host_names), {}
+    wanted = _by_shape(host_names)
+    changes: dict[str, str] = {}
     for shape, names in _by_shape(kernels).items():
         if len(names) == len(wanted[shape]) and names != wanted[shape]:
             changes |= dict(zip(names, wanted[shape], strict=True))
