@@ -10,11 +10,12 @@ import abi_probe
 import pytest
 import vendor
 from abi_probe import clang, including
-from marks import needs
+from marks import long, needs
 
 from crosswave.cuda import names
 from crosswave.cuda.generated_headers import HEADERS
 from crosswave.cuda.headers import include_folder
+from crosswave.cuda.level import Release
 from crosswave.gpus.tables import read_table
 
 RUNTIME = ("cuda_runtime_api.h", "library_types.h", "cuda_profiler_api.h")
@@ -37,6 +38,7 @@ GROUPS = {
 }
 ALL = [header for group in ("runtime", "driver", "maths") for header in GROUPS[group][0]]
 HAND_WRITTEN = ("cuda_runtime.h", "cuda_fp16.h", "cuda_bf16.h", "cuComplex.h")
+RELEASES = (12, 13)
 PER_THREAD = "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"
 CUDA_NAME = re.compile(r"cu|CU|nvrtc|NVRTC|nvml|NVML|PFN_cu")
 # The helpers of NVIDIA's own headers, and macros for parts of NVML that no AMD GPU has.
@@ -45,8 +47,8 @@ NOT_DECLARED = re.compile(
 )
 
 
-def ours():
-    return (f"-I{include_folder()}",)
+def ours(release=12):
+    return (f"-I{include_folder(Release(str(release)))}",)
 
 
 def theirs(release=12):
@@ -62,8 +64,9 @@ def words_in(text):
     return set(re.findall(r"\b[A-Za-z_]\w*", re.sub(r'"[^"\n]*"', "", text)))
 
 
-def facts_in(group):
-    return [fact for t in GROUPS[group][1] for fact in abi_probe.facts_of(names.library(t))]
+def facts_in(group, release=12):
+    libraries = (names.library(table, Release(str(release))) for table in GROUPS[group][1])
+    return [fact for library in libraries for fact in abi_probe.facts_of(library)]
 
 
 def differences(headers, lines, flags, tmp_path, our_flags=None):
@@ -76,13 +79,22 @@ def differences(headers, lines, flags, tmp_path, our_flags=None):
 @pytest.mark.parametrize(
     ("group", "least"), [("runtime", 1200), ("driver", 3400), ("maths", 3200), ("legacy", 150)]
 )
-def test_values_layouts_and_signatures_are_nvidias(group, least, tmp_path):
+@pytest.mark.parametrize("release", RELEASES)
+def test_values_layouts_and_signatures_are_nvidias(group, least, release, tmp_path):
     headers = GROUPS[group][0]
-    known = words_in(preprocessed(headers, theirs()))
-    lines = [line for name, line in facts_in(group) if name in known]
+    known = words_in(preprocessed(headers, theirs(release)))
+    lines = [line for name, line in facts_in(group, release) if name in known]
 
     assert len(lines) >= least
-    assert differences(headers, lines, theirs(), tmp_path) == {}
+    assert differences(headers, lines, theirs(release), tmp_path, ours(release)) == {}
+
+
+def test_cuda_13_has_no_row_that_nvidia_lacks():
+    known = set().union(*(words_in(preprocessed(h, theirs(13))) for h, _ in GROUPS.values()))
+    rows = [row for table in names.LIBRARIES for row in names.changes(table, Release.CUDA_13)]
+
+    assert len(rows) > 300
+    assert [row.name for row in rows if (row.name in known) != bool(row.declaration)] == []
 
 
 def test_what_nvidia_has_removed_is_as_it_was_in_cuda_11(tmp_path):
@@ -100,13 +112,17 @@ def test_what_nvidia_has_removed_is_as_it_was_in_cuda_11(tmp_path):
     assert [n for n in removed.keys() - earlier if not re.match(r"(?i)cusparse|csr", n)] == []
 
 
-def test_hand_written_types_have_nvidias_sizes_and_alignments(tmp_path):
+@pytest.mark.parametrize("release", RELEASES)
+def test_hand_written_types_have_nvidias_sizes_and_alignments(release, tmp_path):
     vectors = [name for name in names.names("vectors") if not name.startswith("make_")]
     halves = ["__half", "__half2", "__nv_bfloat16", "__nv_bfloat162"]
     types = [*vectors, *halves, *(f"{name}_raw" for name in halves), "dim3", "cuDoubleComplex"]
+    if release >= 13:
+        wide = ("long", "ulong", "longlong", "ulonglong", "double")
+        types += [f"{name}4_{alignment}a" for name in wide for alignment in (16, 32)]
     lines = [f'{abi_probe.layout_fact(name)} TYPE("{name}", {name})' for name in types]
 
-    assert differences(HAND_WRITTEN, lines, theirs(), tmp_path) == {}
+    assert differences(HAND_WRITTEN, lines, theirs(release), tmp_path, ours(release)) == {}
 
 
 def test_the_comparison_sees_a_wrong_value_offset_and_signature(tmp_path):
@@ -129,21 +145,24 @@ def test_the_comparison_sees_a_wrong_value_offset_and_signature(tmp_path):
 
 
 @pytest.mark.parametrize("group", GROUPS)
-def test_all_that_nvidia_declares_has_a_declaration(group):
+@pytest.mark.parametrize("release", RELEASES)
+def test_all_that_nvidia_declares_has_a_declaration(group, release):
     def declared(flags):
         text = re.sub(r"(?m)^#define (\w+).*", r"\1", preprocessed(GROUPS[group][0], flags))
         # A parameter's name follows a type, and is the last word before a comma or a bracket.
         return words_in(re.sub(r"(?<=[\w*&])[ *&]+\w+\s*(?=[,)\[]|= *\(?\w+\)?\s*\))", "", text))
 
-    missing = declared(theirs()) - words_in(preprocessed(GROUPS[group][0], ours()))
+    missing = declared(theirs(release)) - words_in(preprocessed(GROUPS[group][0], ours(release)))
 
     assert [n for n in sorted(missing) if CUDA_NAME.match(n) and not NOT_DECLARED.search(n)] == []
 
 
 @pytest.mark.parametrize("flags", [(), (PER_THREAD,)])
-def test_a_call_reaches_the_symbol_that_it_does_under_nvidias_headers(flags):
-    libraries = [names.library(t) for t in names.LIBRARIES if t != "cublas_legacy"]
-    known = words_in(preprocessed(tuple(ALL), theirs()))
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_call_reaches_the_symbol_that_it_does_under_nvidias_headers(flags, release):
+    tables = [table for table in names.LIBRARIES if table != "cublas_legacy"]
+    libraries = [names.library(table, Release(str(release))) for table in tables]
+    known = words_in(preprocessed(tuple(ALL), theirs(release)))
     functions = [function for library in libraries for function in library.functions.values()]
     calls = [name for f in functions for name in f.aliases or [f.name] if name in known]
     text = including(ALL) + "".join(f'@ "{name}" {name}\n' for name in calls)
@@ -151,23 +170,24 @@ def test_a_call_reaches_the_symbol_that_it_does_under_nvidias_headers(flags):
     def symbols(folders):
         return dict(re.findall(r'@ "(\w+)" (\w+)', clang(text, "-E", *flags, *folders, "-xc")))
 
-    found, wanted = symbols(ours()), symbols(theirs())
+    found, wanted = symbols(ours(release)), symbols(theirs(release))
 
     assert wanted["cuMemcpyHtoD"] == "cuMemcpyHtoD_v2" + "_ptds" * len(flags)
     assert {n: (found[n], s) for n, s in wanted.items() if found[n] != s} == {}
 
 
-def test_default_arguments_are_nvidias():
+@pytest.mark.parametrize("release", RELEASES)
+def test_default_arguments_are_nvidias(release):
     def defaults(flags):
         text = preprocessed(RUNTIME, flags).replace("__null", "0")
         declared = re.findall(r"\b(cuda\w+)\(([^(){};]*=[^(){};]*)\)", text)
         return {name: re.findall(r"= *(\w+)", parameters) for name, parameters in declared}
 
-    found, wanted = defaults(ours()), defaults(theirs())
+    found, wanted = defaults(ours(release)), defaults(theirs(release))
 
     assert wanted["cudaMemcpyToSymbol"] == ["0", "cudaMemcpyHostToDevice"]
     assert {name: found.get(name) for name in wanted} == wanted
-    assert all(name.startswith("cudaBind") for name in found.keys() - wanted)
+    assert all(re.search(r"cudaBind|_v\d$|MultiDevice", name) for name in found.keys() - wanted)
 
 
 def test_no_cuda_name_is_a_macro_unless_nvidias_is():
@@ -202,11 +222,20 @@ def test_no_hip_name_is_in_sight(language):
 
 
 @needs("gcc")
-def test_each_header_is_c89_alone_and_all_are_in_either_order():
+@pytest.mark.parametrize("release", [12, long(13)])
+def test_each_header_is_c89_alone_and_all_are_in_either_order(release):
     generated = [row["name"] for row in read_table(HEADERS) if row["guard"]]
     together = [header for header in generated if header != "cublas.h"]
     for headers in [*([header] for header in generated), together, together[::-1]]:
-        command = ["gcc", "-std=gnu89", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", *ours()]
+        command = [
+            "gcc",
+            "-std=gnu89",
+            "-Wall",
+            "-Wextra",
+            "-Werror",
+            "-fsyntax-only",
+            *ours(release),
+        ]
         text = including(headers)
         done = subprocess.run([*command, "-xc", "-"], input=text, text=True, capture_output=True)
         assert done.returncode == 0, (headers, done.stderr[:2000])

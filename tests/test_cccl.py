@@ -9,6 +9,7 @@ from marks import long
 
 import crosswave as cw
 from crosswave.cuda import cccl
+from crosswave.cuda.level import Release
 
 PROGRAMS = Path(__file__).with_name("programs")
 GPUS = ("mi210", "rx580", "mi300x", "rx7900xtx")
@@ -33,6 +34,12 @@ def test_algorithms_match_the_host_and_are_clean(crosswave, tmp_path):
 @pytest.mark.parametrize("name", NAMES)
 def test_they_do_so_on_each_kind_of_gpu(crosswave, tmp_path, name):
     passes(crosswave, tmp_path, name, GPUS)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", NAMES)
+def test_they_do_so_with_cccl_3(crosswave, tmp_path, name):
+    passes(crosswave, tmp_path, name, GPUS[:1], "--cuda-version", "13")
 
 
 @pytest.mark.long
@@ -88,8 +95,9 @@ def test_a_projects_own_copy_takes_the_paths_for_clang_too(tmp_path):
         run_here(*words, cwd=tmp_path, command="crosswave-nvcc")
 
 
-def test_no_file_that_is_licensed_for_nvidias_gpus_alone_is_installed():
-    files = [path for path in cccl.include_folder().rglob("*") if path.is_file()]
+@pytest.mark.parametrize("release", Release)
+def test_no_file_that_is_licensed_for_nvidias_gpus_alone_is_installed(release):
+    files = [path for path in cccl.include_folder(release).rglob("*") if path.is_file()]
 
     assert len(files) > 1000
     assert [path for path in files if b"NVIDIA SOFTWARE LICENSE" in path.read_bytes()] == []

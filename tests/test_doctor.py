@@ -11,6 +11,7 @@ from in_process import run_here
 
 from crosswave.cuda import cccl, names
 from crosswave.cuda.headers import include_folder
+from crosswave.cuda.level import DEFAULT_RELEASE
 from crosswave.readiness.gaps import lacking_names
 
 HOPPER = 'asm volatile("wgmma.fence.sync.aligned;");'
@@ -251,7 +252,7 @@ def test_a_name_of_the_tables_is_lacking_if_the_preprocessor_does_not_show_it():
     absent = in_doubt - set(re.findall(r"\w+", text))
 
     assert len(absent) > 100
-    found = {name for name in in_doubt if name.encode() in lacking_names()}
+    found = {name for name in in_doubt if name.encode() in lacking_names(DEFAULT_RELEASE)}
     assert found <= absent
     # These are helpers within NVIDIA's curand_kernel.h.
     assert [n for n in absent - found if not re.match(r"curand.*(Test|Impl|search)", n)] == []

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from crosswave.cuda import cccl
+from crosswave.cuda.level import Release
 from crosswave.toolchain.cache import cache_root, digest_files, ensure_folder
 from crosswave.toolchain.cache_manifests import BOOKKEEPING
 from crosswave.toolchain.install import install
@@ -34,10 +35,15 @@ def nvidia_headers():
 @cache
 def nvidia_include_flags(release=12):
     """All of NVIDIA's headers. Those whose wheels are hundreds of MB come from conda-forge."""
-    pins = "nvidia_wheels.txt" if release == 12 else "nvidia_11_wheel.txt"
-    wheels = _from_wheels(pins, re.compile(r"/include/"))
+    pins = {11: "nvidia_11_wheel.txt", 12: "nvidia_wheels.txt", 13: "nvidia_13_wheels.txt"}
+    wheels = _from_wheels(pins[release], re.compile(r"/include/"))
     folders = [path.parent for path in wheels if path.name in ("cuda.h", "nvml.h")]
-    return [f"-I{folder}" for folder in (*folders, nvidia_headers(), cccl.include_folder())]
+    rest = [nvidia_headers(), cccl.include_folder()]
+    if release == 13:
+        table = Path(__file__).with_name("nvidia_13.toml")
+        root = install(table, cache_root() / "samples", "CUDA 13's headers", Reporter())
+        rest = [root / "x86_64-linux/include", cccl.include_folder(Release.CUDA_13)]
+    return [f"-I{folder}" for folder in (*folders, *rest)]
 
 
 def amd_headers():

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from crosswave.build.messages import headline, split_log
 from crosswave.cuda import names
+from crosswave.cuda.level import RELEASE_VARIABLE, Release
 from crosswave.diagnostics import CrosswaveError, Diagnostic, Place
 from crosswave.gpus.tables import read_table
 from crosswave.toolchain.cache import cache_root
@@ -71,7 +72,8 @@ def _rules() -> list[dict[str, str]]:
 def _recognise(message: str) -> Blocker | None:
     text = "\n".join([headline(message), *re.findall(r": note: .*", message)])
     text = message if text.startswith("<inline asm>") else text  # Its only clue is the quotation.
-    return _of_later_gpus(headline(message)) or _by_rule(text, _rules())
+    title = headline(message)
+    return _of_later_gpus(title) or _of_a_later_release(title) or _by_rule(text, _rules())
 
 
 def for_header(name: str) -> Blocker | None:
@@ -104,6 +106,17 @@ def _of_later_gpus(error: str) -> Blocker | None:
             if row.name in match.groups():
                 return Blocker(f"{row.name} needs compute capability 9.0", row.note)
     return None
+
+
+def _of_a_later_release(error: str) -> Blocker | None:
+    name = match[1] if (match := _UNKNOWN_NAME.search(error)) else None
+    if name and (first := names.later_names().get(name)):
+        return Blocker(f"{name} came with CUDA {first}", way_to(first))
+    return None
+
+
+def way_to(release: Release) -> str:
+    return f"build with --cuda-version {release}, or set {RELEASE_VARIABLE}={release}"
 
 
 def _by_rule(text: str, rules: list[dict[str, str]]) -> Blocker | None:

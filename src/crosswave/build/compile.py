@@ -89,7 +89,7 @@ def compile_source(
         is_needed = job.targets and goal != Goal.PREPROCESSED
         with llvm_ready(toolchain, *_WORK_ON_IR) if is_needed else nullcontext():
             if job.language != Language.HIP:
-                cccl.include_folder()
+                cccl.include_folder(options.release)
             return job.make(steps[goal], scratch)
 
     with explained():
@@ -243,7 +243,9 @@ class _Compilation:
         rest = digest(own_code(), library_key(), self.toolchain.identity, made_for, host_text)
         lines = [f"#pragma crosswave also {rest}"]
         if host_text.startswith(b"# 1 "):  # Not under -P.
-            lines.append(f'# 1 "{include_folder()}/crosswave/compiler_cache.h" 3')
+            lines.append(
+                f'# 1 "{include_folder(self.options.release)}/crosswave/compiler_cache.h" 3'
+            )
         return os.fsencode("\n".join([*lines, ""]))
 
     def _finished(self, target: Target, ir: DeviceIr, log: str) -> Finished:
@@ -301,7 +303,7 @@ class _Compilation:
     @cached_property
     def _first_header(self) -> Path:
         if self.language == Language.CUDA:
-            return include_folder() / "cuda_runtime.h"
+            return include_folder(self.options.release) / "cuda_runtime.h"
         if not self.options.pre_includes and starts_with_hip(self.source, self.folders):
             return Path(__file__).with_name("hip_first.h")
         return Path(os.devnull)

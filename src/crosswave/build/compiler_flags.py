@@ -25,6 +25,7 @@ from crosswave.build.options import (
 from crosswave.build.sources import is_linker_input, language_by_suffix
 from crosswave.build.targeting import VERSIONS, choose_targets
 from crosswave.cuda.capabilities import best_capability
+from crosswave.cuda.level import RELEASE_VARIABLE, parse_release
 from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.tables import read_table
 from crosswave.toolchain.reporter import Reporter
@@ -93,6 +94,7 @@ def read_invocation(words: Sequence[str], *, cuda: bool) -> Invocation:
         device=device,
         relocatable=is_on("relocatable"),
         capability=best_capability(map(int, values["capability"])),
+        release=parse_release(last("release") or os.environ.get(RELEASE_VARIABLE)),
     )
     return Invocation(
         phase=next((p for p in Phase if set(p.value) & set(values["phase"])), Phase.LINK),

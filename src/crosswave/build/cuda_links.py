@@ -11,6 +11,7 @@ from crosswave.binary.elf import MAGIC, Elf
 from crosswave.binary.regions import Malformed, Region
 from crosswave.build.shared_libraries import is_buildable, loaded_folder
 from crosswave.cuda import names
+from crosswave.cuda.level import Release
 from crosswave.cuda.wrappers.archives import static_archive
 from crosswave.cuda.wrappers.catalogue import CudaLibrary, cuda_libraries
 from crosswave.diagnostics import CrosswaveError
@@ -27,13 +28,15 @@ _TAIL_BYTES = 16 << 20
 _SYMBOL_NAMES = (".strtab", ".dynstr")
 
 
-def cuda_operands(flags: Sequence[str], files: Sequence[Path], toolchain: Toolchain) -> list[str]:
+def cuda_operands(
+    flags: Sequence[str], files: Sequence[Path], release: Release, toolchain: Toolchain
+) -> list[str]:
     """`files` are the link's objects and libraries, and `flags` the rest of its words."""
     strings = b"\0".join(table for path in files for table in _string_tables(path))
     named = {name for flag in flags for name in re.findall(r"(?:^|,)-l([\w-]+)", flag)}
     wanted = [
         library
-        for library in cuda_libraries().values()
+        for library in cuda_libraries(release).values()
         if named.intersection(library.link_names) or re.search(library.symbols.encode(), strings)
     ]
     wanted = [library for library in wanted if _can_have(library, strings, toolchain)]
@@ -42,7 +45,7 @@ def cuda_operands(flags: Sequence[str], files: Sequence[Path], toolchain: Toolch
     archives = in_parallel(lambda library: static_archive(library, toolchain), wanted)
     operands = [*map(str, archives), *(f"-l{name}" for each in wanted for name in each.needs)]
     if runtime == "shared":
-        operands.append(str(loaded_folder(toolchain) / "libcudart.so"))
+        operands.append(str(loaded_folder(toolchain, release) / "libcudart.so"))
     if b"cudaGetDriverEntryPoint" in strings:  # Its reference is weak.
         operands.append("-Wl,--undefined=cuGetProcAddress_v2")
     if archives and not any("--no-gc-sections" in flag for flag in flags):

@@ -106,7 +106,7 @@ def _combine(
             return run_tool(command, f"cannot make the archive {output}").log
         if "--no-device-link" not in call.switches:
             items = with_device_link(items, toolchain)
-        return link_to(draft, items, toolchain)
+        return link_to(draft, items, call.options.release, toolchain)
 
 
 def _output_of(source: Source, call: Invocation) -> Path | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from crosswave.build.options import BuildOptions, Language
 from crosswave.cuda import cccl
 from crosswave.cuda.headers import include_folder
-from crosswave.cuda.level import cuda_version
+from crosswave.cuda.level import Release
 from crosswave.gpus.targets import Target
 from crosswave.retarget.device_library import SHARED_HEADERS
 from crosswave.toolchain.cache import cache_root
@@ -103,7 +103,8 @@ def language_flags(language: Language, options: BuildOptions, toolchain: Toolcha
     """The flags that the host pass and the device passes share."""
     flags = _standard_flags(language, options.standard)
     if language != Language.HIP:
-        flags += ["-isystem", str(include_folder()), "-isystem", str(cccl.place())]
+        flags += ["-isystem", str(include_folder(options.release))]
+        flags += ["-isystem", str(cccl.place(options.release))]
         flags += _CUDA_DIALECT
     if not language.has_device_code:
         flags += ["-isystem", str(Path(__file__).with_name("hip_platform"))]
@@ -118,8 +119,8 @@ def language_flags(language: Language, options: BuildOptions, toolchain: Toolcha
     )
 
 
-def cuda_macros(capability: int) -> dict[str, str]:
-    major, minor, build = cuda_version().split(".")
+def cuda_macros(capability: int, release: Release) -> dict[str, str]:
+    major, minor, build = release.version.split(".")
     return {
         "__CUDACC_VER_MAJOR__": major,
         "__CUDACC_VER_MINOR__": minor,
@@ -132,7 +133,7 @@ def cuda_macros(capability: int) -> dict[str, str]:
 
 
 def _cuda_flags(options: BuildOptions) -> list[str]:
-    macros = cuda_macros(options.capability)
+    macros = cuda_macros(options.capability, options.release)
     if options.relocatable:
         macros["__CUDACC_RDC__"] = "1"
     if options.device.debug and options.device.optimization == "0":

@@ -19,6 +19,7 @@ from crosswave.build.libraries import (
 from crosswave.build.loader import HIP_LOADER, OPENMP_EXPORTS, OPENMP_LOADER
 from crosswave.build.options import BuildOptions
 from crosswave.build.steps import Product, cached_step
+from crosswave.cuda.level import Release
 from crosswave.toolchain.dependency_files import read_dependency_file
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.maths_libraries import declared_names
@@ -51,7 +52,7 @@ def link_program(
     with_shared = [folder for folder in options.library_folders if any(folder.glob("*.so*"))]
     for folder in (*with_shared, *(path.parent for path in inputs if _is_shared(path))):
         items += ["-Xlinker", f"-rpath={_as_seen_from(output, folder)}"]
-    command = link_command(with_device_link(items, toolchain), toolchain)
+    command = link_command(with_device_link(items, toolchain), options.release, toolchain)
 
     def make(scratch: Path) -> Product:
         program, listing = scratch / "program", scratch / "program.d"
@@ -113,14 +114,14 @@ def _as_seen_from(output: Path | None, folder: Path) -> str:
     return str(folder.absolute())
 
 
-def link_to(output: Path, items: Sequence[LinkItem], toolchain: Toolchain) -> str:
+def link_to(output: Path, items: Sequence[LinkItem], release: Release, toolchain: Toolchain) -> str:
     """Returns what the linker printed."""
     with explained():
-        return run_tool([*link_command(items, toolchain), "-o", output], _FAILURE).log
+        return run_tool([*link_command(items, release, toolchain), "-o", output], _FAILURE).log
 
 
 def link_command(
-    items: Sequence[LinkItem], toolchain: Toolchain, libraries: Path | None = None
+    items: Sequence[LinkItem], release: Release, toolchain: Toolchain, libraries: Path | None = None
 ) -> list[str]:
     """With the toolkit's `libraries`, it suits any objects: CMake copies it for its own links."""
     command = [str(toolchain.host.path)] if toolchain.host else toolchain.linker()
@@ -135,7 +136,7 @@ def link_command(
     if libraries:
         command += ["-lcudadevrt", "-lcudart_static"]
     else:
-        command += cuda_operands(flags, _linked_files(items, toolchain), toolchain)
+        command += cuda_operands(flags, _linked_files(items, toolchain), release, toolchain)
     command += ["-lrt", "-lpthread", "-ldl", "-Wl,--end-group"]
     if toolchain.host:
         command += ["-lstdc++", "-lm"]  # In case it is gcc and not g++.

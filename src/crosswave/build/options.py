@@ -6,6 +6,7 @@ from pathlib import Path
 
 from crosswave.binary.bundle import COMPRESSION_VERSION
 from crosswave.cuda.capabilities import DEFAULT_CAPABILITY
+from crosswave.cuda.level import DEFAULT_RELEASE, Release
 from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.targets import Target, check_bundle
 
@@ -103,6 +104,7 @@ class BuildOptions:
     device: Side = Side()
     relocatable: bool = False
     capability: int = DEFAULT_CAPABILITY
+    release: Release = DEFAULT_RELEASE
     code_format: CodeFormat = CodeFormat()
     library_folders: tuple[Path, ...] = ()
     libraries: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from pathlib import Path
 from crosswave.build.blockers import for_header
 from crosswave.build.libraries import NO_MEMBERS, companion_archive, library_folder
 from crosswave.build.loader import write_loader
+from crosswave.cuda.level import Release
 from crosswave.cuda.wrappers.archives import archive_key, archive_name, static_archive
 from crosswave.cuda.wrappers.catalogue import SHARED_HEADERS, SOURCES, CudaLibrary, cuda_libraries
 from crosswave.toolchain.cache import cache_root, digest, digest_files, ensure_folder, replacing
@@ -31,14 +32,14 @@ _ABSENT = (
 _LINKER_FLAGS = "-Wl,-z,nodelete,--no-undefined,--gc-sections,-Bsymbolic,-rpath,$ORIGIN"
 
 
-def shared_folder(toolchain: Toolchain) -> Path:
+def shared_folder(toolchain: Toolchain, release: Release) -> Path:
     """The toolkit's lib64."""
-    return _root(toolchain) / "lib64"
+    return _root(toolchain, release) / "lib64"
 
 
-def loaded_folder(toolchain: Toolchain) -> Path:
+def loaded_folder(toolchain: Toolchain, release: Release) -> Path:
     """CUDA's shared libraries alone, for LD_LIBRARY_PATH."""
-    return _root(toolchain) / "loaded"
+    return _root(toolchain, release) / "loaded"
 
 
 def is_buildable(library: CudaLibrary, toolchain: Toolchain) -> bool:
@@ -46,16 +47,16 @@ def is_buildable(library: CudaLibrary, toolchain: Toolchain) -> bool:
     return not library.needs or set(library.needs) <= set(declared_names(toolchain))
 
 
-def _root(toolchain: Toolchain) -> Path:
+def _root(toolchain: Toolchain, release: Release) -> Path:
     """Reading every source would slow each `exec`, so a link remembers what they came to."""
     base = library_folder(toolchain)
-    libraries = [each for each in cuda_libraries().values() if is_buildable(each, toolchain)]
+    libraries = [each for each in cuda_libraries(release).values() if is_buildable(each, toolchain)]
     stamps = [*_stamps(SOURCES.parent), *_stamps(SHARED_HEADERS), digest_files([Path(__file__)])]
-    link = cache_root() / "libraries" / f"{digest(str(base), *stamps)}.link"
+    link = cache_root() / "libraries" / f"{digest(str(base), release, *stamps)}.link"
     try:
         name = link.readlink().name
     except OSError:
-        name = digest(str(base), Path(__file__).read_bytes(), *map(archive_key, libraries))
+        name = digest(str(base), release, Path(__file__).read_bytes(), *map(archive_key, libraries))
         with suppress(OSError), replacing(link) as draft:
             draft.symlink_to(name)
     root = link.with_name(name)

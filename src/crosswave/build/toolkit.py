@@ -15,7 +15,7 @@ from crosswave.build.options import NATIVE_WARP_MACRO, Warp
 from crosswave.build.shared_libraries import shared_folder
 from crosswave.cuda import cccl
 from crosswave.cuda.headers import include_folder
-from crosswave.cuda.level import cuda_version
+from crosswave.cuda.level import DEFAULT_RELEASE, Release
 from crosswave.toolchain.cache import cache_root, digest, ensure_folder, replacing
 from crosswave.toolchain.cache_manifests import BOOKKEEPING
 from crosswave.toolchain.layout import TOOLKIT_MARKER, Toolchain
@@ -37,15 +37,21 @@ _WRAPPED_FOR_CLANG = (
 _AMD_FOLDERS = ("hip", "hipcub", "rocprim", "thrust", "hipblas-common", "rocrand")
 
 
-def toolkit_folder(toolchain: Toolchain, warp: Warp = Warp.CUDA) -> Path:
+def toolkit_folder(toolchain: Toolchain, warp: Warp, release: Release) -> Path:
     make_whole(toolchain, Reporter())  # The build system's own compiler will read its headers.
-    name = digest(sys.executable, warp)[:12]
-    folder = ensure_folder(cache_root() / "toolkit" / name, lambda draft: _fill(draft, warp))
-    libraries = shared_folder(toolchain)
-    links = {"include": _include_folder(toolchain, warp), "lib64": libraries, "lib": libraries}
+    name = digest(sys.executable, warp, *[release] * (release != DEFAULT_RELEASE))[:12]
+    folder = ensure_folder(
+        cache_root() / "toolkit" / name, lambda draft: _fill(draft, warp, release)
+    )
+    libraries = shared_folder(toolchain, release)
+    links = {
+        "include": _include_folder(toolchain, warp, release),
+        "lib64": libraries,
+        "lib": libraries,
+    }
     links["extras"] = libraries.with_name("extras")
     links[ROCM_FOLDER] = _rocm_folder(
-        folder, _include_folder(toolchain, warp, is_hip=True), toolchain
+        folder, _include_folder(toolchain, warp, release, is_hip=True), toolchain
     )
     for name, target in links.items():
         if (folder / name).resolve() != target.resolve():
@@ -54,14 +60,15 @@ def toolkit_folder(toolchain: Toolchain, warp: Warp = Warp.CUDA) -> Path:
     return folder
 
 
-def _fill(folder: Path, warp: Warp) -> None:
+def _fill(folder: Path, warp: Warp, release: Release) -> None:
     (folder / "nvvm/libdevice").mkdir(parents=True)
     (folder / "bin").mkdir()
     for name in ("nvcc", "hipcc"):
         flags = ["--warp", warp] if warp == Warp.NATIVE else []
+        flags += ["--cuda-version", release] if release != DEFAULT_RELEASE else []
         command = [*_PYTHON, "-m", f"crosswave.cli.{name}", *flags]
         _write_script(folder / "bin" / name, f'exec {shlex.join(command)} "$@"')
-    versions = {"cuda": {"name": "Crosswave", "version": cuda_version()}}
+    versions = {"cuda": {"name": "Crosswave", "version": release.version}}
     (folder / "version.json").write_text(json.dumps(versions, indent=2) + "\n")
 
 
@@ -116,9 +123,11 @@ def _rocm_folder(toolkit: Path, headers: Path, toolchain: Toolchain) -> Path:
     return ensure_folder(toolkit.parent / key, fill)
 
 
-def _include_folder(toolchain: Toolchain, warp: Warp, *, is_hip: bool = False) -> Path:
+def _include_folder(
+    toolchain: Toolchain, warp: Warp, release: Release, *, is_hip: bool = False
+) -> Path:
     """Our headers, CCCL and AMD's in one folder, as gcc is given only one. HIP has no CCCL."""
-    ours, folders = include_folder(), [*_AMD_FOLDERS, *declared_names(toolchain)]
+    ours, folders = include_folder(release), [*_AMD_FOLDERS, *declared_names(toolchain)]
     prologue = "#pragma GCC system_header\n"
     if warp == Warp.NATIVE:
         prologue += f"#ifndef {NATIVE_WARP_MACRO}\n#define {NATIVE_WARP_MACRO} 1\n#endif\n"
@@ -131,18 +140,22 @@ def _include_folder(toolchain: Toolchain, warp: Warp, *, is_hip: bool = False) -
         shutil.copytree(ours, folder, ignore=unwanted, dirs_exist_ok=True, copy_function=copy)
         for name in _WRAPPED_FOR_CLANG:
             (folder / name).unlink()
-        for library in [] if is_hip else cccl.include_folder().iterdir():
+        for library in [] if is_hip else cccl.include_folder(release).iterdir():
             _link_missing(library, folder / library.name)
         for name in folders:
             if not (folder / name).is_symlink():
                 _link_missing(toolchain.include / name, folder / name)
         (folder / TOOLKIT_MARKER).touch()
+        if release >= Release.CUDA_13 and not is_hip:  # Builds name this folder, where CCCL moved.
+            (folder / "cccl").mkdir()
+            for name in ("cub", "cuda", "nv", "thrust", "crosswave", TOOLKIT_MARKER):
+                (folder / "cccl" / name).symlink_to(f"../{name}")
 
     key = digest(
         ours.name,
         toolchain.identity,
         prologue,
-        str(is_hip or cccl.include_folder()),
+        str(is_hip or cccl.include_folder(release)),
         *folders,
         Path(__file__).read_bytes(),
     )

@@ -16,6 +16,7 @@ from crosswave.build.options import (
     parse_warp,
 )
 from crosswave.cuda.capabilities import best_capability, named_capabilities
+from crosswave.cuda.level import RELEASE_VARIABLE, parse_release
 from crosswave.gpus.targets import Target
 
 _SPELLINGS = {"-O": "-O1", "-rdc=true": "-rdc"}
@@ -44,6 +45,13 @@ def add_warp_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--warp", choices=[warp.value for warp in Warp], default=os.environ.get(WARP_VARIABLE),
         help="the lanes in a CUDA warp: 32 (the default), or as many as the GPU's wave has",
+    )  # fmt: skip
+
+
+def add_release_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cuda-version", metavar="{12,13}", default=os.environ.get(RELEASE_VARIABLE),
+        help="the release of CUDA that programs see: 12.9 (the default) or 13.0",
     )  # fmt: skip
 
 
@@ -84,6 +92,7 @@ def add_compiler_flags(parser: argparse.ArgumentParser) -> None:
         help="the compute capability that CUDA sources see (default: sm_80)",
     )  # fmt: skip
     add_warp_option(parser)
+    add_release_option(parser)
     group.add_argument(
         "--wave", type=int, choices=[32, 64], default=0,
         help="the lanes in a hardware wave, of which RDNA has a choice (default: the GPU's usual)",
@@ -115,6 +124,7 @@ def build_options(
         relocatable=arguments.relocatable,
         code_format=code_format,
         capability=best_capability(named_capabilities(arguments.capability)),
+        release=parse_release(arguments.cuda_version),
         standard=arguments.standard,
         library_folders=tuple(map(Path, arguments.library_folders)),
         libraries=tuple(arguments.libraries),

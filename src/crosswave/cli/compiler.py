@@ -58,8 +58,12 @@ def _steps(call: Invocation, toolchain: Toolchain) -> Iterator[str]:
     if call.phase in (Phase.LINK, Phase.RUN):
         items = [i.path.with_suffix(".o") if isinstance(i, Source) else i for i in call.inputs]
         warp = Warp.NATIVE if Warp.NATIVE.flags[0] in call.options.preprocessor_flags else Warp.CUDA
-        libraries = toolkit_folder(toolchain, warp) / "lib64"
-        command = [*link_command(items, toolchain, libraries), "-o", str(final_output(call))]
+        libraries = toolkit_folder(toolchain, warp, call.options.release) / "lib64"
+        command = [
+            *link_command(items, call.options.release, toolchain, libraries),
+            "-o",
+            str(final_output(call)),
+        ]
         yield " ".join(map(quoted, command))
 
 

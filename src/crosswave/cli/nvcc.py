@@ -7,6 +7,7 @@ Compile and link as NVIDIA's nvcc does, with its options, but for AMD GPUs.
                              (default: CROSSWAVE_TARGETS, which 'crosswave exec' sets;
                              else this machine's AMD GPUs; else the one that 'run' emulates)
   --warp {32,native}         the lanes in a warp (default: CROSSWAVE_WARP, else 32)
+  --cuda-version {12,13}     the release of CUDA (default: CROSSWAVE_CUDA_VERSION, else 12.9)
 """
 
 import os
@@ -23,7 +24,7 @@ from crosswave.build.options import Warp
 from crosswave.build.toolkit import toolkit_folder
 from crosswave.cli.compiler import quoted, run_compiler, with_targets
 from crosswave.cli.terminal import Terminal, guarded
-from crosswave.cuda.level import compute_capability, cuda_version
+from crosswave.cuda.level import RELEASE_VARIABLE, Release, compute_capability, parse_release
 from crosswave.run.destination import choose_destination
 from crosswave.run.launch import become, program_environment
 from crosswave.toolchain.host import find_host_compiler
@@ -40,12 +41,14 @@ def _run(words: Sequence[str]) -> int:
     flags = translate(words)
     if "--verbose" in flags or "-###" in flags:
         # Before any mistake is reported: CMake asks with a file that does not exist.
-        Terminal().log(_settings(Warp.NATIVE if "native" in flags else Warp.CUDA))
+        Terminal().log(_settings(Warp.NATIVE if "native" in flags else Warp.CUDA, _release(flags)))
     if ASK_HOST in flags:
         print(_ask_host(flags), end="")
         return 0
     call = read_invocation(flags, cuda=True)
-    if answers := [text for flag, text in _answers().items() if flag in call.switches]:
+    if answers := [
+        text for flag, text in _answers(call.options.release).items() if flag in call.switches
+    ]:
         print(answers[0].rstrip())
         return 0
     call = with_targets(call)
@@ -55,16 +58,19 @@ def _run(words: Sequence[str]) -> int:
     return 0
 
 
-def _answers() -> dict[str, str]:
+def _release(flags: Sequence[str]) -> Release:
+    given = [flag.partition("=")[2] for flag in flags if flag.startswith("--cuda-version=")]
+    return parse_release(given[-1] if given else os.environ.get(RELEASE_VARIABLE))
+
+
+def _answers(release: Release) -> dict[str, str]:
     """Build systems match the first and the fourth line of the version by their words."""
-    version = cuda_version()
-    release = version.rpartition(".")[0]
     return {
         "--help": __doc__,
         "--version": "nvcc: NVIDIA (R) Cuda compiler driver\n"
         f"This is Crosswave {__version__} standing in for it. It builds for AMD GPUs.\n"
         "It is not NVIDIA's software.\n"
-        f"Cuda compilation tools, release {release}, V{version}\n"
+        f"Cuda compilation tools, release {release.short_version}, V{release.version}\n"
         f"Build crosswave_{__version__}",
         "--list-gpu-code": f"sm_{compute_capability()}",
         "--list-gpu-arch": f"compute_{compute_capability()}",
@@ -82,10 +88,10 @@ def _ask_host(flags: Sequence[str]) -> str:
     return run_tool([*command, *questions], failure).text
 
 
-def _settings(warp: Warp) -> str:
+def _settings(warp: Warp, release: Release) -> str:
     """The lines of nvcc's verbose output from which CMake learns about the toolkit."""
     toolchain = ready_toolchain(Terminal())
-    toolkit = toolkit_folder(toolchain, warp)
+    toolkit = toolkit_folder(toolchain, warp, release)
     lines = [
         f"TOP={toolkit}",
         f"NVVMIR_LIBRARY_DIR={toolkit}/nvvm/libdevice",
@@ -104,7 +110,9 @@ def _start(call: Invocation) -> None:
         destination = choose_destination(None, Reporter())
         if destination.emulated:
             destination = choose_destination(str(call.options.targets[0]), terminal)
-        environment = program_environment(destination, terminal, program=program)
+        environment = program_environment(
+            destination, terminal, program=program, release=call.options.release
+        )
     become(program, [str(program), *call.run_arguments], environment)
 
 

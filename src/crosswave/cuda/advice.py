@@ -14,7 +14,7 @@ _ABOUT_PORTS = ("needs", "it ", "its ")
 
 def way_forward(function: Function) -> str:
     """A note is written for ported code, so HIP's names in it are turned back into CUDA's."""
-    table = next(t for t in names.LIBRARIES if function.name in names.library(t).functions)
+    table = next(t for t in names.LIBRARIES if function.name in names.implemented(t).functions)
     known = _cuda_names(table)
     mentioned = [name for name in _HIP_NAME.findall(function.note) if not name[3:].isupper()]
     if function.note.startswith(_ABOUT_PORTS) or not known.keys() >= set(mentioned):

@@ -76,6 +76,9 @@ def _prototype(function: Function) -> str:
         p.type.spell(p.default and f"__cw_default({p.default})") for p in function.parameters
     ]
     text = f"{function.result.spell(function.name)}({', '.join(parameters) or 'void'})"
+    if function.symbol:  # So the call is right with any release's library.
+        suffix = f' __cw_per_thread("{function.per_thread}")' if function.per_thread else ""
+        text += f' __asm__("{function.symbol}"{suffix})'
     if function.served:
         return f"{text};"
     name = min((function.name, *function.aliases), key=len)
@@ -83,7 +86,9 @@ def _prototype(function: Function) -> str:
     return f'{text} __cw_unserved("{message}");'
 
 
-def pointer_type_lines(functions: Iterable[Function], declared: set[str]) -> Iterator[str]:
+def pointer_type_lines(
+    functions: Iterable[Function], declared: set[str], *, has_plain_names: bool
+) -> Iterator[str]:
     """The types of what cuGetProcAddress gives. `declared` are those that have rows."""
     for function in functions:
         stem = "PFN_" + re.sub(r"_v\d$", "", function.name)
@@ -93,7 +98,7 @@ def pointer_type_lines(functions: Iterable[Function], declared: set[str]) -> Ite
         parameters = ", ".join(p.type.spell() for p in function.parameters) or "void"
         yield from (f"typedef {function.result.spell()} (*{f})({parameters});" for f in forms)
         for name in function.aliases or [function.name]:
-            if f"PFN_{name}" not in declared:
+            if has_plain_names and f"PFN_{name}" not in declared:
                 usual, per_thread = (f"#define PFN_{name} {form}" for form in (forms[0], forms[-1]))
                 both = [_PER_THREAD, per_thread, "#else", usual, "#endif"]
                 yield from [usual] if usual == per_thread else both

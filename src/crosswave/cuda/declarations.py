@@ -12,7 +12,8 @@
 A function may start with `own`, if our library serves it although HIP has nothing like it, or with
 `refused`, if nothing serves it although `port` has a name for it. It may end with the driver's
 version that brought it (`since 3020`), and with the suffix of its form for per-thread default
-streams (`_ptsz`, or `_ptds since 7000`).
+streams (`_ptsz`, or `_ptds since 7000`). Last comes `as SYMBOL`, if a later release gave the name
+other parameters: that is the function of our library which has them.
 """
 
 import re
@@ -69,6 +70,7 @@ class Function(Declaration):
     per_thread_since: int
     own: bool
     served: bool
+    symbol: str
     aliases: tuple[str, ...] = ()
 
 
@@ -136,7 +138,9 @@ def _function(row: Row, reader: Reader) -> Function:
     is_in_hip = bool(row.hip) and not row.note.startswith("needs")
     served = own or (is_in_hip and not refused)
     common = row.name, row.hip, row.note, row.header
-    return Function(*common, result, parameters, per_thread, since, _since(reader), own, served)
+    versions = since, _since(reader)
+    symbol = reader.take() if reader.accept("as") else ""
+    return Function(*common, result, parameters, per_thread, *versions, own, served, symbol)
 
 
 def _since(reader: Reader) -> int:

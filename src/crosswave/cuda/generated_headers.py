@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from crosswave.cuda import c_text, jump_tables, names
-from crosswave.cuda.declarations import Declaration, Function
+from crosswave.cuda.declarations import Declaration, Function, Macro
+from crosswave.cuda.level import DEFAULT_RELEASE, Release
 from crosswave.gpus.tables import read_table, split_cell
 
 HEADERS = Path(__file__).with_name("headers.tsv")
@@ -22,18 +24,20 @@ _SHARED = (
 _SECOND_NAME = re.compile(r"half|nv_")
 
 
-def generated_headers() -> Iterator[tuple[str, str]]:
+def generated_headers(release: Release) -> Iterator[tuple[str, str]]:
     """Each file's name and text."""
-    declared = _by_header()
+    declared = _by_header(release)
     for row in read_table(HEADERS):
         name = row["name"]
         guard = row["guard"] or "CROSSWAVE_CUDA_" + re.sub(r"\W", "_", name).upper()
         lines = [
             *_includes(name, row["includes"]),
-            *_body(name, declared),
+            *_body(name, declared, release),
             *_includes(name, _present(row["ends_with"])),
         ]
         yield name, _guarded(guard, lines)
+    version = ["#undef CW_CUDA_VERSION", f"#define CW_CUDA_VERSION {release.number}"]
+    yield "crt/release.h", _guarded("CROSSWAVE_CRT_RELEASE_H", version)
     renames = [f"#define {ours} {cuda}" for ours, cuda in _cuda_names().items()]
     yield "crosswave/names.h", _guarded("CROSSWAVE_NAMES_H", renames)
     yield "curand_precalc.h", _guarded("CURAND_XORWOW_PRECALCULATED_H_", jump_tables.header_lines())
@@ -43,9 +47,10 @@ def _present(cell: str) -> str:
     return ",".join(n for n in split_cell(cell) if (HEADERS.parent / "include" / n).exists())
 
 
-def _by_header() -> dict[str, list[Declaration]]:
+@cache
+def _by_header(release: Release) -> dict[str, list[Declaration]]:
     found: dict[str, list[Declaration]] = defaultdict(list)
-    for library in map(names.library, names.tables()):
+    for library in (names.library(table, release) for table in names.tables()):
         kinds = library.macros, library.enums, library.records, library.typedefs, library.functions
         for declaration in (declaration for kind in kinds for declaration in kind.values()):
             found[declaration.header].append(declaration)
@@ -65,13 +70,19 @@ def _includes(header: str, cell: str) -> Iterator[str]:
         yield line if name == include else f"#ifdef __cplusplus\n{line}\n#endif"
 
 
-def _body(header: str, declared: dict[str, list[Declaration]]) -> Iterator[str]:
+def _body(header: str, declared: dict[str, list[Declaration]], release: Release) -> Iterator[str]:
     own = declared[header]
+    # Since CUDA 13, the type of a pointer to a function always names a version.
+    has_plain_names = release == Release.CUDA_12
+    if header in _POINTER_TYPES and not has_plain_names:
+        own = [found for found in own if not isinstance(found, Macro)]
     yield from c_text.macro_lines(own)
     lines = [*c_text.type_lines(own), *c_text.function_lines(own)]
     if source := _POINTER_TYPES.get(header):
-        functions = [f for f in declared[source] if isinstance(f, Function) and f.since]
-        lines += c_text.pointer_type_lines(functions, {found.name for found in own})
+        every = [*_by_header(DEFAULT_RELEASE)[source], *declared[source]]
+        functions = {f.name: f for f in every if isinstance(f, Function) and f.since}.values()
+        known = {found.name for found in own}
+        lines += c_text.pointer_type_lines(functions, known, has_plain_names=has_plain_names)
     if lines:
         yield from _includes(header, "crt/declaring.h")
         yield '#ifdef __cplusplus\nextern "C" {\n#endif'

@@ -1,23 +1,51 @@
-"""The version of CUDA and the compute capability that sources see, as level.h states them."""
+"""The releases of CUDA that programs can be built for, and the default compute capability."""
 
-import re
-from functools import cache
-from pathlib import Path
+from enum import StrEnum
 
-_LEVEL = Path(__file__).parents[1] / "include/crosswave/level.h"
+from crosswave.cuda.capabilities import DEFAULT_CAPABILITY
+from crosswave.diagnostics import CrosswaveError
 
-
-@cache
-def _level(name: str) -> str:
-    numbers: dict[str, str] = dict(re.findall(r"#define CW_(\w+) (\d+)", _LEVEL.read_text()))
-    return numbers[name]
+RELEASE_VARIABLE = "CROSSWAVE_CUDA_VERSION"
 
 
-def cuda_version() -> str:
-    """Such as 12.9.86."""
-    return ".".join(_level(f"CUDACC_VER_{part}") for part in ("MAJOR", "MINOR", "BUILD"))
+class Release(StrEnum):
+    CUDA_12 = "12"
+    CUDA_13 = "13"
+
+    @property
+    def version(self) -> str:
+        """Such as 12.9.86."""
+        return _VERSIONS[self]
+
+    @property
+    def short_version(self) -> str:
+        """Such as 12.9."""
+        return self.version.rpartition(".")[0]
+
+    @property
+    def number(self) -> int:
+        """As CUDA_VERSION has it."""
+        major, minor, _ = map(int, self.version.split("."))
+        return 1000 * major + 10 * minor
+
+
+# Ported source sees this one too, as include/crosswave/level.h says.
+DEFAULT_RELEASE = Release.CUDA_12
+
+_VERSIONS = {Release.CUDA_12: "12.9.86", Release.CUDA_13: "13.0.88"}
+
+
+def parse_release(text: str | None) -> Release:
+    for release in Release:
+        if (text or DEFAULT_RELEASE) in (release, release.short_version):
+            return release
+    known = " or ".join(release.short_version for release in Release)
+    raise CrosswaveError(
+        f"there is no CUDA version '{text}' here",
+        hint=f"give --cuda-version or {RELEASE_VARIABLE} {known}, or only its major number",
+    )
 
 
 def compute_capability() -> str:
     """Such as 80."""
-    return _level("CAPABILITY_MAJOR") + _level("CAPABILITY_MINOR")
+    return str(DEFAULT_CAPABILITY)

@@ -1,5 +1,10 @@
-"""The name tables: one row for each of CUDA's names, with what it is and what serves it on AMD."""
+"""The name tables: one row for each of CUDA's names, with what it is and what serves it on AMD.
 
+They are those of the default release. A later one has a folder of tables with the same names,
+whose rows are added to these or take their places. One that declares nothing takes a name away.
+"""
+
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cache
@@ -18,6 +23,7 @@ from crosswave.cuda.declarations import (
     Typedef,
     read_declaration,
 )
+from crosswave.cuda.level import DEFAULT_RELEASE, Release
 
 TABLES = Path(__file__).with_name("tables")
 
@@ -54,8 +60,54 @@ def read_rows(path: Path) -> list[Row]:
 
 
 @cache
-def rows(table: str) -> list[Row]:
-    return read_rows(TABLES / f"{table}.tsv")
+def rows(table: str, release: Release = DEFAULT_RELEASE) -> list[Row]:
+    if release == DEFAULT_RELEASE:
+        return read_rows(TABLES / f"{table}.tsv")
+    return list({row.name: row for row in (*rows(table), *changes(table, release))}.values())
+
+
+@cache
+def changes(table: str, release: Release) -> list[Row]:
+    path = TABLES / release / f"{table}.tsv"
+    return read_rows(path) if path.exists() else []
+
+
+@cache
+def later_names() -> dict[str, Release]:
+    """Those that the default release lacks, with the first that declares each."""
+    found: dict[str, Release] = {}
+    for table in LIBRARIES:
+        later = {r.name: each for each in reversed(Release) for r in changes(table, each)}
+        declared = {row.name for row in rows(table) if row.declaration}
+        found |= {name: first for name, first in later.items() if name not in declared}
+    del found["cufftXtSetJITCallback"]  # Before that, a hand-written header has it.
+    return found
+
+
+@cache
+def implemented_rows(table: str) -> list[Row]:
+    """What our library is written in. It is compiled once, and serves every release.
+
+    A name has its earliest meaning. Its later ones have the release as a suffix, if they are
+    structs, or are the functions that `as` names.
+    """
+    found = {row.name: row for row in rows(table)}
+    for release in Release:
+        later = [row for row in changes(table, release) if row.declaration]
+        changed = {row.name for row in later if found.get(row.name, Row("", "")).declaration}
+        records = {row.name for row in later if row.name in changed and "{" in row.declaration}
+        for row in later:
+            declaration, _, symbol = row.declaration.partition(" as ")
+            if row.name in records:
+                row = row._replace(name=f"{row.name}_{release}")
+            elif symbol and symbol not in found:
+                for name in records:
+                    declaration = re.sub(rf"\b{name}\b", f"{name}_{release}", declaration)
+                row = row._replace(name=symbol, declaration=declaration)
+            elif row.name in changed:
+                continue
+            found[row.name] = row
+    return list(found.values())
 
 
 @cache
@@ -65,8 +117,17 @@ def names(table: str) -> dict[str, str]:
 
 
 @cache
-def library(table: str) -> Library:
-    declared = [read_declaration(row) for row in rows(table) if row.declaration]
+def library(table: str, release: Release = DEFAULT_RELEASE) -> Library:
+    return _library(rows(table, release))
+
+
+@cache
+def implemented(table: str) -> Library:
+    return _library(implemented_rows(table))
+
+
+def _library(table: list[Row]) -> Library:
+    declared = [read_declaration(row) for row in table if row.declaration]
 
     def of(kind: type[_Kind]) -> dict[str, _Kind]:
         return {found.name: found for found in declared if isinstance(found, kind)}
@@ -91,14 +152,14 @@ def find_type(name: str) -> Enum | Record | Typedef | None:
     """None for C's own types, and for those of hand-written headers, such as dim3 and __half."""
     for table in LIBRARIES:
         if name in _declared_names(table):
-            found = library(table)
+            found = implemented(table)
             return found.enums.get(name) or found.records.get(name) or found.typedefs.get(name)
     return None
 
 
 @cache
 def _declared_names(table: str) -> frozenset[str]:
-    return frozenset(row.name for row in rows(table) if row.declaration)
+    return frozenset(row.name for row in implemented_rows(table) if row.declaration)
 
 
 def resolve(type_: Type) -> Type:

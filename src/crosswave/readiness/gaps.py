@@ -11,6 +11,7 @@ from crosswave.cuda.advice import way_forward
 from crosswave.cuda.declarations import Function
 from crosswave.cuda.generated_headers import HEADERS
 from crosswave.cuda.headers import HAND_WRITTEN
+from crosswave.cuda.level import Release
 from crosswave.cuda.wrappers.catalogue import cuda_libraries
 from crosswave.gpus.tables import read_table
 from crosswave.porting.build_files.toolkit import libraries
@@ -41,15 +42,15 @@ class Gap(NamedTuple):
     hint: str
 
 
-def header_gap(name: str) -> Gap | None:
+def header_gap(name: str, release: Release) -> Gap | None:
     """None for a header that is supplied, or is not known to be NVIDIA's."""
     if name in _supplied_headers():
         return None
     if name.startswith(CCCL_FOLDERS):
         # CCCL has no other headers in `cuda` with a suffix, and projects have such a folder too.
-        if not cccl.place().is_dir() or re.fullmatch(r"(cuda|nv)/[^_].*\.\w+", name):
+        if not cccl.place(release).is_dir() or re.fullmatch(r"(cuda|nv)/[^_].*\.\w+", name):
             return None
-        if name in _cccl_headers():
+        if name in _cccl_headers(release):
             return None
     elif not name.startswith(_OUR_FOLDERS) and header_key(name) not in _unsupplied_headers():
         return None
@@ -65,8 +66,8 @@ def _supplied_headers() -> frozenset[str]:
 
 
 @cache
-def _cccl_headers() -> frozenset[str]:
-    folder = cccl.place()
+def _cccl_headers(release: Release) -> frozenset[str]:
+    folder = cccl.place(release)
     return frozenset(str(path.relative_to(folder)) for path in folder.rglob("*"))
 
 
@@ -90,10 +91,12 @@ def library_gap(name: str) -> Gap | None:
 
 
 @cache
-def lacking_names() -> frozenset[bytes]:
+def lacking_names(release: Release) -> frozenset[bytes]:
     """Those that no header declares, and the functions that nothing serves."""
     # cuRAND's names for kernels are all hand-written, some of them by macros.
-    rows = [row for table in names.LIBRARIES if table != "curand" for row in names.rows(table)]
+    rows = [
+        row for table in names.LIBRARIES if table != "curand" for row in names.rows(table, release)
+    ]
     for table in _OTHER_TABLES:
         rows += names.read_rows(TABLES / f"libraries/{table}.tsv")
     undeclared = {row.name for row in rows if _PREFIXED.match(row.name)}
@@ -104,31 +107,36 @@ def lacking_names() -> frozenset[bytes]:
     lacking = set(map(str.encode, undeclared))
     for path in filter(lambda path: path.is_file(), HAND_WRITTEN.rglob("*")):
         lacking -= Source(path.read_bytes()).words
+    newer = (name for name, first in names.later_names().items() if first > release)
     later = (row.name for row in names.rows(names.LATER_CAPABILITIES))
-    return frozenset(lacking.union(map(str.encode, [*_unserved(), *later])))
+    return frozenset(lacking.union(map(str.encode, [*_unserved(release), *later, *newer])))
 
 
 @cache
-def _unserved() -> dict[str, Function]:
+def _unserved(release: Release) -> dict[str, Function]:
     """The legacy cuBLAS is left out, as cublas_v2.h gives its names other meanings."""
     tables = (table for table in names.LIBRARIES if table != "cublas_legacy")
-    functions = (f for table in tables for f in names.library(table).functions.values())
+    functions = (f for table in tables for f in names.library(table, release).functions.values())
     return {name: f for f in functions if not f.served for name in (f.name, *f.aliases)}
 
 
-def is_declared(name: str) -> bool:
+def is_declared(name: str, release: Release) -> bool:
     """Then only a call that reaches machine code fails."""
-    return name in _unserved()
+    return name in _unserved(release)
 
 
 @cache
-def name_gap(name: str) -> Gap:
+def name_gap(name: str, release: Release) -> Gap:
     """For one of `lacking_names`."""
+    if (first := names.later_names().get(name)) and first > release:
+        return Gap("name", f"a part of CUDA {first} is used", blockers.way_to(first))
     if found := blockers.for_name(name):
         if "compute capability" in found.what:
             return Gap("capability", *found)
         return Gap("dynamic-parallelism" if "dynamic" in found.what else "library", *found)
-    function = _unserved().get(name)
+    function = _unserved(release).get(name)
     hint = way_forward(function) if function else _LEAVE_OUT
-    table = next((t for t in names.LIBRARIES if any(r.name == name for r in names.rows(t))), "")
+    table = next(
+        (t for t in names.LIBRARIES if any(r.name == name for r in names.rows(t, release))), ""
+    )
     return Gap("name", f"a part of {_TITLES.get(table, 'CUDA')} is not supplied", hint)

@@ -5,6 +5,7 @@ from functools import cache
 
 from crosswave.build.flags import cuda_macros
 from crosswave.cuda import cccl, names
+from crosswave.cuda.level import Release
 from crosswave.readiness.expressions import UNDEFINED, Macro
 
 _OF_EVERY_COMPILER = {"__linux__": 1, "__linux": 1, "__unix__": 1, "__x86_64__": 1, "true": 1}
@@ -20,24 +21,24 @@ _NEVER_DEFINED = re.compile(
 )
 
 
-def predefined(name: str, capability: int, *, is_device: bool) -> Macro | None:
+def predefined(name: str, capability: int, release: Release, *, is_device: bool) -> Macro | None:
     if name == "__CUDA_ARCH__":
         return Macro(True, 10 * capability) if is_device else UNDEFINED
     if _NEVER_DEFINED.fullmatch(name):
         return UNDEFINED
-    value = _values(capability).get(name)
+    value = _values(capability, release).get(name)
     return None if value is None else Macro(True, value)
 
 
 @cache
-def _values(capability: int) -> dict[str, int]:
+def _values(capability: int, release: Release) -> dict[str, int]:
     values = {"__CUDACC__": 1, "__NVCC__": 1, **_OF_EVERY_COMPILER}
-    values |= {name: int(value) for name, value in cuda_macros(capability).items()}
-    for row in (row for table in names.LIBRARIES for row in names.rows(table)):
+    values |= {name: int(value) for name, value in cuda_macros(capability, release).items()}
+    for row in (row for table in names.LIBRARIES for row in names.rows(table, release)):
         if _VERSION.match(row.name) and (number := re.fullmatch(r"define (\d+)", row.declaration)):
             values[row.name] = int(number[1])
     values["CW_CUDA_VERSION"] = values["CUDA_VERSION"]
-    major, minor, patch = cccl.version()
+    major, minor, patch = cccl.version(release)
     values["CCCL_VERSION"] = 1_000_000 * major + 1000 * minor + patch
     values["CUB_VERSION"] = values["THRUST_VERSION"] = 100_000 * major + 100 * minor + patch
     for library in ("CCCL", "CUB", "THRUST"):

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from crosswave.cuda import cccl
+from crosswave.cuda.level import Release
 from crosswave.diagnostics import CrosswaveError, Diagnostic, Place, Severity
 from crosswave.porting.build_files import is_build_file
 from crosswave.porting.project.survey import is_source_name, suffix_of
@@ -51,12 +52,16 @@ class _Found(NamedTuple):
     condition: str
 
 
-def examine_project(paths: Sequence[Path], capability: int, macros: Mapping[str, Macro]) -> Report:
+def examine_project(
+    paths: Sequence[Path], capability: int, release: Release, macros: Mapping[str, Macro]
+) -> Report:
     """`macros` are those that the user says the build defines, or does not."""
     tree = list_tree(paths, None)
     wanted = sorted(_wanted(tree))
-    gaps.lacking_names()  # Read once, before the workers fork.
-    read = dict(zip(wanted, map_on_cores(lambda path: _read(tree, path), wanted), strict=True))
+    gaps.lacking_names(release)  # Read once, before the workers fork.
+    read = dict(
+        zip(wanted, map_on_cores(lambda path: _read(tree, path, release), wanted), strict=True)
+    )
     readings = {path: each for path, each in read.items() if isinstance(each, Reading)}
     builds = {path: each for path, each in read.items() if isinstance(each, BuildFile)}
     unread = [each for each in read.values() if isinstance(each, Diagnostic)]
@@ -66,12 +71,12 @@ def examine_project(paths: Sequence[Path], capability: int, macros: Mapping[str,
             hint="name the folder that holds the project",
             place=Place(str(paths[0])),
         )
-    found = [*_in_sources(tree, readings, builds, capability, macros), *_in_builds(builds)]
+    found = [*_in_sources(tree, readings, builds, capability, release, macros), *_in_builds(builds)]
     by_gap = defaultdict(list)
     for each in sorted(found, key=lambda f: (-f.compiled, f.place.path, f.place.line, f.name)):
         by_gap[each.gap].append(each)
     findings = [_finding(gap, uses) for gap, uses in by_gap.items()]
-    unread += _passed_over(tree, readings)
+    unread += _passed_over(tree, readings, release)
     return Report(tree.root, len(readings), len(builds), findings, unread)
 
 
@@ -87,7 +92,7 @@ def _wanted(tree: Tree) -> Iterator[str]:
             yield path
 
 
-def _read(tree: Tree, path: str) -> Reading | BuildFile | Diagnostic:
+def _read(tree: Tree, path: str, release: Release) -> Reading | BuildFile | Diagnostic:
     try:
         if tree.origin(path).stat().st_size > LARGEST_TEXT:
             return Diagnostic(f"it is larger than {LARGEST_TEXT >> 20} MiB", place=Place(path))
@@ -95,17 +100,21 @@ def _read(tree: Tree, path: str) -> Reading | BuildFile | Diagnostic:
     except OSError as error:
         return Diagnostic(str(error.strerror), place=Place(path))
     if is_source_name(path):
-        return read_source(content, is_header=not is_unit(path))
+        return read_source(content, release, is_header=not is_unit(path))
     return read_build_file(path, content)
 
 
-def _passed_over(tree: Tree, readings: Mapping[str, Reading]) -> Iterator[Diagnostic]:
+def _passed_over(
+    tree: Tree, readings: Mapping[str, Reading], release: Release
+) -> Iterator[Diagnostic]:
     for path in sorted(tree.links):
         target = tree.origin(path).resolve() if tree.origin(path).exists() else tree.root
         if not target.is_relative_to(tree.root) and (target.is_dir() or is_source_name(path)):
             yield Diagnostic("it is a link that leads out of the tree", place=Place(path))
     included = (name for each in readings.values() for name, _ in each.outline.includes)
-    if not cccl.place().is_dir() and any(name.startswith(gaps.CCCL_FOLDERS) for name in included):
+    if not cccl.place(release).is_dir() and any(
+        name.startswith(gaps.CCCL_FOLDERS) for name in included
+    ):
         yield Diagnostic("the list of CCCL's headers, which 'crosswave doctor --install' fetches")
 
 
@@ -114,6 +123,7 @@ def _in_sources(
     readings: Mapping[str, Reading],
     builds: Mapping[str, BuildFile],
     capability: int,
+    release: Release,
     macros: Mapping[str, Macro],
 ) -> Iterator[_Found]:
     outlines = {path: reading.outline for path, reading in readings.items()}
@@ -123,7 +133,7 @@ def _in_sources(
 
     def side(*, is_device: bool) -> Conditions:
         def settled(name: str) -> Macro | None:
-            return macros.get(name) or predefined(name, capability, is_device=is_device)
+            return macros.get(name) or predefined(name, capability, release, is_device=is_device)
 
         return Conditions(outlines, includes, options, settled)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from crosswave.build import blockers
 from crosswave.cuda import names
+from crosswave.cuda.level import Release
 from crosswave.porting.hazards.unmapped import device_bodies, device_launches
 from crosswave.porting.own_names import is_outside_its_namespace
 from crosswave.porting.source import Source
@@ -54,11 +55,11 @@ def as_utf8(content: bytes) -> bytes:
     return content
 
 
-def read_source(content: bytes, *, is_header: bool) -> Reading:
+def read_source(content: bytes, release: Release, *, is_header: bool) -> Reading:
     """PTX and calls fail only where they are reached, and a header may have many that are not."""
     reached = "whether it is reached" if is_header else ""
     source = Source(content)
-    reading = Reading(read_outline(source, lambda name: bool(gaps.header_gap(name))))
+    reading = Reading(read_outline(source, lambda name: bool(gaps.header_gap(name, release))))
     targets = list(_target_spans(source))
 
     def add(name: str, gap: Gap, at: int, *, device: bool = False, depends_on: str = "") -> None:
@@ -71,16 +72,21 @@ def read_source(content: bytes, *, is_header: bool) -> Reading:
         )
 
     for include in source.includes:
-        if not include.is_probe and (gap := gaps.header_gap(include.name)):
+        if not include.is_probe and (gap := gaps.header_gap(include.name, release)):
             add(include.name, gap, include.start)
-    for match in source.occurrences(gaps.lacking_names()):
+    for match in source.occurrences(gaps.lacking_names(release)):
         name, at = match[0].decode(), match.start()
         if _is_no_use(source, match):
             continue
         if own_names.is_declaration(source, match):
             reading.declared.append((name, reading.outline.branch_at(at)))
         elif not is_outside_its_namespace(source, match):
-            add(name, gaps.name_gap(name), at, depends_on=reached * gaps.is_declared(name))
+            add(
+                name,
+                gaps.name_gap(name, release),
+                at,
+                depends_on=reached * gaps.is_declared(name, release),
+            )
     for at, name, gap, is_sure in refused_assembly(source):
         add(
             name,

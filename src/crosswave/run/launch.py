@@ -10,6 +10,7 @@ from typing import NoReturn
 from crosswave.build.cuda_links import is_self_contained
 from crosswave.build.libraries import library_folder
 from crosswave.build.shared_libraries import loaded_folder
+from crosswave.cuda.level import DEFAULT_RELEASE, Release
 from crosswave.diagnostics import CrosswaveError, Place
 from crosswave.emulator.checks_library import checks_library
 from crosswave.emulator.environment import emulator_settings
@@ -24,6 +25,7 @@ def program_environment(
     reporter: Reporter,
     is_observed: bool = False,
     program: Path | None = None,
+    release: Release = DEFAULT_RELEASE,
 ) -> dict[str, str]:
     """If `is_observed`, the emulator loads the checkers.
 
@@ -54,7 +56,7 @@ def program_environment(
         str(library_folder(toolchain)),
     ]
     if program and not is_self_contained(program):
-        search.insert(1, str(loaded_folder(toolchain)))
+        search.insert(1, str(loaded_folder(toolchain, release)))
     return environment | {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, search))}
 
 

@@ -7,6 +7,7 @@ from crosswave.build.libraries import interface_folder
 from crosswave.build.options import LINES_VARIABLE, TARGETS_VARIABLE, WARP_VARIABLE, Warp
 from crosswave.build.shared_libraries import loaded_folder
 from crosswave.build.toolkit import ROCM_FOLDER, toolkit_folder
+from crosswave.cuda.level import RELEASE_VARIABLE, Release
 from crosswave.gpus.targets import Target, check_bundle
 from crosswave.run.destination import Destination
 from crosswave.run.launch import program_environment
@@ -28,6 +29,7 @@ def project_environment(
     destination: Destination,
     more_targets: Sequence[Target],
     warp: Warp,
+    release: Release,
     reporter: Reporter,
     is_observed: bool = False,
 ) -> dict[str, str]:
@@ -39,9 +41,9 @@ def project_environment(
     # GNU ld also searches this path, for what a shared library needs. Only the loader splits it at
     # a semicolon, so the loader finds the runtime and the linker finds the interface.
     runtime, _, rest = environment["LD_LIBRARY_PATH"].partition(os.pathsep)
-    ours = f"{interface_folder(toolchain)}:{loaded_folder(toolchain)}"
+    ours = f"{interface_folder(toolchain)}:{loaded_folder(toolchain, release)}"
     environment["LD_LIBRARY_PATH"] = f"{runtime};{runtime}:{ours}:{rest}"
-    toolkit = toolkit_folder(toolchain, warp)
+    toolkit = toolkit_folder(toolchain, warp, release)
     environment |= dict.fromkeys(_ROOT_VARIABLES, str(toolkit))
     # An installed ROCm keeps its place: it has more libraries, and it is found by ROCM_PATH.
     rocm = toolkit / ROCM_FOLDER if toolchain.has_private_hip else toolchain.hip_root
@@ -55,4 +57,5 @@ def project_environment(
         "HIPCXX": str(toolkit / ROCM_FOLDER / "bin/clang++"),
         TARGETS_VARIABLE: ",".join(map(str, targets)),
         WARP_VARIABLE: warp,
+        RELEASE_VARIABLE: release,
     }

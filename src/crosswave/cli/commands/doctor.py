@@ -12,11 +12,12 @@ from operator import call
 from pathlib import Path
 
 from crosswave.build.shared_libraries import shared_folder
-from crosswave.cli.arguments import command_parser
+from crosswave.cli.arguments import add_release_option, command_parser
 from crosswave.cli.terminal import Terminal, print_table
 from crosswave.cli.views import readiness
 from crosswave.cuda import cccl
 from crosswave.cuda.capabilities import best_capability, named_capabilities
+from crosswave.cuda.level import Release, parse_release
 from crosswave.emulator.runtime_library import runtime_folder
 from crosswave.readiness.expressions import UNDEFINED, UNKNOWN, Macro, evaluate
 from crosswave.readiness.project import examine_project
@@ -33,6 +34,7 @@ def main(words: Sequence[str]) -> int:
     parser.add_argument(
         "project", metavar="PROJECT", nargs="*", type=Path, help="folders or files of source"
     )
+    add_release_option(parser)
     group = parser.add_argument_group("with a project")
     group.add_argument("--json", action="store_true", help="print the findings as JSON")
     group.add_argument(
@@ -50,16 +52,21 @@ def main(words: Sequence[str]) -> int:
     arguments = parser.parse_intermixed_args(words)
     if not arguments.project and (arguments.json or arguments.arch or arguments.macros):
         parser.error("--json, -arch, -D and -U need a PROJECT")
+    release = parse_release(arguments.cuda_version)
     if arguments.install:
         terminal = Terminal()
         toolchain = choose_toolchain()
         make_whole(toolchain, terminal)
-        cccl.include_folder(terminal)
+        cccl.include_folder(release, terminal)
         in_parallel(
-            call, [lambda: runtime_folder(toolchain, terminal), lambda: shared_folder(toolchain)]
+            call,
+            [
+                lambda: runtime_folder(toolchain, terminal),
+                lambda: shared_folder(toolchain, release),
+            ],
         )
     if arguments.project:
-        return _examine_project(arguments)
+        return _examine_project(arguments, release)
     findings = list(examine())
     print_table([(f.subject, ("" if f.healthy else "PROBLEM: ") + f.text) for f in findings])
     return 0 if all(finding.healthy for finding in findings) else 1
@@ -70,9 +77,9 @@ def _defined(word: str) -> tuple[str, Macro]:
     return name, Macro(True, evaluate(body, lambda _: UNKNOWN) if equals else 1)
 
 
-def _examine_project(arguments: argparse.Namespace) -> int:
+def _examine_project(arguments: argparse.Namespace, release: Release) -> int:
     capability = best_capability(named_capabilities(arguments.arch))
-    report = examine_project(arguments.project, capability, dict(arguments.macros))
+    report = examine_project(arguments.project, capability, release, dict(arguments.macros))
     if arguments.json:
         print(readiness.as_json(report, capability), end="")
     else:

@@ -13,6 +13,7 @@ from crosswave.build.options import parse_warp
 from crosswave.build.targeting import parse_targets
 from crosswave.cli import arguments, checking
 from crosswave.cli.terminal import Terminal
+from crosswave.cuda.level import parse_release
 from crosswave.diagnostics import CrosswaveError
 from crosswave.run.launch import become
 from crosswave.run.project import project_environment
@@ -27,6 +28,7 @@ def main(words: Sequence[str]) -> int:
         help="build for these GPUs as well",
     )  # fmt: skip
     arguments.add_warp_option(parser)
+    arguments.add_release_option(parser)
     checking.add_check_options(parser)
     parser.add_argument(
         "command", metavar="COMMAND", nargs=argparse.REMAINDER, help="a program and its arguments"
@@ -39,8 +41,9 @@ def main(words: Sequence[str]) -> int:
 
     terminal = Terminal()
     targets, warp = parse_targets(parsed.target), parse_warp(parsed.warp)
+    release = parse_release(parsed.cuda_version)
     destination = checking.destination_for(parsed, terminal)
-    environment = project_environment(destination, targets, warp, terminal, parsed.check)
+    environment = project_environment(destination, targets, warp, release, terminal, parsed.check)
     program = shutil.which(command[0], path=environment["PATH"])
     if program is None:
         raise CrosswaveError(

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from crosswave.cli import arguments, checking
 from crosswave.cli.programs import add_files, check_files, is_built, program_from
 from crosswave.cli.terminal import Terminal
+from crosswave.cuda.level import parse_release
 from crosswave.run.launch import become, program_environment
 
 
@@ -29,10 +30,11 @@ def main(words: Sequence[str]) -> int:
 
     terminal = Terminal()
     check_files(parser, parsed)
+    release = parse_release(parsed.cuda_version)
     destination = checking.destination_for(parsed, terminal)
     program, name = program_from(parsed, destination.targets, terminal, with_lines=parsed.check)
     command = [name, *words[split + 1 :]]
-    environment = program_environment(destination, terminal, parsed.check, program)
+    environment = program_environment(destination, terminal, parsed.check, program, release)
     if parsed.retarget or (is_built(parsed.files[0]) and not destination.emulated):
         from crosswave.run.retarget import retarget_environment  # Slow to import.
 

@@ -11,12 +11,15 @@ from crosswave.build.options import parse_warp
 from crosswave.build.toolkit import toolkit_folder
 from crosswave.cli import arguments
 from crosswave.cli.terminal import Terminal
+from crosswave.cuda.level import parse_release
 from crosswave.toolchain.locate import ready_toolchain
 
 
 def main(words: Sequence[str]) -> int:
     parser = arguments.command_parser("toolkit", __doc__)
     arguments.add_warp_option(parser)
-    warp = parse_warp(parser.parse_args(words).warp)
-    print(toolkit_folder(ready_toolchain(Terminal()), warp))
+    arguments.add_release_option(parser)
+    parsed = parser.parse_args(words)
+    warp, release = parse_warp(parsed.warp), parse_release(parsed.cuda_version)
+    print(toolkit_folder(ready_toolchain(Terminal()), warp, release))
     return 0

@@ -34,7 +34,10 @@ extern "C++" { /* Programs include this file inside extern "C". */
 #include "cuda_surface_types.h"
 #include "cuda_texture_types.h"
 
-#if __cplusplus >= 201103L
+#if __cplusplus >= 201103L && CW_CUDA_VERSION >= 13000
+#include "crt/batch_overloads.h"
+#include "crt/cuda12_overloads.h"
+#elif __cplusplus >= 201103L
 #include "crt/cuda13_overloads.h"
 #endif
 }

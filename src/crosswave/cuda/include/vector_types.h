@@ -6,6 +6,26 @@
 
 #include "crosswave/vector_types.h"
 
+#if CW_CUDA_VERSION >= 13000
+#define CW_ALIGNED_VECTOR(name, align, T)               \
+  typedef struct __align__(align) name {                \
+    T x, y, z, w;                                       \
+  } name;                                               \
+  CW_HOST_DEVICE name make_##name(T x, T y, T z, T w) { \
+    name vector = {x, y, z, w};                         \
+    return vector;                                      \
+  }
+#define CW_ALIGNED_VECTORS(stem, T) \
+  CW_ALIGNED_VECTOR(stem##4_16a, 16, T) CW_ALIGNED_VECTOR(stem##4_32a, 32, T)
+CW_ALIGNED_VECTORS(long, long)
+CW_ALIGNED_VECTORS(ulong, unsigned long)
+CW_ALIGNED_VECTORS(longlong, long long)
+CW_ALIGNED_VECTORS(ulonglong, unsigned long long)
+CW_ALIGNED_VECTORS(double, double)
+#undef CW_ALIGNED_VECTORS
+#undef CW_ALIGNED_VECTOR
+#endif
+
 #if defined(__cplusplus) && __cplusplus >= 201103L
 #define CW_CONSTEXPR constexpr
 #else

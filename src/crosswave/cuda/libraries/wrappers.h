@@ -79,6 +79,19 @@ struct Array {
   T* const data;
 };
 
+// The caller may keep the array while it asks for another, so none is ever freed.
+template <class T>
+static const T* lasting_zeros(size_t count) {
+  static __thread void* zeros;
+  static __thread size_t length;
+  if (count >= length) {
+    void* more = calloc(2 * count + 1, sizeof(T));
+    if (!more) return nullptr;
+    zeros = more, length = 2 * count + 1;
+  }
+  return static_cast<const T*>(zeros);
+}
+
 // A constant on both sides. If HIP has none, `missing` is its name; those come last in a table.
 struct Pair {
   long cuda, hip;

@@ -1,14 +1,18 @@
 """Builds a library's static archive, into the cache."""
 
 import os
+import shutil
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from crosswave.binary.elf import Elf
 from crosswave.binary.regions import Region
 from crosswave.cuda.headers import include_folder
+from crosswave.cuda.level import DEFAULT_RELEASE
 from crosswave.cuda.wrappers.catalogue import SHARED_HEADERS, SOURCES, CudaLibrary
+from crosswave.cuda.wrappers.releases import set_release
 from crosswave.diagnostics import CrosswaveError
 from crosswave.toolchain.cache import cache_root, digest, digest_files, ensure_folder
 from crosswave.toolchain.layout import Toolchain
@@ -29,14 +33,18 @@ def archive_name(library: CudaLibrary) -> str:
 
 def static_archive(library: CudaLibrary, toolchain: Toolchain) -> Path:
     """Beside it are the generated source, the compiler's warnings, and the refused functions."""
-    folder = (
-        cache_root()
-        / "libraries"
-        / f"{digest(toolchain.identity, archive_key(library))}-{library.name}"
-    )
-    return ensure_folder(folder, lambda draft: _build(library, toolchain, draft)) / archive_name(
-        library
-    )
+    name = archive_name(library)
+
+    def fill(draft: Path) -> None:
+        if library.release == DEFAULT_RELEASE:
+            _build(library, toolchain, draft)
+        else:
+            compiled = static_archive(replace(library, release=DEFAULT_RELEASE), toolchain)
+            shutil.copyfile(compiled, draft / name)
+        set_release(draft / name, library, toolchain)
+
+    key = digest(toolchain.identity, archive_key(library), library.release)
+    return ensure_folder(cache_root() / "libraries" / f"{key}-{library.name}", fill) / name
 
 
 @cache

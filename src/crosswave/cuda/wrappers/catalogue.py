@@ -2,11 +2,12 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from crosswave.cuda.headers import HAND_WRITTEN
+from crosswave.cuda.level import DEFAULT_RELEASE, Release
 from crosswave.gpus.tables import read_table, split_cell
 
 SOURCES = Path(__file__).parent.with_name("libraries")
@@ -30,6 +31,7 @@ class CudaLibrary:
     unknown: str
     symbols: str
     needs: tuple[str, ...]
+    release: Release = DEFAULT_RELEASE
 
     @property
     def folder(self) -> Path:
@@ -59,19 +61,26 @@ class CudaLibrary:
         sources = [*self.headers(), *self.hand_written(), *SOURCES.glob("*.[ch]")]
         sources += self.folder.glob("loops/*")
         code = [*Path(__file__).parent.glob("*.py"), *room.glob("*.py")]
-        tables = [room / "tables" / f"{name}.tsv" for name in (*self.tables, *self.borrows)]
+        tables = [p for n in (*self.tables, *self.borrows) for p in room.glob(f"tables/**/{n}.tsv")]
         rules = [*SOURCES.glob("*.tsv"), *self.folder.glob("*.tsv")]
         return [*_with_includes(sources), *code, *tables, *rules]
 
 
 @cache
-def cuda_libraries() -> dict[str, CudaLibrary]:
+def cuda_libraries(release: Release = DEFAULT_RELEASE) -> dict[str, CudaLibrary]:
     lists = ("tables", "borrows", "needs")
     found = [
         CudaLibrary(**{k: split_cell(v) if k in lists else v for k, v in row.items()})  # type: ignore[arg-type]
         for row in read_table(SOURCES / "libraries.tsv")
     ]
-    return {library.name: library for library in found if library.folder.is_dir()}
+    return {each.name: _as_in(release, each) for each in found if each.folder.is_dir()}
+
+
+def _as_in(release: Release, library: CudaLibrary) -> CudaLibrary:
+    for row in read_table(SOURCES / "sonames.tsv"):
+        if (row["release"], row["name"]) == (release, library.name):
+            library = replace(library, soname=row["soname"], version=row["soname"])
+    return replace(library, release=release)
 
 
 def _with_includes(sources: list[Path]) -> list[Path]:

@@ -14,7 +14,7 @@ Constant = Enumerator | Macro
 
 class Constants:
     def __init__(self, library: CudaLibrary, unit: Unit) -> None:
-        self._tables = [names.library(table) for table in library.tables]
+        self._tables = [names.implemented(table) for table in library.tables]
         self._unit = unit
         self._written: dict[str, str] = {}
 

@@ -33,7 +33,9 @@ class Source:
         self._status = shape_of(Type(library.status), names.find_type).name
         self._by_hand = {name_of(statement.text) for statement in unit.by_hand}
         self._hooks = [s.text for s in unit.by_hand if _HOOK.fullmatch(s.text)]
-        self._functions = [f for t in library.tables for f in names.library(t).functions.values()]
+        self._functions = [
+            f for t in library.tables for f in names.implemented(t).functions.values()
+        ]
         self._served: dict[str, Function] = {}
         self.refused: dict[str, str] = {}
         self.exports = [f.name + end for f in self._functions for end in {"", f.per_thread}]
@@ -89,7 +91,10 @@ class Source:
         """For hand-written code. What cannot be converted is left to it."""
         tables = (*self._library.tables, *self._library.borrows)
         known = {
-            row.name: row.hip for table in tables for row in names.rows(table) if row.declaration
+            row.name: row.hip
+            for table in tables
+            for row in names.implemented_rows(table)
+            if row.declaration
         }
         counterparts: dict[str, set[str]] = {}
         for name, hip in known.items():
@@ -116,7 +121,7 @@ class Source:
 
     @staticmethod
     def _types_of(table: str) -> set[str]:
-        return {*names.library(table).records, *names.library(table).typedefs}
+        return {*names.implemented(table).records, *names.implemented(table).typedefs}
 
     def _convert_both_ways(self, cuda: str, hip: str) -> None:
         likeness = self._values.likeness

@@ -1,11 +1,16 @@
-/* The one NVIDIA level that programs see: CUDA 12.9 on compute capability 8.0.
+/* The NVIDIA level that ported source sees: CUDA 12.9 on compute capability 8.0.
  *
  * NVIDIA's table gives 8.0 sixty-four cores a multiprocessor, as many as an AMD compute unit has.
  */
 #ifndef CROSSWAVE_LEVEL_H
 #define CROSSWAVE_LEVEL_H
 
+/* CUDA's own headers and our libraries come in several releases. */
+#if defined(CW_IN_LIBRARY)
+#define CW_CUDA_VERSION cw_cuda_version()
+#elif !defined(CW_CUDA_VERSION)
 #define CW_CUDA_VERSION 12090
+#endif
 
 /* Our libraries learn the capability and the warp from the program, as it starts. */
 #ifdef CW_IN_LIBRARY

@@ -12,6 +12,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+int cw_cuda_version(void); /* Not shared: it is that of this copy of a library. */
 struct cw_state;
 void* cw_process_state(struct cw_state** known, const char* name, size_t size);
 void* cw_thread_state(struct cw_state** known, const char* name, size_t size);

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from crosswave.cuda.level import cuda_version
+from crosswave.cuda.level import DEFAULT_RELEASE
 from crosswave.gpus.tables import read_table
 from crosswave.porting.build_files import toolkit
 from crosswave.porting.build_files.changes import Changes, Word
@@ -65,6 +65,6 @@ def port_names(argument: Word, changes: Changes, *, is_prose: bool) -> None:
 
 
 def version_value(part: str | None) -> str:
-    numbers = cuda_version().split(".")
+    numbers = DEFAULT_RELEASE.version.split(".")
     parts = dict(zip(("MAJOR", "MINOR", "PATCH"), numbers, strict=True))
     return parts.get(part or "", ".".join(numbers[:2]))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from crosswave.build.options import Language, Warp
+from crosswave.cuda.level import Release
 from crosswave.diagnostics import CrosswaveError
 from crosswave.run.checking.coverage import note_uncompiled
 from crosswave.run.services.compilation import compile_program, failure
@@ -16,9 +17,11 @@ from crosswave.run.services.twins import make_twin
 from crosswave.toolchain.service import OTHER_RELEASE, Message, pack, reply_to, serve, unpack
 
 _JOBS: dict[str, Callable[[Message], Message]] = {
-    "nvrtc": partial(compile_program, Language.CUDA, Warp.CUDA),
-    "nvrtc-native": partial(compile_program, Language.CUDA, Warp.NATIVE),
-    "hiprtc": partial(compile_program, Language.HIP, Warp.CUDA),
+    "nvrtc": partial(compile_program, Language.CUDA, Warp.CUDA, Release.CUDA_12),
+    "nvrtc-native": partial(compile_program, Language.CUDA, Warp.NATIVE, Release.CUDA_12),
+    "nvrtc13": partial(compile_program, Language.CUDA, Warp.CUDA, Release.CUDA_13),
+    "nvrtc13-native": partial(compile_program, Language.CUDA, Warp.NATIVE, Release.CUDA_13),
+    "hiprtc": partial(compile_program, Language.HIP, Warp.CUDA, Release.CUDA_12),
     "link": link_modules,
     "retarget": retarget_bundle,
     "curand-kernel": compile_kernel,

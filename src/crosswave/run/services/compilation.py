@@ -8,6 +8,7 @@ from crosswave.binary.module_text import as_text
 from crosswave.build.code_objects import build_code_object
 from crosswave.build.device_code import pack_bundle
 from crosswave.build.options import BuildOptions, Language, Warp
+from crosswave.cuda.level import Release
 from crosswave.diagnostics import CrosswaveError
 from crosswave.emulator.environment import inherited_gpu
 from crosswave.gpus.targets import Target
@@ -20,9 +21,9 @@ from crosswave.toolchain.reporter import Reporter
 from crosswave.toolchain.service import Message
 
 
-def compile_program(language: Language, warp: Warp, request: Message) -> Message:
+def compile_program(language: Language, warp: Warp, release: Release, request: Message) -> Message:
     try:
-        options, unmarked_is_device = read_options(request["option"], language, warp)
+        options, unmarked_is_device = read_options(request["option"], language, warp, release)
     except CrosswaveError as error:
         return failure("option", error)
     program = save_program(request, unmarked_is_device=unmarked_is_device)

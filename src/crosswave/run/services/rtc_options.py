@@ -9,6 +9,7 @@ from crosswave.build.compiler_flags import read_invocation
 from crosswave.build.invocation import Phase
 from crosswave.build.nvcc_options import translate
 from crosswave.build.options import BuildOptions, Language, Warp
+from crosswave.cuda.level import Release
 from crosswave.diagnostics import CrosswaveError
 
 _DEFAULT_DEVICE = {"-default-device", "--device-as-default-execution-space"}
@@ -22,7 +23,7 @@ _WITH_VALUE = re.compile(r"(-[\w-]+)\s+(.*)", re.DOTALL)
 
 
 def read_options(
-    given: Sequence[bytes], language: Language, warp: Warp
+    given: Sequence[bytes], language: Language, warp: Warp, release: Release
 ) -> tuple[BuildOptions, bool]:
     """Also gives whether a function with no qualifier is a device function."""
     words = [word for option in given for word in _words(os.fsdecode(option).strip())]
@@ -33,7 +34,8 @@ def read_options(
     else:
         flags = [re.sub("^--gpu-architecture=", "--offload-arch=", word) for word in words]
         flags[:0] = ["-include", "hip/hip_runtime.h"]
-    call = read_invocation([*flags, "--warp", warp], cuda=language == Language.CUDA)
+    flags += ["--warp", warp, "--cuda-version", release]
+    call = read_invocation(flags, cuda=language == Language.CUDA)
     if call.files or call.output or call.phase not in (Phase.LINK, Phase.COMPILE):
         raise CrosswaveError(
             f"these options name a file or a step: {' '.join(words)}",

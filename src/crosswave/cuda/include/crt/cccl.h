@@ -2,6 +2,8 @@
 #ifndef CW_CRT_CCCL_H
 #define CW_CRT_CCCL_H
 
+#include "release.h"
+
 #if defined(__CUDA__) && defined(__clang__)
 /* Kernels cannot launch kernels, even with -rdc. */
 #ifndef CUB_DISABLE_CDP
@@ -17,7 +19,7 @@
 #pragma pop_macro("__NVCC__")
 #undef CW_CCCL_PROBE
 #if defined(_CCCL_COMPILER) && !defined(CUDA_VERSION)
-#define CUDA_VERSION 12090
+#define CUDA_VERSION CW_CUDA_VERSION
 #endif
 #endif
 #endif

@@ -2,10 +2,18 @@
 #ifndef CROSSWAVE_DECLARING_H
 #define CROSSWAVE_DECLARING_H
 
+#include "release.h"
+
 #ifdef __cplusplus
 #define __cw_default(value) = value
 #else
 #define __cw_default(value)
+#endif
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define __cw_per_thread(suffix) suffix
+#else
+#define __cw_per_thread(suffix)
 #endif
 
 /* The compiler objects only to a call that it emits, so code that never makes one still builds. */

@@ -6,6 +6,8 @@
 #define CW_CUDA_HEADERS
 #endif
 
+#include "release.h"
+
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 #define __no_return__ __attribute__((noreturn))

@@ -75,6 +75,7 @@ CW_OVERLOAD cudaMemPrefetchAsync(T* pointer, size_t bytes, cudaMemLocation locat
   return ::cudaMemPrefetchAsync_v2(crosswave::untyped(pointer), bytes, location, flags, stream);
 }
 
+#if CW_CUDA_VERSION < 13000
 template <class T, class U>
 CW_OVERLOAD cudaMemcpyBatchAsync(T** to, U** from, size_t* sizes, size_t count,
                                  struct cudaMemcpyAttributes* attributes, size_t* starts,
@@ -90,6 +91,7 @@ CW_OVERLOAD cudaMemcpyBatchAsync(T** to, U** from, size_t* sizes, size_t count,
   size_t start = 0;
   return ::cudaMemcpyBatchAsync(to, from, sizes, count, &attributes, &start, 1, failed, stream);
 }
+#endif
 
 template <class T>
 CW_OVERLOAD cudaLibraryGetGlobal(T** pointer, size_t* bytes, cudaLibrary_t library,

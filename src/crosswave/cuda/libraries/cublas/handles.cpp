@@ -4,7 +4,7 @@
 namespace nv {
 
 Status cublasGetVersion_v2(cublasHandle_t, int* version) { return report(version, CUBLAS_VERSION); }
-size_t cublasGetCudartVersion() { return kRuntimeVersion; }
+size_t cublasGetCudartVersion() { return CW_CUDA_VERSION; }
 const char* cublasGetStatusName(Status status) { return status_name(status); }
 const char* cublasGetStatusString(Status status) { return status_name(status); }
 

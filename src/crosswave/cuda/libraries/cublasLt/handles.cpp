@@ -4,7 +4,7 @@ namespace nv {
 size_t cublasLtGetVersion() {
   return CUBLAS_VER_MAJOR * 10000 + CUBLAS_VER_MINOR * 100 + CUBLAS_VER_PATCH;
 }
-size_t cublasLtGetCudartVersion() { return kRuntimeVersion; }
+size_t cublasLtGetCudartVersion() { return CW_CUDA_VERSION; }
 const char* cublasLtGetStatusName(Status status) { return status_name(status); }
 const char* cublasLtGetStatusString(Status status) { return status_name(status); }
 

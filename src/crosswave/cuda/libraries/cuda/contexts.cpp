@@ -132,6 +132,12 @@ CUresult cuCtxGetDevice(CUdevice* device) {
   return give(device, current_context()->device);
 }
 
+CUresult cuCtxGetDevice_v2(CUdevice* device, CUcontext handle) {
+  const cw_context* context = handle ? context_of(handle) : current_context();
+  if (auto error = check_context(context)) return error;
+  return give(device, context->device);
+}
+
 CUresult cuCtxGetFlags(unsigned* flags) {
   if (auto error = need_context()) return error;
   return give(flags, current_context()->flags);
@@ -160,6 +166,12 @@ CUresult cuCtxGetApiVersion(CUcontext handle, unsigned* version) {
 CUresult cuCtxSynchronize() {
   if (auto error = need_context()) return error;
   return result(hipDeviceSynchronize());
+}
+
+CUresult cuCtxSynchronize_v2(CUcontext handle) {
+  CUdevice device;
+  if (auto error = cuCtxGetDevice_v2(&device, handle)) return error;
+  return on_device(device, [] { return hipDeviceSynchronize(); });
 }
 
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {

@@ -41,6 +41,23 @@ CUresult cuStreamUpdateCaptureDependencies_v2(CUstream stream, CUgraphNode* afte
   return cuStreamUpdateCaptureDependencies(stream, after, count, flags);
 }
 
+CUresult cuGraphAddNode_v2(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
+                           const CUgraphEdgeData*, size_t count, CUgraphNodeParams* parameters) {
+  return cuGraphAddNode(node, graph, after, count, parameters);
+}
+
+CUresult cuStreamGetCaptureInfo_v3(CUstream stream, CUstreamCaptureStatus* status, cuuint64_t* id,
+                                   CUgraph* graph, const CUgraphNode** after,
+                                   const CUgraphEdgeData** edges, size_t* count) {
+  if (edges && !after) return invalid();
+  size_t own_count = 0;
+  if (!count) count = &own_count;
+  if (auto error = cuStreamGetCaptureInfo_v2(stream, status, id, graph, after, count)) return error;
+  if (!edges || *status != CU_STREAM_CAPTURE_STATUS_ACTIVE) return CUDA_SUCCESS;
+  *edges = lasting_zeros<CUgraphEdgeData>(*count);
+  return *edges ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
 CUresult cuStreamBeginCaptureToGraph(CUstream stream, CUgraph graph, const CUgraphNode* after,
                                      const CUgraphEdgeData*, size_t count,
                                      CUstreamCaptureMode mode) {

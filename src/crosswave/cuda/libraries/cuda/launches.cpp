@@ -20,7 +20,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* c, CUfunction function, void** a
   for (unsigned index = 0; index < c->numAttrs; index++) {
     const CUlaunchAttributeID id = c->attrs[index].id;
     const CUlaunchAttributeValue& value = c->attrs[index].value;
-    if (unsigned(id) > CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) return invalid();
+    if (unsigned(id) > CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING) return invalid();
     if (id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) is_cooperative = value.cooperative;
     if (id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT) signals[0] = value.programmaticEvent.event;
     if (id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) {

@@ -15,6 +15,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
       answer = -1;
       break;
     case cudaDevAttrIpcEventSupport:
+    case cudaDevAttrHostMemoryPoolsSupported:
+    case cudaDevAttrOnlyPartialHostNativeAtomicSupported:
     case cudaDevAttrNumaConfig:
     case cudaDevAttrMpsEnabled:
     case cudaDevAttrD3D12CigSupported:
@@ -37,6 +39,16 @@ CW_API cudaError_t cudaGetDeviceProperties(void* properties, int device) {
   cudaDeviceProp whole;
   if (auto error = cudaGetDeviceProperties_v2(properties ? &whole : nullptr, device)) return error;
   memcpy(properties, &whole, offsetof(cudaDeviceProp, hostRegisterSupported));
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties_13(cudaDeviceProp_13* properties, int device) {
+  cwDeviceProp hips;
+  if (auto error = result(cwGetDeviceProperties(properties ? &hips : nullptr, device)))
+    return error;
+  *properties = {};
+  if (auto error = convert(hips, *properties)) return error;
+  properties->deviceNumaId = properties->hostNumaId = -1;
   return cudaSuccess;
 }
 

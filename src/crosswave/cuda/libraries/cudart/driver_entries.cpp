@@ -18,7 +18,7 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, 
     return unsupported("cudaGetDriverEntryPoint", "a program without libcuda.so.1",
                        "link with -lcuda, or start it under 'crosswave exec'");
   }
-  if (!name || !function || version > CUDART_VERSION) return invalid();
+  if (!name || !function || version > unsigned(CUDART_VERSION)) return invalid();
   const int error = find(name, function, (int)version, flags, (int*)outcome);
   return error == cudaErrorSymbolNotFound ? cudaSuccess : result((cudaError_t)error);
 }

@@ -32,18 +32,6 @@ cudaError_t cudaStreamUpdateCaptureDependencies_v2(cudaStream_t stream, cudaGrap
   return cudaStreamUpdateCaptureDependencies(stream, after, count, flags);
 }
 
-// The caller may keep the array while it asks about another stream, so none is ever freed.
-static const cudaGraphEdgeData* lasting_plain_edges(size_t count) {
-  static __thread void* zeros;
-  static __thread size_t length;
-  if (count >= length) {
-    void* more = calloc(2 * count + 1, sizeof(cudaGraphEdgeData));
-    if (!more) return nullptr;
-    zeros = more, length = 2 * count + 1;
-  }
-  return static_cast<const cudaGraphEdgeData*>(zeros);
-}
-
 cudaError_t cudaStreamGetCaptureInfo_v3(cudaStream_t stream, cudaStreamCaptureStatus* status,
                                         unsigned long long* id, cudaGraph_t* graph,
                                         const cudaGraphNode_t** after,
@@ -54,7 +42,7 @@ cudaError_t cudaStreamGetCaptureInfo_v3(cudaStream_t stream, cudaStreamCaptureSt
   if (auto error = cudaStreamGetCaptureInfo_v2(stream, status, id, graph, after, count))
     return error;
   if (!edges || *status != cudaStreamCaptureStatusActive) return cudaSuccess;
-  *edges = lasting_plain_edges(*count);
+  *edges = lasting_zeros<cudaGraphEdgeData>(*count);
   return *edges ? cudaSuccess : result(cudaErrorMemoryAllocation);
 }
 

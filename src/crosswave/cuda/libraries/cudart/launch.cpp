@@ -53,6 +53,7 @@ CW_API cudaError_t __cudaLaunchKernel_ptsz(cudaKernel_t kernel, dim3 grid, dim3 
 static bool is_preference(cudaLaunchAttributeID id) {
   return id == cudaLaunchAttributeMemSyncDomain || id == cudaLaunchAttributeMemSyncDomainMap ||
          id == cudaLaunchAttributePreferredClusterDimension ||
+         id == cudaLaunchAttributeNvlinkUtilCentricScheduling ||
          id == cudaLaunchAttributePreferredSharedMemoryCarveout ||
          id == cudaLaunchAttributeLaunchCompletionEvent;
 }

@@ -5,8 +5,6 @@
 
 namespace nv {
 
-constexpr int kRuntimeVersion = CUDART_VERSION;
-
 static const char* status_name(Status status) { return name_of(status) ?: "<unknown>"; }
 
 // cuBLAS's other types allow less precision, or ask for what is usual here. AMD refuses them.

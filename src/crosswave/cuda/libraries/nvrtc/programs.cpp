@@ -1,9 +1,15 @@
 // NVRTC's calls, on companion/program.c.
 namespace nv {
 
-// Those of CUDA 12.9. For one beyond what we implement, the compiler takes the best that we do.
-static const int kCapabilities[] = {50, 52, 53, 60, 61,  62,  70,  72,  75, 80,
-                                    86, 87, 89, 90, 100, 101, 103, 120, 121};
+// For one beyond what we implement, the compiler takes the best that we do.
+static const int kCapabilities12[] = {50, 52, 53, 60, 61,  62,  70,  72,  75, 80,
+                                      86, 87, 89, 90, 100, 101, 103, 120, 121};
+static const int kCapabilities13[] = {75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121};
+
+static bool is_13() { return CW_CUDA_VERSION >= 13000; }
+static size_t capabilities_bytes() {
+  return is_13() ? sizeof kCapabilities13 : sizeof kCapabilities12;
+}
 
 static cw_program* own(nvrtcProgram program) { return bits<cw_program*>(program); }
 
@@ -22,6 +28,7 @@ const char* nvrtcGetErrorString(nvrtcResult error) {
       CW_NAME(PCH_CREATE_HEAP_EXHAUSTED)
       CW_NAME(PCH_CREATE)
       CW_NAME(CANCELLED)
+      CW_NAME(TIME_TRACE_FILE_WRITE_FAILED)
 #undef CW_SAME
 #undef CW_NAME
   }
@@ -37,13 +44,13 @@ nvrtcResult nvrtcVersion(int* major, int* minor) {
 
 nvrtcResult nvrtcGetNumSupportedArchs(int* count) {
   if (!count) return invalid();
-  *count = sizeof kCapabilities / sizeof *kCapabilities;
+  *count = capabilities_bytes() / sizeof(int);
   return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcGetSupportedArchs(int* capabilities) {
   if (!capabilities) return invalid();
-  memcpy(capabilities, kCapabilities, sizeof kCapabilities);
+  memcpy(capabilities, is_13() ? kCapabilities13 : kCapabilities12, capabilities_bytes());
   return NVRTC_SUCCESS;
 }
 
@@ -62,9 +69,10 @@ nvrtcResult nvrtcAddNameExpression(nvrtcProgram program, const char* expression)
   return nvrtcResult(cw_add_name_expression(own(program), expression));
 }
 
-// Kernels get the warp that the host code expects.
+// Kernels get the release and the warp that the host code expects.
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* const* options) {
   const char* job = CW_WARP_LANES ? "nvrtc" : "nvrtc-native";
+  if (is_13()) job = CW_WARP_LANES ? "nvrtc13" : "nvrtc13-native";
   return nvrtcResult(cw_compile_program(job, own(program), count, options));
 }
 

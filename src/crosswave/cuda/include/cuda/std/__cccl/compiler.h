@@ -2,7 +2,8 @@
 #ifndef CW_CCCL_PROBE
 /* Under clang, CCCL reads the toolkit's version from this macro of cuda.h. */
 #if defined(__CUDA__) && !defined(CUDA_VERSION)
-#define CUDA_VERSION 12090
+#include "../../../crt/release.h"
+#define CUDA_VERSION CW_CUDA_VERSION
 #endif
 
 #pragma push_macro("__NVCC__")
