@@ -27,7 +27,7 @@ def test_the_option_and_the_variable_choose_the_release(monkeypatch):
     assert "release 12.9," in nvcc("--cuda-version=12", "--version").stdout
 
 
-@pytest.mark.parametrize("words", [["toolkit"], ["exec", "true"], ["doctor"], ["build", __file__]])
+@pytest.mark.parametrize("words", [["toolkit"], ["exec", "true"], ["doctor"], ["run", __file__]])
 def test_an_unknown_release_is_refused(words, monkeypatch):
     monkeypatch.setenv("CROSSWAVE_CUDA_VERSION", "11.8")
 

@@ -25,4 +25,10 @@ static __inline__ cublasStatus_t cublasLtMatmulPreferenceInit(
   return cublasLtMatmulPreferenceInit_internal(__preference, sizeof *__preference);
 }
 
+#if CW_CUDA_VERSION >= 13000
+/* A macro, as nothing serves the call. */
+#define cublasLtEmulationDescInit(description) \
+  cublasLtEmulationDescInit_internal(description, sizeof(cublasLtEmulationDescOpaque_t))
+#endif
+
 #endif
