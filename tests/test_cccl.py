@@ -37,7 +37,7 @@ def test_they_do_so_on_each_kind_of_gpu(crosswave, tmp_path, name):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", NAMES[1:])  # The first calls what CCCL 3 has removed.
 def test_they_do_so_with_cccl_3(crosswave, tmp_path, name):
     passes(crosswave, tmp_path, name, GPUS[:1], "--cuda-version", "13")
 

@@ -49,7 +49,7 @@ def toolkit_folder(toolchain: Toolchain, warp: Warp, release: Release) -> Path:
         "lib64": libraries,
         "lib": libraries,
     }
-    links["extras"] = libraries.with_name("extras")
+    links |= {"extras": libraries.with_name("extras"), "nvvm/lib64": libraries}
     links[ROCM_FOLDER] = _rocm_folder(
         folder, _include_folder(toolchain, warp, release, is_hip=True), toolchain
     )

@@ -22,6 +22,7 @@ Status convert(const cublasComputeType_t& from, hipblasComputeType_t& to) {
       return to = HIPBLAS_COMPUTE_32F, Status();
     case CUBLAS_COMPUTE_64F:
     case CUBLAS_COMPUTE_64F_PEDANTIC:
+    case CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT:
       return to = HIPBLAS_COMPUTE_64F, Status();
     case CUBLAS_COMPUTE_32I:
     case CUBLAS_COMPUTE_32I_PEDANTIC:
