@@ -208,11 +208,11 @@ def test_a_usual_word_is_cudas_only_in_its_namespace(doctor):
 
 
 def test_ptx_that_macros_spell_is_read(doctor):
-    main = '#define TYPE "b32"\nvoid f() { asm("mapa.shared::cluster." TYPE " %0, %%smid, 0;"); }'
+    main = '#define TYPE "b32"\nvoid f() { asm("mapa.shared::cluster." TYPE " %0, %%gridid, 0;"); }'
 
     (first, second) = doctor({"main.cu": main}, status=1)["findings"]
 
-    assert (first["names"], second["names"]) == (["%smid"], ["mapa.shared::cluster.b32"])
+    assert (first["names"], second["names"]) == (["%gridid"], ["mapa.shared::cluster.b32"])
 
 
 def test_in_a_header_what_fails_only_if_it_is_reached_is_a_warning(doctor):

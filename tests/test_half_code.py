@@ -54,12 +54,14 @@ KERNELS = [
     ("float", "__float2half(a)"),
     ("float", "__float2half_rz(a)"),
     ("float", "__float2bfloat16(a)"),
+    ("float2", "__nv_fp8x2_e4m3(a).__x"),
+    ("__nv_fp8_e5m2", "float(a)"),
     ("half2", "atomicAdd(own + 3, a)"),
     ("half2", ptx("atom.add.noftz.f16x2 %0, [%4], %1;")),
     ("nv_bfloat162", "atomicAdd(own + 3, a)"),
 ]
 PRELUDE = r"""
-#include <cuda_bf16.h>
+#include <cuda_fp8.h>
 #define BITS(pair) *(unsigned*)&pair
 #define KERNEL(name, T, ...)                        \
   extern "C" __global__ void name(T* in, void* out) { \
@@ -119,6 +121,15 @@ def test_a_float_is_narrowed_by_one_instruction_or_else_with_integers(listing, t
     assert toward_zero in ("v_cvt_pkrtz_f16_f32", "v_cvt_pk_rtz_f16_f32")
     # The comparison finds NaN.
     assert to_bfloat == {"v_cvt_pk_bf16_f32" if target == "gfx950" else "v_cmp_f32"}
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_floats_of_8_bits_are_converted_by_instructions_where_the_gpu_has_them(listing, target):
+    narrowings = listing[target, "float2", "__nv_fp8x2_e4m3(a).__x"].count("v_cvt_pk_fp8_f32")
+    widens = "v_cvt_f32_bf8" in listing[target, "__nv_fp8_e5m2", "float(a)"]
+
+    assert narrowings == (target in ("gfx942", "gfx950", "gfx1201"))
+    assert widens == (target in ("gfx950", "gfx1201"))
 
 
 @pytest.mark.parametrize("target", TARGETS)

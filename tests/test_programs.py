@@ -13,6 +13,7 @@ EVERY_GENERATION = ("rx580", "mi100", "mi210", "mi300x", "rx6800xt", "rx7900xtx"
 GPUS = {
     **dict.fromkeys(("blocks", "groups", "ptx", "threads", "warps"), ("mi210", "rx7900xtx")),
     **dict.fromkeys(("accuracy", "mma", "surfaces"), ("rx7900xtx",)),
+    "float8": ("mi300x", "rx9070xt"),  # Each has instructions of its own for those.
 }
 
 

@@ -190,7 +190,8 @@ def every_form():
         for turn in range(max((len(c.words) + c.is_optional for c in choices), default=1)):
             words = [[*c.words, *[""] * c.is_optional] for c in choices]
             suffixes = [options[turn % len(options)] for options in words]
-            count = 4 if "v4" in suffixes else 2 if "v2" in suffixes or form.opcode == "mov" else 1
+            vector = [int(word[1]) for word in suffixes if word in ("v2", "v4", "v8")]
+            count = vector[0] if vector else 2 if form.opcode == "mov" else 1
             operands = [operand(shape, count) for shape in form.operands]
             opcode = ".".join(filter(None, [form.opcode, *suffixes]))
             yield f"{opcode} {', '.join(filter(None, operands))};"
@@ -226,7 +227,7 @@ __global__ void kernel(int* x) {
   if (*x) stop();
   asm volatile("bar.arrive 1;");
   asm("add.u32 %0, %0, missing;" : "+r"(*x));
-  asm("mov.u32 %0, %%smid;" : "=r"(x[1]));
+  asm("mov.u32 %0, %%pm0;" : "=r"(x[1]));
   stop();
   maybe<false>();
 }
@@ -242,7 +243,7 @@ def test_one_build_refuses_each_statement_that_is_used_and_no_other(run_source):
     ) == [
         ("10", "bar.arrive"),
         ("11", "missing"),
-        ("12", "%smid"),
+        ("12", "%pm0"),
         ("3", "exit"),
     ]
     assert "bar.arrive needs a number of threads" in errors

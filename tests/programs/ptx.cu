@@ -81,6 +81,12 @@ int sbyte(u32 a, int index) { return (signed char)(a >> 8 * index); }
   X(RESULT(int, asm("cvt.sat.s8.s32 %0, %1;" : "=r"(d) : "r"(int(a) >> 23))), limit(int(a) >> 23, -128, 127)) \
   X(RESULT(s64, asm("cvt.s64.s16 %0, %1;" : "=l"(d) : "r"(a))), short(a)) \
   X(RESULT(u32, asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(int(a) >> 22), "r"(int(b) >> 22), "r"(c))), c << 16 | u32(limit(int(a) >> 22, 0, 255) << 8 | limit(int(b) >> 22, 0, 255))) \
+  X(RESULT(u32, asm("cvt.pack.sat.s4.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(int(a) >> 27), "r"(b), "r"(c))), c << 8 | u32((limit(int(a) >> 27, -8, 7) & 15) << 4 | (limit(int(b), -8, 7) & 15))) \
+  X(RESULT(u32, asm("cvt.pack.sat.u2.s32.b32 %0, %1, %2, %3;" : "=r"(d) : "r"(int(a) >> 28), "r"(b), "r"(c))), c << 4 | u32(limit(int(a) >> 28, 0, 3) << 2 | limit(int(b), 0, 3))) \
+  X(RESULT(u32, asm("cvt.pack.sat.s16.s32 %0, %1, %2;" : "=r"(d) : "r"(int(a) >> 15), "r"(b))), u32(limit(int(a) >> 15, -32768, 32767)) << 16 | u16(limit(int(b), -32768, 32767))) \
+  X(RESULT(u32, asm("dp2a.hi.s32.s32 %0, %1, %2, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(c))), c + short(a) * sbyte(b, 2) + short(a >> 16) * sbyte(b, 3)) \
+  X(RESULT(u32, asm("{ .reg .pred p, q; setp.lt.s32 q, %3, 0; lop3.and.b32 %0|p, %1, %2, 3, 0x80, q; @p add.u32 %0, %0, 8; }" : "=r"(d) : "r"(a), "r"(b), "r"(c))), (a & b & 3) + 8 * ((a & b & 3) && int(c) < 0)) \
+  X(RESULT(u32, asm("{ .reg .v4 .u32 v, w; mov.v4.u32 v, {%1, %2, %3, 5}; mov.v4.u32 w, v; sub.u32 w.x, w.g, w.z; mad.lo.u32 %0, w.x, w.a, v.x; }" : "=r"(d) : "r"(a), "r"(b), "r"(c))), (b - c) * 5 + a) \
   X(RESULT(float, asm("cvt.rp.f32.u32 %0, %1;" : "=f"(d) : "r"(a))), IN(FE_UPWARD, float(s64(a)))) \
   X(RESULT(int, asm("dp4a.u32.s32 %0, %1, %2, 0;" : "=r"(d) : "r"(a & 0xff0000ff), "r"(b))), ubyte(a, 0) * sbyte(b, 0) + ubyte(a, 3) * sbyte(b, 3)) \
   X(RESULT(int, asm("vsub.s32.u32.s32.sat.min %0, %1, %2.h1, %3;" : "=r"(d) : "r"(a), "r"(b), "r"(c))), std::min<s64>(limit32(s64(a) - (int(b) >> 16)), int(c))) \
@@ -99,6 +105,7 @@ int sbyte(u32 a, int index) { return (signed char)(a >> 8 * index); }
   X(RESULT(u64, asm("{ .reg .b16 h<4>; mov.b64 {h0, h1, h2, _}, %1; mov.b64 %0, {h2, h0, h1, h1}; }" : "=l"(d) : "l"(a))), u16(a >> 32) | u64(u16(a)) << 16 | u16(a >> 16) * 0x1000100000000ull) \
   X(RESULT(u64, asm("{ .reg .u64 t; sub.cc.u64 t, %1, %2; subc.u64 %0, %3, 0; }" : "=l"(d) : "l"(a), "l"(b), "l"(c))), c - (a < b)) \
   X(RESULT(u64, asm("{ .reg .u64 t; mad.lo.cc.u64 t, %1, %2, %3; madc.hi.u64 %0, %1, %2, 0; }" : "=l"(d) : "l"(a), "l"(b), "l"(c))), u64((u128(a) * b + c) >> 64)) \
+  X(u64(RESULT(u128, asm("{ .reg .b128 t; .reg .b32 w<4>; mov.b128 t, %1; mov.b128 {w0, w1, w2, w3}, t; mov.b128 %0, {w3, w0, w1, w2}; }" : "=q"(d) : "q"(u128(a) << 64 | b))) >> 16), b << 16 | a >> 48) \
   X(sum_in_pieces(a, b), a + b) \
   X(halvings(a), top_bit(a) + 1)
 
@@ -116,6 +123,9 @@ int sbyte(u32 a, int index) { return (signed char)(a >> 8 * index); }
   X(RESULT(u32, asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(d) : "f"(a))), saturated<unsigned char>(a, FE_TONEAREST)) \
   X(RESULT(float, asm("cvt.rpi.f32.f32 %0, %1;" : "=f"(d) : "f"(a))), std::ceil(a)) \
   X(RESULT(float, asm("{ .reg .f16 h; cvt.rz.f16.f32 h, %1; cvt.f32.f16 %0, h; }" : "=f"(d) : "f"(a))), narrowed(a, 11, FE_TOWARDZERO)) \
+  X(RESULT(float, asm("{ .reg .f16 h; cvt.rn.satfinite.f16.f32 h, %1; cvt.f32.f16 %0, h; }" : "=f"(d) : "f"(a))), std::isinf(narrowed(a, 11)) ? std::copysign(65504.0f, a) : narrowed(a, 11)) \
+  X(__low2float(as<__nv_bfloat162>(RESULT(u32, asm("cvt.rn.satfinite.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(a), "f"(b))))), std::isinf(narrowed(b, 8)) ? std::copysign(0x1.fep127f, b) : narrowed(b, 8)) \
+  X(as<float>(RESULT(u32, asm("cvt.rna.satfinite.tf32.f32 %0, %1;" : "=r"(d) : "f"(a)))) == 0x1.ffcp127f, a >= 0x1.ffap127f) \
   X(__high2float(as<__nv_bfloat162>(RESULT(u32, asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(d) : "f"(a), "f"(b))))), narrowed(a, 8)) \
   X(__low2float(as<half2>(RESULT(u32, asm("mul.f16x2 %0, %1, %1;" : "=r"(d) : "r"(as<u32>(__floats2half2_rn(a, b))))))), narrowed((long double)narrowed(a, 11) * narrowed(a, 11), 11))
 // clang-format on

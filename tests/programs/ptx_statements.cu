@@ -139,7 +139,52 @@ __global__ void whole_pairs(ulonglong2* pairs, int* torn) {
   }
 }
 
+// Cache policies change nothing, and a register may have 128 bits.
+__global__ void wide_copies(uint4* quads) {
+  __shared__ uint4 tile[2];
+  const unsigned at = __cvta_generic_to_shared(tile);
+  asm volatile(
+      "{ .reg .b64 policy; .reg .b128 whole; .reg .v4 .u32 quad;"
+      "createpolicy.fractional.L2::evict_last.b64 policy, 0.5;"
+      "applypriority.global.L2::evict_normal [%1], 128;"
+      "cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, policy;"
+      "cp.async.cg.shared.global.L2::cache_hint.L2::128B [%0 + 16], [%1], 16, 9, policy;"
+      "cp.async.wait_all; fence.acquire.gpu;"
+      "ld.shared.b128 whole, [%0]; st.relaxed.gpu.b128 [%1 + 16], whole;"
+      "ld.shared.v4.u32 quad, [%0 + 16];"
+      "st.global.L2::cache_hint.v4.u32 [%1 + 32], quad, policy;"
+      "mov.v4.u32 quad, %%ntid; st.v4.u32 [%1 + 48], quad; }" ::"r"(at),
+      "l"(quads)
+      : "memory");
+}
+
+// A program may keep something for each multiprocessor.
+__global__ void count_by_place(unsigned* counts, unsigned units) {
+  __shared__ unsigned first;
+  unsigned place, places;
+  asm volatile("mov.u32 %0, %%smid; mov.u32 %1, %%nsmid;" : "=r"(place), "=r"(places));
+  if (threadIdx.x == 0) first = place;
+  __syncthreads();
+  if (place < units && units <= places && place == first) atomicAdd(counts + place, 1);
+}
+
+void check_copies_and_places() {
+  int units;
+  OK(cudaDeviceGetAttribute(&units, cudaDevAttrMultiProcessorCount, 0));
+  uint4* quads = managed<uint4>(4);
+  unsigned *counts = managed<unsigned>(units), total = 0;
+  *quads = {1, 2, 0x303, 4};
+  wide_copies<<<1, 1>>>(quads);
+  count_by_place<<<500, kThreads>>>(counts, units);
+  finish_kernels();
+  const unsigned wanted[] = {1, 2, 0x303, 4, 1, 2, 3, 0, 1, 1, 1, 0};
+  for (int i = 0; i < 12; i++) CHECK(((unsigned*)(quads + 1))[i] == wanted[i]);
+  for (int unit = 0; unit < units; unit++) total += counts[unit];
+  CHECK(total == 500 * kThreads && counts[0]);
+}
+
 int main() {
+  check_copies_and_places();
   int* all = managed<int>(8 * kSlots);
   statements<<<1, 8, 32>>>(all);
   finish_kernels();

@@ -25,6 +25,9 @@ typedef enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 } __nv_fp8_interpr
   }                                                                                              \
   CW_HOST_DEVICE __nv_fp8x2_storage_t __nv_cvt_##two##_to_fp8x2(                                 \
       Two x, __nv_saturation_t saturation, __nv_fp8_interpretation_t kind) {                     \
+    const float low = crosswave::to_round(One{x.x}), high = crosswave::to_round(One{x.y});       \
+    if (saturation && kind == __NV_E4M3) return crosswave::E4M3::nearest_pair(low, high);        \
+    if (saturation) return crosswave::E5M2::nearest_pair(low, high);                             \
     return __nv_cvt_##one##_to_fp8(One{x.x}, saturation, kind) |                                 \
            __nv_cvt_##one##_to_fp8(One{x.y}, saturation, kind) << 8;                             \
   }

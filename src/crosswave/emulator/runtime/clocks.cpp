@@ -1,4 +1,6 @@
-// The clocks that kernels read.
+// The clocks that kernels read, and the number of their compute unit.
+
+#include <atomic>
 
 #include "block.h"
 #include "settings.h"
@@ -16,4 +18,11 @@ static int64_t ticks_at(int megahertz) {
 extern "C" int64_t crosswave_clock(Wave* wave) { return ticks_at(gpu_of(wave).clock_mhz); }
 extern "C" int64_t crosswave_wall_clock(Wave* wave) {
   return ticks_at(gpu_of(wave).wall_clock_mhz());
+}
+
+// Each of the host's threads stands for one.
+extern "C" int64_t crosswave_unit(Wave* wave) {
+  static std::atomic<int> threads;
+  thread_local const int own = threads++;
+  return own % gpu_of(wave).multiprocessors();
 }

@@ -9,6 +9,7 @@
 #include "ptx/matrix.h"
 #include "ptx/mbarrier.h"
 #include "ptx/memory.h"
+#include "ptx/multiprocessors.h"
 #include "ptx/real.h"
 #include "ptx/threads.h"
 #include "ptx/video.h"

@@ -4,6 +4,7 @@
 
 #include <crosswave/amdgcn/halves.h>
 #include <crosswave/amdgcn/integers.h>
+#include <crosswave/amdgcn/minifloat.h>
 #include <crosswave/amdgcn/spaces.h>
 
 // What a table of virtual functions has in the place of one that cannot be called.

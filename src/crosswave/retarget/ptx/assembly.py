@@ -15,7 +15,7 @@ _AMD_INSTRUCTION = re.compile(
 )
 _ESCAPE = re.compile(r"\$(?:(\d+)|\{(\d+)(?::(\w+))?\}|\{:\w+\}|([$(|)]))")
 _ESCAPED = {"$": "$", "(": "{", "|": "|", ")": "}"}
-_REGISTER_BITS = {"c": 8, "h": 16, "r": 32, "f": 32, "l": 64, "d": 64}
+_REGISTER_BITS = {"c": 8, "h": 16, "r": 32, "f": 32, "l": 64, "d": 64, "q": 128}
 _IMMEDIATES = ("n", "i")
 
 
@@ -31,12 +31,18 @@ class Operand:
     def is_immediate(self) -> bool:
         return self.constraint in _IMMEDIATES
 
+    @property
+    def is_wide(self) -> bool:
+        return self.constraint == "q"
+
     def check(self, bits: int | None, *, is_read: bool) -> None:
         """`bits` is the width of its value, if that is a number or a pointer."""
         if self.constraint not in (*_REGISTER_BITS, *_IMMEDIATES):
             letters = self.constraint.lstrip("*")
-            raise Refusal(f"the constraint '{letters}' is not supported; use r, l, h, f, d or n")
-        if bits is None or bits > 64:
+            raise Refusal(f"the constraint '{letters}' is not supported; use r, l, h, f, d, q or n")
+        if self.is_wide and bits != 128:
+            raise Refusal("the constraint 'q' takes 128 bits; cast the operand to __int128")
+        if bits is None or (bits > 64 and not self.is_wide):
             raise Refusal("an operand is not a scalar of at most 64 bits; split it")
         # nvcc refuses this too. The IR does not say whether the value has a sign.
         if is_read and 1 < bits < _REGISTER_BITS.get(self.constraint, 0):

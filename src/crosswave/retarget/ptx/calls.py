@@ -10,7 +10,7 @@ from crosswave.llvm.module import Module
 from crosswave.llvm.types import Type, TypeKind
 from crosswave.llvm.values import Kind, Opcode, Value, Variable, constant, poison, zero
 from crosswave.retarget.ptx.assembly import as_written, read_constraints
-from crosswave.retarget.ptx.functions import Function, Kept, Slot, Statement
+from crosswave.retarget.ptx.functions import Function, Kept, Slot, Statement, Upper
 
 _CASTS = (Opcode.TRUNC, Opcode.ZEXT, Opcode.PTRTOINT, Opcode.INTTOPTR, Opcode.BITCAST)
 _SCALARS = (TypeKind.INTEGER, TypeKind.HALF, TypeKind.BFLOAT, TypeKind.FLOAT, TypeKind.DOUBLE)
@@ -41,7 +41,10 @@ class Assembly:
             elif not operand.is_output:
                 inputs.append(number)
         text = as_written(self.text, self._read.ties, immediates)
-        return Statement(text, tuple(inputs), tuple(self._outputs), self._read.clobbers_memory)
+        wide = tuple(n for n, operand in self._read.operands.items() if operand.is_wide)
+        return Statement(
+            text, tuple(inputs), tuple(self._outputs), self._read.clobbers_memory, wide
+        )
 
     def respell(self, text: str, constraints: str) -> None:
         parts = [
@@ -63,18 +66,21 @@ class Assembly:
         callee = self.module.declare(
             function.name, types.function_of(result, [word] * len(arguments))
         )
-        found, whole = builder.call(callee, *arguments), Value(0)
-        if len(self._outputs) > 1:
-            whole = poison(self.call.type)
+        found, outputs = builder.call(callee, *arguments), dict[int, Value]()
         for index, slot in enumerate(function.results):
             bits = found
             if count > 1:
                 bits = Value(api.BuildExtractElement(builder, found, constant(word, index), b""))
             if isinstance(slot, Kept):
                 builder.store(bits, kept[slot])
-            else:
-                value = self._narrowed(builder, bits, self._types[index])
-                whole = builder.insert(whole, value, index) if len(self._outputs) > 1 else value
+            elif isinstance(slot, Upper):
+                outputs[slot.number] = _joined(builder, outputs[slot.number], bits)
+            elif isinstance(slot, int):
+                outputs[slot] = bits
+        whole = poison(self.call.type) if outputs else Value(0)
+        for index, bits in enumerate(outputs.values()):
+            value = self._narrowed(builder, bits, self._types[index])
+            whole = builder.insert(whole, value, index) if len(outputs) > 1 else value
         if whole:
             self.call.replace_with(whole)
         self.call.erase()
@@ -86,14 +92,15 @@ class Assembly:
             return builder.load(types.integer(64), kept[slot])
         if isinstance(slot, str):
             return self._widened(builder, self.module.variable(slot), Opcode.ZEXT)
-        operand = self._read.operands[slot]
+        number, is_upper = (slot.number, True) if isinstance(slot, Upper) else (slot, False)
+        operand = self._read.operands[number]
         if operand.argument is not None:
             extension = Opcode.SEXT if operand.is_immediate else Opcode.ZEXT
-            return self._widened(builder, self.call.operand(operand.argument), extension)
+            return self._widened(builder, self.call.operand(operand.argument), extension, is_upper)
         # An output keeps its old value if the instruction that writes it is predicated off.
-        if store := stores.get(self._outputs.index(slot)):
+        if store := stores.get(self._outputs.index(number)):
             old = builder.load(store.operand(0).type, store.operand(1), api.GetAlignment(store))
-            return self._widened(builder, old, Opcode.ZEXT)
+            return self._widened(builder, old, Opcode.ZEXT, is_upper)
         return zero(types.integer(64))
 
     def _stores(self) -> dict[int, Value]:
@@ -122,17 +129,29 @@ class Assembly:
             or None
         )
 
-    def _widened(self, builder: Builder, value: Value, extension: Opcode) -> Value:
+    def _widened(
+        self, builder: Builder, value: Value, extension: Opcode, is_upper: bool = False
+    ) -> Value:
         if value.type.kind == TypeKind.POINTER:
             return builder.cast(Opcode.PTRTOINT, value, types.integer(64))
         bits = builder.cast(Opcode.BITCAST, value, types.integer(self._bits(value.type) or 0))
-        return builder.cast(extension, bits, types.integer(64))
+        if is_upper:
+            bits = builder.binary(Opcode.LSHR, bits, constant(bits.type, 64))
+        return builder.cast(
+            Opcode.TRUNC if bits.type.bits > 64 else extension, bits, types.integer(64)
+        )
 
     def _narrowed(self, builder: Builder, bits: Value, type_: Type) -> Value:
         if type_.kind == TypeKind.POINTER:
             return builder.cast(Opcode.INTTOPTR, bits, type_)
         narrow = builder.cast(Opcode.TRUNC, bits, types.integer(self._bits(type_) or 0))
         return builder.cast(Opcode.BITCAST, narrow, type_)
+
+
+def _joined(builder: Builder, lower: Value, upper: Value) -> Value:
+    lower, upper = (builder.resize(half, types.integer(128)) for half in (lower, upper))
+    raised = builder.binary(Opcode.SHL, upper, constant(upper.type, 64))
+    return builder.binary(Opcode.OR, lower, raised)
 
 
 def _first_index(extraction: Value) -> int:

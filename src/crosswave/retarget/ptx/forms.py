@@ -11,8 +11,9 @@ from crosswave.retarget.ptx.syntax import Refusal
 
 _FOLDER = Path(__file__).parent
 _TYPE = re.compile(r"pred|[bus]\d+(x2)?|b?f\d+(x2)?|tf32|e\dm\d(x2)?")
-_EVICTION_HINT = re.compile(r"\.L[12]::(evict_\w+|no_allocate|\d+B)")
-_SAME_WITHOUT = re.compile(r"(?<=shared)::cta|(?<=sp)::ordered_metadata")
+_EVICTION_HINT = re.compile(r"\.L[12]::(evict_\w+|no_allocate|cache_hint|\d+B)")
+_SAME_WITHOUT = re.compile(r"(?<=shared)::cta|(?<=sp)::ordered_metadata|(?<=param)::entry")
+_WIDE_ACCESS = re.compile(r"^((?:ldu?|st)\..*)b128")
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,8 @@ def is_known(root: str) -> bool:
 
 def matches(opcode: str) -> Iterator[Match]:
     """The forms that an opcode may be. Its operands decide between them."""
-    root, *suffixes = _SAME_WITHOUT.sub("", _EVICTION_HINT.sub("", opcode)).split(".")
+    plain = _SAME_WITHOUT.sub("", _EVICTION_HINT.sub("", opcode))
+    root, *suffixes = _WIDE_ACCESS.sub(r"\1v2.b64", plain).split(".")
     types = [word for word in suffixes if _TYPE.fullmatch(word)]
     modifiers = [word for word in suffixes if word not in types]
     fitting = [form for form in forms().get(root, ()) if form.takes(modifiers, types)]

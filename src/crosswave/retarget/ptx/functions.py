@@ -17,7 +17,7 @@ from crosswave.toolchain.cache import digest
 
 _VARIABLE = re.compile(r"\bcw_(?:operand|kept|own_|symbol)\d+\w*")
 _OF_32_LANES = re.compile(
-    r"(shfl|activemask|match|mma|(ld|st|mov)matrix)\..*|vote\..*ballot.*|%lanemask_.."
+    r"(shfl|activemask|match|w?mma|(ld|st|mov)matrix)\..*|vote\..*ballot.*|%lanemask_.."
 )
 # The checkers take the lines of a file in this folder for a library's, and not for the user's.
 _START = """#line 1 "/include/crosswave/ptx/statements"
@@ -33,8 +33,15 @@ class Kept:
     is_predicate: bool
 
 
+@dataclass(frozen=True)
+class Upper:
+    """The second half of an operand of 128 bits."""
+
+    number: int
+
+
 # An operand's number, a register, or a variable's name.
-Slot = int | Kept | str
+Slot = int | Upper | Kept | str
 
 
 @dataclass(frozen=True)
@@ -50,10 +57,13 @@ class Function:
 
 @dataclass(frozen=True)
 class Statement:
+    """`wide` are the operands of 128 bits."""
+
     text: str
     inputs: tuple[int, ...]
     outputs: tuple[int, ...]
     clobbers_memory: bool
+    wide: tuple[int, ...]
 
 
 class Statements:
@@ -72,7 +82,13 @@ class Statements:
             slots[name := f"cw_{kind}{len(slots)}{suffix}"] = slot
             return name
 
-        visible = {f"%{n}": variable("operand", n) for n in statement.outputs + statement.inputs}
+        def parts(number: int) -> dict[str, Slot]:
+            if number in statement.wide:
+                return {f"%{number}.x": number, f"%{number}.y": Upper(number)}
+            return {f"%{number}": number}
+
+        operands = (part for n in statement.outputs + statement.inputs for part in parts(n).items())
+        visible = {name: variable("operand", slot) for name, slot in operands}
         symbols = [name for name in _names(statement.text) if name in self._variables]
         visible |= {name: variable("symbol", name) for name in symbols}
         scopes = [
@@ -94,7 +110,7 @@ class Statements:
         self._scopes = [{n: registers[v] for n, v in s.items()} for s in translation.scopes]
         self.left_open.update(*self._scopes)
 
-        outputs = [visible[f"%{n}"] for n in statement.outputs]
+        outputs = [visible[name] for n in statement.outputs for name in parts(n)]
         parameters = [*outputs, *(name for name in used if name in slots and name not in outputs)]
         results = [*outputs, *(name for name in parameters if name in registers)]
         name, source = _source(translation.code, parameters, results, statement.clobbers_memory)
@@ -104,7 +120,8 @@ class Statements:
 
 
 def unit(definitions: list[str]) -> str:
-    return _START + "\n".join(definitions)
+    text = "\n".join(definitions)
+    return "#include <crosswave/ptx/wmma.h>\n" * ("op_wmma_" in text) + _START + text
 
 
 @cache

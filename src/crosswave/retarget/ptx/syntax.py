@@ -49,6 +49,8 @@ class Brace:
 Item = Instruction | Declaration | Label | Brace
 
 MOST_REGISTERS = 1024
+# A vector register is one register for each of these. One of 128 bits is a vector of two.
+ELEMENTS = (".x", ".y", ".z", ".w")
 _DEEPEST = 32
 
 _WORD = re.compile(
@@ -66,7 +68,9 @@ _WORD = re.compile(
 )
 _PREFIXES = frozenset("+-!~")
 _INFIXES = frozenset({*"+-*/&^", "<<", ">>"})
-_REGISTER_TYPE = re.compile(r"\.(pred|[bus](8|16|32|64)|f(16|16x2|32|64))")
+_REGISTER = re.compile(
+    r"\.reg(?:\.pred|\.b128|(?:\.v([24]))?\.(?:[bus](?:8|16|32|64)|f(?:16|16x2|32|64)))"
+)
 _END = Word("end", "the end")
 
 
@@ -124,14 +128,16 @@ class _Parser:
         spelling = ""
         while self._rest[-1].text.startswith("."):
             spelling += self._rest.pop().text
-        if not spelling.startswith(".reg") or not _REGISTER_TYPE.fullmatch(spelling[4:]):
+        if not (register := _REGISTER.fullmatch(spelling)):
             raise Refusal(
-                f"'{spelling}' is not supported; only scalar registers of up to 64 bits can be "
-                "declared, so declare this in C++ and pass it as an operand"
+                f"'{spelling}' is not supported; only registers can be declared, "
+                "so declare this in C++ and pass it as an operand"
             )
         names = self._register_names()
         while self._accept(","):
             names += self._register_names()
+        if length := 2 if spelling.endswith(".b128") else int(register[1] or 0):
+            names = [name + element for name in names for element in ELEMENTS[:length]]
         return Declaration(tuple(names), spelling == ".reg.pred")
 
     def _register_names(self) -> list[str]:

@@ -7,7 +7,7 @@ The variables are all declared first, so that no jump passes a declaration.
 import re
 from collections import ChainMap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from crosswave.retarget.ptx import forms
 from crosswave.retarget.ptx.operands import CARRY, PREDICATE, Call, WrongShape
@@ -20,8 +20,9 @@ from crosswave.retarget.ptx.syntax import (
     Refusal,
     parse,
 )
+from crosswave.retarget.ptx.vectors import with_elements
 
-_VECTORS = {"v2": 2, "v4": 4}
+_VECTORS = {"v2": 2, "v4": 4, "v8": 8}
 _NOT_IN_HIP = "HIP has no barrier for part of a block, so build this file as CUDA, with Crosswave"
 
 
@@ -132,6 +133,10 @@ class _Writer:
         raise Refusal(f"the label '{name}' is not in this asm statement; join the statements")
 
     def _call(self, instruction: Instruction) -> str:
+        arguments = [with_elements(a, self.registers.get) for a in instruction.arguments]
+        if ".L2::cache_hint" in instruction.opcode:  # The policy comes last, and changes no result.
+            del arguments[-1:]
+        instruction = replace(instruction, arguments=tuple(arguments))
         for match in forms.matches(instruction.opcode):
             try:
                 return self._call_as(match, instruction)
@@ -144,6 +149,8 @@ class _Writer:
     def _call_as(self, match: forms.Match, instruction: Instruction) -> str:
         form, call = match.form, Call(self.registers.get)
         shapes = [shape for shape in form.operands if shape != "carry"]
+        if shapes[-1:] == ["s?"]:
+            shapes[-1:] = ["s"] * (len(shapes) == len(instruction.arguments))
         if len(shapes) != len(instruction.arguments):
             raise WrongShape
         for spelling, argument in zip(shapes, instruction.arguments, strict=True):
@@ -172,5 +179,5 @@ class _Writer:
 def _lengths(match: forms.Match) -> list[int]:
     """A memory access states the length of its vector. `mov` packs any even split."""
     if match.form.function in ("pack", "unpack"):
-        return [n for n in _VECTORS.values() if int(match.types[0][1:]) >= 8 * n]
+        return [n for n in (2, 4) if int(match.types[0][1:]) >= 8 * n]
     return [next((_VECTORS[word] for word in match.modifiers if word in _VECTORS), 1)]

@@ -30,6 +30,15 @@ CW_HOST_DEVICE unsigned packed(int step, float x, float y = 0, float z = 0, floa
          Format::encode(z, mode, true) << 2 * step | Format::encode(w, mode, true) << 3 * step;
 }
 
+#define CW_IN_PAIRS(Format)                                                         \
+  template <>                                                                       \
+  CW_HOST_DEVICE unsigned packed<Format>(int, float x, float y, float z, float w) { \
+    return Format::nearest_pair(x, y) | Format::nearest_pair(z, w) << 16;           \
+  }
+CW_IN_PAIRS(E4M3)
+CW_IN_PAIRS(E5M2)
+#undef CW_IN_PAIRS
+
 template <class Format>
 CW_HOST_DEVICE float unpacked(int step, unsigned codes, int index) {
   return Format::decode(codes >> index * step & ((1u << step) - 1));

@@ -1,7 +1,5 @@
 """Conversions between number formats. Arithmetic on 16-bit floats goes through `float`."""
 
-import math
-
 from crosswave.emulator.compiler.builder import Builder
 from crosswave.emulator.compiler.scalar import Op, bits_of
 
@@ -15,22 +13,6 @@ def widen(b: Builder, value: Op, kind: str) -> Op:
     if kind == "bfloat":
         return b.cast("bitcast", b.binary("shl", b.cast("zext", value, "i32"), 16), "float")
     return value
-
-
-def widen_byte(b: Builder, byte: Op, kind: str, is_fnuz: bool) -> Op:
-    """An fp8 (E4M3) or bf8 (E5M2) in the low byte of an i32, as a float.
-
-    The FNUZ forms of CDNA3 have a larger bias, no infinity, and NaN in place of minus zero.
-    """
-    size, sign = b.binary("and", byte, 0x7F), b.binary("shl", b.binary("and", byte, 0x80), 24)
-    fraction_bits, bias = (3, 7) if kind == "fp8" else (2, 15)
-    bits = b.binary("or", b.binary("shl", size, 23 - fraction_bits), sign)
-    value = b.binary("fmul", b.cast("bitcast", bits, "float"), 2.0 ** (127 - bias - is_fnuz))
-    if is_fnuz or kind == "fp8":
-        is_nan = b.compare("eq", byte, 0x80) if is_fnuz else b.compare("eq", size, 0x7F)
-        return b.select(is_nan, math.nan, value)
-    special = b.cast("bitcast", b.binary("or", bits, 0xFF << 23), "float")
-    return b.select(b.compare("uge", size, 0x7C), special, value)
 
 
 def convert(b: Builder, value: Op, kind: str) -> Op:

@@ -8,7 +8,7 @@ from crosswave.emulator.compiler.abi import Context, Stop
 from crosswave.emulator.compiler.builder import const
 from crosswave.emulator.compiler.llvm.model import Instruction
 from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED, Type
-from crosswave.emulator.compiler.lower import cross_lane, elementwise, floats, maths, memory
+from crosswave.emulator.compiler.lower import cross_lane, elementwise, float8, floats, maths, memory
 from crosswave.emulator.compiler.lower.assembly import split_barrier
 from crosswave.emulator.compiler.lower.instructions import Lowering, regroup
 from crosswave.emulator.compiler.lower.matrix import find_instruction, lower_matrix
@@ -41,6 +41,8 @@ _OF_EQUALS = {"minnum": "or", "maxnum": "and"}
 _NO_SUBNORMAL_OPERANDS = {f"amdgcn.{name}" for name in ("rcp", "rsq", "sqrt", "log", "fmad.ftz")}
 _NO_SUBNORMAL_RESULTS = {f"amdgcn.{name}" for name in ("rcp", "exp2", "fmad.ftz")}
 _ON_BITS = ("fabs", "copysign")
+# Where HW_ID, XCC_ID and HW_ID1 have the numbers of the compute unit and of its shader engine.
+_UNIT_FIELDS = {4: ((8, 4), (13, 2)), 20: (), 23: ((10, 4), (18, 2))}
 _READ_REAL_TIME = 0x83  # The one message that s_sendmsg_rtn is supported for.
 
 
@@ -259,6 +261,22 @@ def _message(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
     return [_fitted(b, _clock("crosswave_wall_clock")(b, call, [])[0], call.type)]
 
 
+def _hardware_register(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
+    """Only the fields that say which compute unit this is have a value."""
+    code = operands[0][0].number
+    number, start, size = code & 63, code >> 6 & 31, (code >> 11 & 31) + 1
+    if number not in _UNIT_FIELDS:
+        raise b.unsupported(f"the hardware register {number} of {call.detail}")
+    unit, register = (
+        b.cast("trunc", _clock("crosswave_unit")(b, call, [])[0], "i32"),
+        const("i32", 0),
+    )
+    for field_start, field_size in _UNIT_FIELDS[number]:
+        field = b.binary("shl", b.binary("and", unit, (1 << field_size) - 1), field_start)
+        unit, register = b.binary("lshr", unit, field_size), b.binary("or", register, field)
+    return [b.binary("and", b.binary("lshr", register, start), (1 << size) - 1)]
+
+
 def _first(_: Scope, __: Instruction, operands: list[Leaves]) -> Leaves:
     return operands[0]
 
@@ -277,6 +295,7 @@ _SPECIAL: dict[str, Lowering] = {
         for opcode in ("add", "sub", "mul")
     },
     **{f"amdgcn.workitem.id.{axis}": _thread_index(n) for n, axis in enumerate("xyz")},
+    **float8.CONVERSIONS,
     "fptosi.sat": _saturating(True),
     "fptoui.sat": _saturating(False),
     "is.fpclass": _is_class,
@@ -313,4 +332,5 @@ _SPECIAL: dict[str, Lowering] = {
     "amdgcn.s.memtime": _clock("crosswave_clock"),
     "amdgcn.s.memrealtime": _clock("crosswave_wall_clock"),
     "amdgcn.s.sendmsg.rtn": _message,
+    "amdgcn.s.getreg": _hardware_register,
 }

@@ -8,6 +8,7 @@ from functools import cache
 from crosswave.emulator.compiler.builder import const
 from crosswave.emulator.compiler.llvm.model import Instruction
 from crosswave.emulator.compiler.lower import floats
+from crosswave.emulator.compiler.lower.float8 import widen_byte
 from crosswave.emulator.compiler.lower.instructions import regroup
 from crosswave.emulator.compiler.lower.scope import Leaves, Scope, leaf_types
 from crosswave.emulator.compiler.lower.subnormals import flush
@@ -115,8 +116,7 @@ def _widened(b: Scope, operand: Operand, leaves: Leaves, is_signed: bool) -> Lea
     ]
     if not is_float:
         return fields
-    is_fnuz = b.request.processor.architecture == "CDNA3"
-    return [floats.widen_byte(b, field, operand.type, is_fnuz) for field in fields]
+    return [widen_byte(b, field, operand.type) for field in fields]
 
 
 def _product(

@@ -4,6 +4,12 @@
 
 #include "convert.h"
 
+#ifdef CW_GPU_COMPILER
+// Two floats as 8-bit ones, rounded to nearest and saturated, and one of those as a float.
+CW_PRIMITIVE unsigned __cw_bytes_from_floats(float low, float high, bool is_e5m2);
+CW_PRIMITIVE float __cw_bytes_to_float(unsigned code, bool is_e5m2);
+#endif
+
 namespace crosswave {
 
 // `largest` is the code of the largest number. Those above it are infinity, if any, and then NaN.
@@ -15,6 +21,31 @@ struct Minifloat {
   static constexpr bool has_infinity = largest + 1 < top;
 
   static CW_HOST_DEVICE float decode(unsigned code) {
+#ifdef CW_DEVICE_PASS
+    if (width == 8) return __cw_bytes_to_float(code, has_infinity);
+#endif
+    return decode_in_software(code);
+  }
+
+  static CW_HOST_DEVICE unsigned encode(float value, Rounding mode, bool saturates) {
+    const bool is_usual = mode == Rounding::nearest && saturates;
+    return is_usual ? nearest_pair(value, 0) & 0xff : encode_in_software(value, mode, saturates);
+  }
+
+  // Both saturate. The second code starts at bit 8.
+  static CW_HOST_DEVICE unsigned nearest_pair(float low, float high) {
+#ifdef CW_DEVICE_PASS
+    if (width == 8) return __cw_bytes_from_floats(low, high, has_infinity);
+#endif
+    return pair_in_software(low, high);
+  }
+
+  static CW_HOST_DEVICE unsigned pair_in_software(float low, float high) {
+    return encode_in_software(low, Rounding::nearest, true) |
+           encode_in_software(high, Rounding::nearest, true) << 8;
+  }
+
+  static CW_HOST_DEVICE float decode_in_software(unsigned code) {
     const unsigned size = code & top, sign = code & sign_bit ? 0x80000000 : 0;
     if (size > largest + has_infinity) return reinterpret<float>(0x7fffffff);
     if (size > largest) return reinterpret<float>(sign | 0x7f800000);
@@ -24,7 +55,7 @@ struct Minifloat {
                               (size >> fraction_bits ? normal : reinterpret<unsigned>(tiny)));
   }
 
-  static CW_HOST_DEVICE unsigned encode(float value, Rounding mode, bool saturates) {
+  static CW_HOST_DEVICE unsigned encode_in_software(float value, Rounding mode, bool saturates) {
     const unsigned word = reinterpret<unsigned>(value), size = word & 0x7fffffff;
     if (size > 0x7f800000) return top;
     const bool is_negative = word >> 31;
@@ -64,5 +95,9 @@ struct E8M0 {
 };
 
 }  // namespace crosswave
+
+#if defined(CW_GPU_COMPILER) && !defined(CW_CUDA_HEADERS)
+#include "../amdgcn/minifloat.h"
+#endif
 
 #endif

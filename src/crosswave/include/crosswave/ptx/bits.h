@@ -97,6 +97,12 @@ CW_DEVICE T op_lop3(T a, T b, T c, unsigned table) {
 }
 
 template <class Mods, class T>
+CW_DEVICE Results<2> op_lop3_and_test(T a, T b, T c, unsigned table, bool other) {
+  const T result = op_lop3<Mods>(a, b, c, table);
+  return {{result, Mods::has(mod_and) ? result && other : result || other}};
+}
+
+template <class Mods, class T>
 CW_DEVICE T op_prmt(T a, T b, unsigned control) {
   // Each mode's four selectors, for the last two bits of `control`.
   constexpr type_b64 modes = Mods::has(mod_f4e)    ? 0x6543543243213210

@@ -5,14 +5,13 @@
 #include "../maths/directed.h"
 #include "../tiles/quad_pairs.h"
 #include "../tiles/sparse.h"
+#include "convert.h"
 #include "memory.h"
 #include "threads.h"
 
 namespace crosswave {
 namespace ptx {
 
-typedef tiles::Nibble<true> type_s4;
-typedef tiles::Nibble<false> type_u4;
 typedef tiles::Bit<true> type_b1;
 typedef tiles::Float8<4> type_e4m3;
 typedef tiles::Float8<5> type_e5m2;

@@ -57,7 +57,10 @@ CW_FENCE(op_fence, __ATOMIC_SEQ_CST)
 
 template <class Mods, class T>
 struct Access {
-  static constexpr unsigned count = Mods::has(mod_v4) ? 4 : Mods::has(mod_v2) ? 2 : 1;
+  static constexpr unsigned count = Mods::has(mod_v8)   ? 8
+                                    : Mods::has(mod_v4) ? 4
+                                    : Mods::has(mod_v2) ? 2
+                                                        : 1;
   static constexpr unsigned bytes = count * sizeof(T);
   static constexpr bool is_ordered = Mods::has(mod_relaxed, mod_acquire, mod_release);
   static constexpr bool is_coherent =

@@ -22,6 +22,7 @@ typedef unsigned char type_u8, type_b8;
 typedef unsigned short type_u16, type_b16;
 typedef unsigned type_u32, type_b32, type_tf32;
 typedef unsigned long long type_u64, type_b64;
+typedef type_b64 type_b128;  // It travels in two halves.
 typedef float type_f32;
 typedef double type_f64;
 typedef Half type_f16;
@@ -132,6 +133,21 @@ CW_DEVICE T op_move(T value) {
 }
 
 template <class Mods, class T, class... Sources>
+CW_DEVICE Results<sizeof...(Sources)> op_move_vector(Sources... sources) {
+  return {{op_move<Mods, T>(sources)...}};
+}
+
+template <class Mods, class T>
+CW_DEVICE Results<2> op_pack_wide(type_b32 x, type_b32 y, type_b32 z, type_b32 w) {
+  return {{T(y) << 32 | x, T(w) << 32 | z}};
+}
+
+template <class Mods, class T>
+CW_DEVICE Results<4> op_unpack_wide(T low, T high) {
+  return {{type_b32(low), low >> 32, type_b32(high), high >> 32}};
+}
+
+template <class Mods, class T, class... Sources>
 CW_DEVICE T op_pack(Sources... sources) {
   const typename Word<sizeof(T) / sizeof...(sources)>::type parts[] = {sources...};
   return __builtin_bit_cast(T, parts);
@@ -150,6 +166,12 @@ CW_DEVICE Results<count> op_unpack(T value) {
 // For hints, and for waiting on copies that were made at once.
 template <class Mods, class... Types, class... Ignored>
 CW_DEVICE void op_nothing(Ignored...) {}
+
+// A cache policy is opaque, and no access heeds it.
+template <class Mods, class T, class... Ignored>
+CW_DEVICE T op_policy(Ignored...) {
+  return 0;
+}
 
 }  // namespace ptx
 }  // namespace crosswave
