@@ -17,6 +17,7 @@ from crosswave.cuda.generated_headers import HEADERS
 from crosswave.cuda.headers import include_folder
 from crosswave.cuda.level import Release
 from crosswave.gpus.tables import read_table
+from crosswave.toolchain.maths_libraries import RCCL_HEADER, STAND_INS
 
 RUNTIME = ("cuda_runtime_api.h", "library_types.h", "cuda_profiler_api.h")
 # Headers that can be read together, and the tables that they declare. The runtime is apart, so
@@ -95,6 +96,28 @@ def test_cuda_13_has_no_row_that_nvidia_lacks():
 
     assert len(rows) > 300
     assert [row.name for row in rows if (row.name in known) != bool(row.declaration)] == []
+
+
+@pytest.mark.long
+def test_nccl_and_the_stand_in_for_rccl_are_as_nvidia_declares_nccl(tmp_path):
+    header = vendor.nvidia_nccl_header()
+    flags = (f"-I{header.parent}", *theirs())
+    facts = dict(abi_probe.facts_of(names.library("nccl")))
+    for type_, start in (("ncclConfig_t", "CONFIG"), ("ncclSimInfo_t", "SIM_INFO")):
+        value = f"{type_} NCCL_{start}_INITIALIZER"
+        fields = names.resolve(names.find_type(type_).type)
+        facts[f"NCCL_{start}_INITIALIZER"] = " ".join(
+            f'NUMBER("first {type_}.{field.name}", (long)({value}).{field.name})'
+            for field in names.find_type(fields.name).fields
+        )
+    declared = set(re.findall(r"\b(?:nccl|NCCL_)\w+", preprocessed(("nccl.h",), flags)))
+    rccl = (STAND_INS / RCCL_HEADER).read_text().replace("hipStream_t", "cudaStream_t")
+    (tmp_path / "nccl.h").write_text(rccl.replace("hip/hip_runtime_api", "cuda_runtime_api"))
+    shared = [line for name, line in facts.items() if name in words_in(rccl)]
+
+    assert declared - {row.name for row in names.rows("nccl")} == {"NCCL_H_"}
+    assert differences(["nccl.h"], [*facts.values()], flags, tmp_path) == {}
+    assert differences(["nccl.h"], shared, flags, tmp_path, (f"-I{tmp_path}", *ours())) == {}
 
 
 def test_what_nvidia_has_removed_is_as_it_was_in_cuda_11(tmp_path):

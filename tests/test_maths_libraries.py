@@ -56,13 +56,13 @@ def dynamic_section(path):
 def test_the_adapters_agree_with_numpy_and_scipy(crosswave):
     files = sorted(CHECKS.glob("hip*.py"))
     pytest_there = sys.executable, "-m", "pytest", "-q", "--tb=short", "--noconftest", *files
-    pytest_there += tuple(CHECKS.glob("cublas*.py"))
+    pytest_there += *CHECKS.glob("cublas*.py"), CHECKS / "nccl.py"
     lean = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}
 
-    crosswave("exec", "--gpu", "rx9070xt", "--count", "2", *pytest_there, cwd=CHECKS, env=lean)
+    crosswave("exec", "--gpu", "rx9070xt", "--count", "3", *pytest_there, cwd=CHECKS, env=lean)
 
-    for file in files:
-        folder = Path(adapter_prefix(ready_toolchain(Reporter())) + file.stem)
+    for name in (*(file.stem for file in files), "rccl"):
+        folder = Path(adapter_prefix(ready_toolchain(Reporter())) + name)
         assert (folder / WARNINGS).read_text() == ""
 
 

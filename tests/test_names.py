@@ -18,8 +18,8 @@ SHARED = {
     for table in {"compiler_macros", *(table for header in headers() for table in header.tables)}
     for cuda, hip in names(table).items()
 }
-# No package that we can pin declares HIP 7's 4-bit floats, or any of MIOpen's names.
-UNCHECKED = re.compile(r"__hip_\w*fp4|__HIP_E2M1|hipRound")
+# No package that we can pin declares HIP 7's 4-bit floats, RCCL's later macros, or MIOpen's names.
+UNCHECKED = re.compile(r"__hip_\w*fp4|__HIP_E2M1|hipRound|NCCL_(COMM|CONFIG|CTA|S[HIP]|UNDEF|WIN)")
 
 
 def code_of(paths):

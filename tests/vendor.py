@@ -61,6 +61,11 @@ def nvidia_curand():
     return library
 
 
+def nvidia_nccl_header():
+    (header,) = _from_wheels("nccl_wheel.txt", re.compile(r"/nccl\.h$"))
+    return header
+
+
 def sarif_schema():
     (schema,) = _from_wheels("sarif_wheel.txt", re.compile(r"/sarif-2\.1\.0\.json$"))
     return schema

@@ -12,6 +12,7 @@ from crosswave.gpus.targets import Target
 from crosswave.retarget.device_library import SHARED_HEADERS
 from crosswave.toolchain.cache import cache_root
 from crosswave.toolchain.layout import TOOLKIT_MARKER, Toolchain
+from crosswave.toolchain.maths_libraries import STAND_INS
 
 # What nvcc and gcc accept, and what programs written for them have come to rely on.
 _CUDA_DIALECT = ("-fno-strict-aliasing", "-fno-strict-return")
@@ -108,7 +109,7 @@ def language_flags(language: Language, options: BuildOptions, toolchain: Toolcha
         flags += _CUDA_DIALECT
     if not language.has_device_code:
         flags += ["-isystem", str(Path(__file__).with_name("hip_platform"))]
-    flags += [*toolchain.header_flags(), *_neutral_paths(toolchain)]
+    flags += [*toolchain.header_flags(), "-idirafter", str(STAND_INS), *_neutral_paths(toolchain)]
     if not language.has_device_code:
         return [*flags, "-x", language.value]
     # With C++20's modules on, clang 20 takes the host and device forms of a precompiled function

@@ -10,7 +10,14 @@ from crosswave.porting.names import TABLES
 from crosswave.toolchain.cache import cache_root, digest, digest_files, ensure_folder
 from crosswave.toolchain.exports import exported_functions, hip_exports, soname_of
 from crosswave.toolchain.layout import Toolchain
-from crosswave.toolchain.maths_libraries import declared_names, maths_libraries
+from crosswave.toolchain.maths_libraries import (
+    RCCL,
+    RCCL_HEADER,
+    declared_names,
+    maths_libraries,
+    rccl,
+    rccl_headers,
+)
 from crosswave.toolchain.process import run_tool
 
 _LINKS = TABLES / "libraries/index/links.tsv"
@@ -65,7 +72,7 @@ def interface_folder(toolchain: Toolchain) -> Path:
 
 def maths_targets(toolchain: Toolchain) -> dict[str, str]:
     """CMake's target for each of AMD's maths libraries."""
-    names = declared_names(toolchain)
+    names = [*declared_names(toolchain), RCCL]
     return {row["hip"]: row["target"] for row in read_table(_LINKS) if row["hip"] in names}
 
 
@@ -91,6 +98,7 @@ def _root(toolchain: Toolchain) -> Path:
         _write_maths_libraries(draft, root, toolchain)
 
     makers = [Path(__file__), Path(__file__).with_name("loader.py")]
+    makers.append(rccl_headers(toolchain) / RCCL_HEADER)
     placeholders = [name for library in cuda_libraries().values() for name in library.link_names]
     inputs = [digest_files(makers), companion_key(), *declared_names(toolchain), *placeholders]
     leave_python_in_cache()
@@ -135,7 +143,7 @@ def _write_interface(folder: Path, toolchain: Toolchain) -> str:
 def _write_maths_libraries(draft: Path, root: Path, toolchain: Toolchain) -> None:
     """Programs link without AMD's libraries, and need only those that they call when they run."""
     (draft / "maths").mkdir()
-    for library in maths_libraries(toolchain):
+    for library in (*maths_libraries(toolchain), rccl(toolchain)):
         _write_stand_in(draft / "maths" / library.soname, library.routines, toolchain)
         script = f'INPUT(AS_NEEDED("{root / "maths" / library.soname}"))\n'
         (draft / "lib64" / f"lib{library.name}.so").write_text(script)

@@ -20,7 +20,7 @@ from crosswave.toolchain.cache import cache_root, digest, ensure_folder, replaci
 from crosswave.toolchain.cache_manifests import BOOKKEEPING
 from crosswave.toolchain.layout import TOOLKIT_MARKER, Toolchain
 from crosswave.toolchain.locate import make_whole
-from crosswave.toolchain.maths_libraries import declared_names
+from crosswave.toolchain.maths_libraries import RCCL, declared_names, rccl_headers
 from crosswave.toolchain.reporter import Reporter
 
 ROCM_FOLDER = "rocm"
@@ -145,6 +145,7 @@ def _include_folder(
         for name in folders:
             if not (folder / name).is_symlink():
                 _link_missing(toolchain.include / name, folder / name)
+        _link_missing(rccl_headers(toolchain) / RCCL, folder / RCCL)
         (folder / TOOLKIT_MARKER).touch()
         if release >= Release.CUDA_13 and not is_hip:  # Builds name this folder, where CCCL moved.
             (folder / "cccl").mkdir()
@@ -157,6 +158,7 @@ def _include_folder(
         prologue,
         str(is_hip or cccl.include_folder(release)),
         *folders,
+        str(rccl_headers(toolchain)),
         Path(__file__).read_bytes(),
     )
     return ensure_folder(cache_root() / "include" / key, fill)

@@ -1,4 +1,4 @@
-"""AMD's maths libraries on the emulator.
+"""AMD's maths libraries and RCCL on the emulator.
 
 A program links a front, in which each routine is only a jump. At the first call the runtime loads
 that library's adapter, and if need be has it built here, on a CPU library that is fetched then.
@@ -13,7 +13,13 @@ from crosswave.toolchain.cache import cache_root, digest, digest_files, ensure_f
 from crosswave.toolchain.files import scratch_folder
 from crosswave.toolchain.install import install
 from crosswave.toolchain.layout import Toolchain
-from crosswave.toolchain.maths_libraries import maths_libraries
+from crosswave.toolchain.maths_libraries import (
+    RCCL_HEADER,
+    STAND_INS,
+    MathsLibrary,
+    maths_libraries,
+    rccl,
+)
 from crosswave.toolchain.precompiled import precompiled_flags
 from crosswave.toolchain.process import in_parallel, run_tool
 from crosswave.toolchain.reporter import Reporter
@@ -23,7 +29,6 @@ FILE_NAME, WARNINGS = "adapter.so", "warnings"
 
 _RUNTIME = SOURCES.with_name("runtime")
 _ENGINE = "engine"  # A link to the CPU library that an adapter loads, for the runtime to check.
-_FRONT = "libcrosswave-maths.so"
 _FLAGS = ("-std=c++20", "-Wall", "-Wextra", "-fPIC", "-fvisibility=hidden")
 _LINK_FLAGS = ("-shared", "-pthread", "-Wl,--no-undefined")
 # By column of adapters.tsv. The loops come first, so that theirs are the inline functions kept.
@@ -40,22 +45,34 @@ _JUMP = """\
 """
 
 
-def write_front(toolchain: Toolchain, runtime: Path) -> None:
-    """One file beside the runtime library, under the soname of each maths library."""
-    libraries = maths_libraries(toolchain)
+def write_fronts(toolchain: Toolchain, runtime: Path) -> None:
+    """RCCL's is apart, or a program that loads hipBLAS would get it in the place of libnccl."""
+    _write_front("libcrosswave-maths.so", maths_libraries(toolchain), toolchain, runtime)
+    _write_front("libcrosswave-rccl.so", [rccl(toolchain)], toolchain, runtime)
+
+
+def _write_front(
+    front: str, libraries: list[MathsLibrary], toolchain: Toolchain, runtime: Path
+) -> None:
+    """One file beside the runtime library, under the soname of each library."""
     jumps = [f"routine {name}, {each.name}" for each in libraries for name in each.routines]
-    flags = ["-shared", "-nostdlib", "-Wl,-rpath,$ORIGIN", "-o", str(runtime.with_name(_FRONT))]
+    flags = ["-shared", "-nostdlib", "-Wl,-rpath,$ORIGIN", "-o", str(runtime.with_name(front))]
     command = [*toolchain.linker(), str(runtime), *flags, "-x", "assembler", "-"]
     run_tool(command, "cannot make the maths libraries", stdin="\n".join([_JUMP, *jumps]).encode())
     for library in libraries:
         for name in (library.soname, f"lib{library.name}.so"):
-            runtime.with_name(name).symlink_to(_FRONT)
+            runtime.with_name(name).symlink_to(front)
 
 
 def adapter_prefix(toolchain: Toolchain) -> str:
     """With a library's name after it, the folder of that library's adapter."""
     sources = [path for path in SOURCES.rglob("*") if path.is_file()]
-    shared = [_RUNTIME / "adapters.h", _RUNTIME / "support.h", Path(__file__)]
+    shared = [
+        _RUNTIME / "adapters.h",
+        _RUNTIME / "support.h",
+        STAND_INS / RCCL_HEADER,
+        Path(__file__),
+    ]
     key = digest(toolchain.identity, digest_files([*sources, *shared]))
     return str(cache_root() / "runtime" / f"{key}-")
 
@@ -85,7 +102,7 @@ def _build(
     failure = f"cannot build the emulator's {row['name']}"
     command = [*toolchain.compiler(), *_FLAGS, "-D__HIP_PLATFORM_AMD__"]
     command += ["-idirafter", str(toolchain.include)]
-    folders = ["-iquote", str(SOURCES), "-iquote", str(_RUNTIME)]
+    folders = ["-iquote", str(SOURCES), "-iquote", str(_RUNTIME), "-I", str(STAND_INS)]
     link = [*toolchain.linker(), *_LINK_FLAGS, str(runtime), "-o", str(folder / FILE_NAME)]
     if engine := row["engine"]:
         root = engine_folder(engine)

@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-from crosswave.emulator.adapter_libraries import write_front
+from crosswave.emulator.adapter_libraries import write_fronts
 from crosswave.emulator.units import compile_unit
 from crosswave.toolchain.cache import cache_root, digest, digest_files, ensure_folder
 from crosswave.toolchain.exports import hip_exports
 from crosswave.toolchain.files import scratch_folder
 from crosswave.toolchain.layout import Toolchain
-from crosswave.toolchain.maths_libraries import declared_names
+from crosswave.toolchain.maths_libraries import RCCL_HEADER, declared_names, rccl_headers
 from crosswave.toolchain.process import in_parallel, run_tool
 from crosswave.toolchain.reporter import Reporter
 
@@ -37,6 +37,7 @@ _LINK_FLAGS = (
 def runtime_folder(toolchain: Toolchain, reporter: Reporter) -> Path:
     """The folder to put on LD_LIBRARY_PATH."""
     makers = [Path(__file__), Path(__file__).with_name("adapter_libraries.py")]
+    makers.append(rccl_headers(toolchain) / RCCL_HEADER)
     sources = digest_files([*SOURCES.iterdir(), *companion_files(), *makers])
     key = digest(toolchain.identity, sources, *declared_names(toolchain))
 
@@ -110,6 +111,6 @@ def _build(toolchain: Toolchain, scratch: Path, folder: Path) -> None:
         flags = [*HOSTED_LINK_FLAGS, "-Wl,--defsym=is_hosted_library=hipInit"]
         make_library(hosted_library_in(folder, is_observed), f"crosswave_{name}", *flags)
     (folder / "libamdhip64.so").symlink_to(soname)
-    write_front(toolchain, folder / soname)
+    write_fronts(toolchain, folder / soname)
     for name in _COMPANIONS:
         (folder / name).symlink_to(toolchain.root / "lib" / name)

@@ -23,12 +23,13 @@ CCCL_FOLDERS = ("cub/", "thrust/", "cuda/", "nv/")
 
 _OUR_FOLDERS = ("cooperative_groups/", "crt/", "nvtx3/")
 # The libraries that can only be ported.
-_OTHER_TABLES = ("cudnn", "cusparselt", "cutensor", "nccl")
+_OTHER_TABLES = ("cudnn", "cusparselt", "cutensor")
 _PREFIXED = re.compile(r"cu|CU|nccl|NCCL|nv|NV")
 _TITLES = {
     "runtime": "the runtime API",
     "driver": "the driver API",
     "cublaslt": "cuBLASLt",
+    "nccl": "NCCL",
     **{
         t.lower(): t for t in ("NVRTC", "NVML", "cuBLAS", "cuFFT", "cuRAND", "cuSOLVER", "cuSPARSE")
     },

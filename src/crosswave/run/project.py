@@ -16,6 +16,7 @@ from crosswave.toolchain.reporter import Reporter
 
 # Where Makefiles, CMake's old and new modules, and Python's builders look for the toolkit.
 _ROOT_VARIABLES = ("CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDA_BIN_PATH", "CUDAToolkit_ROOT")
+_NCCL_VARIABLES = ("NCCL_ROOT", "NCCL_HOME")
 _ROCM_VARIABLES = ("ROCM_PATH", "ROCM_HOME", "ROCM_ROOT")
 _SEARCH_VARIABLES = {
     "PATH": "bin",
@@ -44,7 +45,7 @@ def project_environment(
     ours = f"{interface_folder(toolchain)}:{loaded_folder(toolchain, release)}"
     environment["LD_LIBRARY_PATH"] = f"{runtime};{runtime}:{ours}:{rest}"
     toolkit = toolkit_folder(toolchain, warp, release)
-    environment |= dict.fromkeys(_ROOT_VARIABLES, str(toolkit))
+    environment |= dict.fromkeys((*_ROOT_VARIABLES, *_NCCL_VARIABLES), str(toolkit))
     # An installed ROCm keeps its place: it has more libraries, and it is found by ROCM_PATH.
     rocm = toolkit / ROCM_FOLDER if toolchain.has_private_hip else toolchain.hip_root
     environment |= dict.fromkeys(_ROCM_VARIABLES, str(rocm))

@@ -1,6 +1,7 @@
-"""AMD's maths libraries, as far as a toolchain has their headers."""
+"""AMD's maths libraries, as far as a toolchain has their headers, and RCCL."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +10,13 @@ from crosswave.toolchain.exports import soname_of
 from crosswave.toolchain.layout import Toolchain
 
 TABLE = Path(__file__).with_suffix(".tsv")
+# Searched last, for the headers that a toolchain may lack.
+STAND_INS = Path(__file__).with_name("stand_ins")
+RCCL = "rccl"
+RCCL_HEADER = Path(RCCL, "rccl.h")
 
 _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
-_DECLARATION = re.compile(r"\b(hip\w+)\s*\([^(){};#]*\)\s*;")
+_DECLARATION = re.compile(r"\b((?:hip|nccl)\w+)\s*\([^(){};#]*\)\s*;")
 
 
 @dataclass(frozen=True)
@@ -33,9 +38,25 @@ def maths_libraries(toolchain: Toolchain) -> list[MathsLibrary]:
 
 
 def _library(row: dict[str, str], toolchain: Toolchain) -> MathsLibrary:
-    text = "".join(path.read_text("latin-1") for path in toolchain.include.glob(row["headers"]))
-    declared = set(_DECLARATION.findall(_COMMENT.sub(" ", text)))
+    declared = _declared_in(toolchain.include.glob(row["headers"]))
     routines = sorted(name for name in declared if name.lower().startswith(row["name"]))
     real = toolchain.hip_runtime.with_name(f"lib{row['name']}.so")
     soname = soname_of(real) if real.exists() else row["soname"]
     return MathsLibrary(row["name"], row["title"], soname, routines)
+
+
+def rccl_headers(toolchain: Toolchain) -> Path:
+    """The folder that has RCCL_HEADER."""
+    return toolchain.include if (toolchain.include / RCCL_HEADER).exists() else STAND_INS
+
+
+def rccl(toolchain: Toolchain) -> MathsLibrary:
+    """It is never linked unasked, as libnccl has the same names."""
+    declared = _declared_in(f / RCCL_HEADER for f in (rccl_headers(toolchain), STAND_INS))
+    routines = sorted(name for name in declared if name.startswith("nccl"))
+    return MathsLibrary(RCCL, "RCCL", "librccl.so.1", routines)
+
+
+def _declared_in(headers: Iterable[Path]) -> set[str]:
+    text = "".join(path.read_text("latin-1") for path in headers)
+    return set(_DECLARATION.findall(_COMMENT.sub(" ", text)))

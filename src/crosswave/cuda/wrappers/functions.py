@@ -51,6 +51,12 @@ def unsupported(function: Function, status: str, way_forward: str) -> str:
     return definition(head(function, is_named=False), lines)
 
 
+def forwarded(function: Function) -> str:
+    arguments = [variable(function, index) for index in range(len(function.parameters))]
+    call = f"forward<{function.name}>({', '.join([json.dumps(function.name), *arguments])})"
+    return definition(head(function), [f"return {call};"])
+
+
 class Wrapper:
     def __init__(self, values: Values, status: str, function: Function, callee: str) -> None:
         self._values, self._likeness, self._rules = values, values.likeness, values.likeness.rules

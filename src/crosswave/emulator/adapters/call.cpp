@@ -13,9 +13,18 @@ struct Refusal {
 
 thread_local const char* current_routine = "";
 
-std::string about_routine(const char* pattern, va_list arguments) {
+struct LastMessage : std::mutex {
+  std::string text;
+};
+
+std::string text_of(const char* pattern, va_list arguments) {
   char text[512];
   std::vsnprintf(text, sizeof text, pattern, arguments);
+  return text;
+}
+
+std::string about_routine(const char* pattern, va_list arguments) {
+  const std::string text = text_of(pattern, arguments);
   const std::string name = current_routine;
   return name.substr(0, std::min(name.rfind("_v2"), name.rfind("_64"))) + ": " + text;
 }
@@ -27,6 +36,26 @@ std::string about_routine(const char* pattern, va_list arguments) {
 }
 
 }  // namespace
+
+std::string text(const char* pattern, ...) {
+  va_list arguments;
+  va_start(arguments, pattern);
+  const std::string made = text_of(pattern, arguments);
+  va_end(arguments);
+  return made;
+}
+
+void tell(const std::string& message) {
+  LastMessage& last = crosswave::lasting<LastMessage>();
+  std::lock_guard<std::mutex> lock(last);
+  crosswave_warn((last.text = message).c_str());
+}
+
+std::string last_message() {
+  LastMessage& last = crosswave::lasting<LastMessage>();
+  std::lock_guard<std::mutex> lock(last);
+  return last.text;
+}
 
 void enter(const char* routine) { current_routine = routine; }
 
@@ -45,7 +74,7 @@ int status_of_exception() {
 void refuse(int status, const char* reason, ...) {
   va_list arguments;
   va_start(arguments, reason);
-  crosswave_warn(about_routine(reason, arguments).c_str());
+  tell(about_routine(reason, arguments));
   va_end(arguments);
   throw Refusal{status};
 }
@@ -56,7 +85,7 @@ void require(bool is_valid, const char* reason, ...) {
   if (is_valid) return;
   va_list arguments;
   va_start(arguments, reason);
-  crosswave_warn(about_routine(reason, arguments).c_str());
+  tell(about_routine(reason, arguments));
   va_end(arguments);
   throw Refusal{kStatuses.invalid_value};
 }
@@ -98,6 +127,13 @@ size_t room_at(const void* address) {
     return 0;
   }
   return static_cast<char*>(start) + size - static_cast<const char*>(address);
+}
+
+bool has_fp8(int device) {
+  hipDeviceProp_t properties;
+  require_success(hipGetDeviceProperties(&properties, device));
+  const std::string_view name = properties.gcnArchName;
+  return name.starts_with("gfx95") || name.starts_with("gfx12");
 }
 
 void create_context(void** handle) { create<Context>(handle); }

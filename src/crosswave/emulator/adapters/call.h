@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <set>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,6 +23,11 @@ struct Statuses {
 };
 extern const Statuses kStatuses;
 
+[[gnu::format(printf, 1, 2)]] std::string text(const char* pattern, ...);
+// Says it on standard error, once, and keeps it.
+void tell(const std::string& message);
+std::string last_message();
+
 // Ends the call with a status. Programs often leave those unchecked, so it also says why.
 [[noreturn, gnu::format(printf, 2, 3)]] void refuse(int status, const char* reason, ...);
 [[noreturn]] void end_with(int status);
@@ -36,6 +42,9 @@ void require_success(hipError_t error);
 void expect_on_device(const char* name, const void* address, size_t bytes);
 // The bytes from there to the end of the allocation, for a check at the time of the call.
 size_t room_at(const void* address);
+
+// Whether it has E4M3 and E5M2. The other GPUs have no such numbers, or another format.
+bool has_fp8(int device);
 
 template <class T>
 void answer(T* place, std::type_identity_t<T> value) {

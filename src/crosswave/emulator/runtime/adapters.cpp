@@ -16,6 +16,7 @@
 #include "operation.h"
 #include "settings.h"
 #include "support.h"
+#include "threads.h"
 
 namespace crosswave {
 namespace {
@@ -112,6 +113,29 @@ hipError_t crosswave_submit(hipStream_t stream, const std::function<void()>& wor
     work();
   };
   return submit(stream, LibraryCall{on_its_device});
+}
+
+hipError_t crosswave_submit_waiting(hipStream_t stream,
+                                    const std::function<std::function<void()>()>& start) {
+  const auto on_its_device = [start, device = hipGetStreamDeviceId(stream)] {
+    return [device, work = start()] {
+      library_device = device;
+      work();
+    };
+  };
+  return submit(stream, LibraryCall{nullptr, on_its_device});
+}
+
+void* crosswave_begin_stall() { return new StalledThread; }
+void crosswave_end_stall(void* stall) { delete static_cast<StalledThread*>(stall); }
+
+bool crosswave_is_hopeless(void* stall) {
+  return static_cast<StalledThread*>(stall)->is_hopeless() && all_threads_wait();
+}
+
+void crosswave_block(const std::function<void()>& wait) {
+  BlockedThread blocked;
+  wait();
 }
 
 size_t crosswave_bytes_at(const void* address, const char* routine) {

@@ -24,7 +24,11 @@ struct Enqueue {
   hipError_t operator()(const Fill& fill) const {
     return quick([fill] { perform(fill); });
   }
-  hipError_t operator()(const LibraryCall& call) const { return quick(call.work); }
+  hipError_t operator()(const LibraryCall& call) const {
+    if (!call.start) return quick(call.work);
+    stream.enqueue(call.start(), Timing::kMayWait);
+    return hipSuccess;
+  }
   hipError_t operator()(const Nothing&) const { return hipSuccess; }
   hipError_t operator()(const UseMemory& use) const { return use_graph_memory(use.memory); }
 

@@ -54,6 +54,8 @@ struct FreeMemory {
 // A routine of a maths library. On a GPU it would be some kernels.
 struct LibraryCall {
   std::function<void()> work;
+  // In its place, for work that may wait: this gives the work, each time that it is queued.
+  std::function<std::function<void()>()> start = nullptr;
 };
 
 struct Nothing {};

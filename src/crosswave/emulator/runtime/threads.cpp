@@ -139,6 +139,8 @@ WorkingThread::~WorkingThread() { working_threads--, thread_changes++; }
 StalledThread::StalledThread() : since_(nanoseconds()) { stalled_threads++; }
 StalledThread::~StalledThread() { stalled_threads--, thread_changes++; }
 
+bool all_threads_wait() { return blocked_threads + own_threads >= threads_in_process(); }
+
 bool StalledThread::is_hopeless() {
   // A thread of the program that is not waiting for the device may yet write what the waves want.
   constexpr int64_t kSecond = 1'000'000'000, kIfAllWait = 3 * kSecond, kIfSomeWait = 60 * kSecond;
@@ -148,7 +150,7 @@ bool StalledThread::is_hopeless() {
   }
   const int64_t waited = nanoseconds() - since_;
   if (waited < kIfAllWait) return false;
-  return waited > kIfSomeWait || blocked_threads + own_threads >= threads_in_process();
+  return waited > kIfSomeWait || all_threads_wait();
 }
 
 }  // namespace crosswave

@@ -12,6 +12,9 @@ void start_thread(std::function<void()> body);
 void share_work(const std::function<void()>& work);
 unsigned core_count();
 
+// Whether each of the program's own threads waits for a device.
+bool all_threads_wait();
+
 // Each marks the thread for as long as it lives.
 struct BlockedThread {  // One of the program's threads waits for the device.
   BlockedThread();

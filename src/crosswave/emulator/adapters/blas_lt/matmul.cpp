@@ -26,14 +26,10 @@ Epilogue find_epilogue(uint32_t code) {
   lacks("this epilogue");
 }
 
-// The other GPUs have no such numbers, or have them in another format.
 void require_gpu_with_fp8() {
   int device;
-  hipDeviceProp_t properties;
   require_success(hipGetDevice(&device));
-  require_success(hipGetDeviceProperties(&properties, device));
-  const std::string_view name = properties.gcnArchName;
-  if (!name.starts_with("gfx95") && !name.starts_with("gfx12")) {
+  if (!has_fp8(device)) {
     refuse(kStatuses.not_supported, "hipBLASLt multiplies E4M3 and E5M2 only on CDNA4 and RDNA4");
   }
 }
