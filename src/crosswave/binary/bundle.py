@@ -9,6 +9,7 @@ from crosswave.gpus.targets import Target
 MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
 _HOST_ID = b"host-x86_64-unknown-linux-gnu-"
 _DEVICE_PREFIX = b"hipv4-amdgcn-amd-amdhsa--"
+_PORTABLE_PREFIX = b"crosswave-amdgcn-amd-amdhsa--portable"
 _ENTRY = struct.Struct("<QQQ")  # Offset, size, length of the ID.
 _ALIGNMENT = 4096
 # Magic, version, method, total size, plain size, and the start of the plain bundle's MD5.
@@ -18,10 +19,16 @@ _ZSTD = 1
 
 
 def write_bundle(code_objects: Mapping[Target, bytes]) -> bytes:
-    entries = {_HOST_ID: b""}
-    entries |= {
-        _DEVICE_PREFIX + str(target).encode(): code for target, code in code_objects.items()
-    }
+    return _bundle({_DEVICE_PREFIX + str(t).encode(): code for t, code in code_objects.items()})
+
+
+def write_portable_bundle(by_lanes: Mapping[int, bytes]) -> bytes:
+    """No runtime loads these entries, so our own library has them compiled."""
+    return _bundle({b"%b%d" % (_PORTABLE_PREFIX, lanes): ir for lanes, ir in by_lanes.items()})
+
+
+def _bundle(device_entries: Mapping[bytes, bytes]) -> bytes:
+    entries = {_HOST_ID: b"", **device_entries}
     header = MAGIC + struct.pack("<Q", len(entries))
     header_size = len(header) + sum(_ENTRY.size + len(name) for name in entries)
     body = bytearray()

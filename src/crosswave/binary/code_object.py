@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crosswave.binary import embedded_ir, portable_ir
 from crosswave.binary.debug_files import find_debug_file
-from crosswave.binary.device_code import identify
+from crosswave.binary.device_code import DeviceCode, identify
 from crosswave.binary.elf import Elf
 from crosswave.binary.embedded_ir import EmbeddedIr
 from crosswave.binary.kernels import Kernel, read_kernels
@@ -46,9 +46,11 @@ def read_original_ir(code_object: Region, near: Sequence[Path] = ()) -> Embedded
     return ir if ir and ir.bitcode else None
 
 
-def read_portable_ir(code_object: Region) -> portable_ir.PortableIr | None:
+def read_portable_ir(code: DeviceCode) -> portable_ir.PortableIr | None:
     """In a bundle of CUDA code, the first code object has it."""
-    elf = Elf(code_object)
+    if code.kind != "code-object":
+        return code.portable
+    elf = Elf(code.region)
     section = elf.section(portable_ir.SECTION)
     return portable_ir.unpack_portable_ir(elf.content(section).whole("the IR")) if section else None
 

@@ -4,7 +4,7 @@ import struct
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from crosswave.binary import elf
+from crosswave.binary import elf, portable_ir
 from crosswave.binary.bundle_entries import entry_target
 from crosswave.binary.regions import Malformed, Region
 from crosswave.gpus.compatibility import Abi, Code
@@ -47,6 +47,7 @@ class DeviceCode:
     entry_id: str = ""
     bundle: Bundle | None = None
     member: str = ""
+    portable: portable_ir.PortableIr | None = None  # Of an entry that has nothing else.
 
     @property
     def size(self) -> int:
@@ -87,6 +88,10 @@ def identify(region: Region, entry_id: str = "") -> DeviceCode:
         return DeviceCode("spirv", region, label, linked=True, entry_id=entry_id)
     if magic in BITCODE_MAGICS:
         return DeviceCode("bitcode", region, label, entry_id=entry_id)
+    if region.head(len(portable_ir.MAGIC)) == portable_ir.MAGIC:
+        ir = portable_ir.unpack_portable_ir(region.whole("the IR"))
+        bitcode = Region.of_bytes(ir.bitcode)
+        return DeviceCode("bitcode", bitcode, "portable", entry_id=entry_id, portable=ir)
     if magic != elf.MAGIC or (file := elf.Elf(region)).machine != elf.EM_AMDGPU:
         what = f"entry {entry_id}" if entry_id else "it"
         raise Malformed(f"damaged: {what} is neither a code object, bitcode nor SPIR-V")

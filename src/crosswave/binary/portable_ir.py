@@ -10,7 +10,7 @@ from crosswave.diagnostics import CrosswaveError
 
 SECTION = ".crosswave.nvvm"
 VERSION = 1
-_MAGIC = b"CWAVENV\0"
+MAGIC = b"CWAVENV\0"
 _HEADER = struct.Struct("<8sI32s")  # Magic, version, SHA-256 of the MessagePack body.
 
 
@@ -24,20 +24,20 @@ class PortableIr(NamedTuple):
 
     def packed(self) -> bytes:
         body: bytes = msgpack.packb(self._asdict())
-        return _HEADER.pack(_MAGIC, VERSION, hashlib.sha256(body).digest()) + body
+        return _HEADER.pack(MAGIC, VERSION, hashlib.sha256(body).digest()) + body
 
 
 def unpack_portable_ir(section: bytes) -> PortableIr:
     magic, version, sha256 = _HEADER.unpack_from(section.ljust(_HEADER.size))
     body = section[_HEADER.size :]
-    if magic == _MAGIC and version > VERSION:
+    if magic == MAGIC and version > VERSION:
         raise CrosswaveError(
             f"the program carries portable IR in format {version}, and this Crosswave reads up to "
             f"{VERSION}",
             hint="upgrade Crosswave, or build the program again",
         )
     try:
-        if magic == _MAGIC and hashlib.sha256(body).digest() == sha256:
+        if magic == MAGIC and hashlib.sha256(body).digest() == sha256:
             return PortableIr(**msgpack.unpackb(body, use_list=False))
     except (TypeError, ValueError, msgpack.UnpackException):
         pass

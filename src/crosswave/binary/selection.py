@@ -62,6 +62,8 @@ def _obstacles(code: DeviceCode, loader: Loader) -> list[str]:
     if code.target == _PORTABLE and loader.abi == Abi.HSA:
         too_old = loader.rocm and loader.rocm < PORTABLE_CODE
         return [f"SPIR-V needs ROCm {PORTABLE_CODE}"] if too_old else []
+    if code.portable:
+        return ["it was built with --jit, so Crosswave compiles it as the program runs"]
     if code.kind != "code-object":
         return ["it is not machine code yet"]
     if (wanted := code.for_loader) is None:

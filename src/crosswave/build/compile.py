@@ -8,6 +8,7 @@ from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 
+from crosswave.binary.bundle import write_portable_bundle
 from crosswave.build import flags
 from crosswave.build.blockers import explained
 from crosswave.build.device_code import (
@@ -45,7 +46,7 @@ from crosswave.diagnostics import CrosswaveError, Place
 from crosswave.gpus.targets import Target
 from crosswave.llvm.worker import llvm_ready
 from crosswave.retarget.device_library import library_key
-from crosswave.retarget.pipeline import PASSES
+from crosswave.retarget.pipeline import MODULES
 from crosswave.retarget.settings import SWITCH_VARIABLE
 from crosswave.toolchain.cache import digest
 from crosswave.toolchain.dependency_files import dependency_flags, read_dependency_file
@@ -60,7 +61,6 @@ _LINE_FLAGS = (
     "-mllvm",
     "-enable-tail-merge=false",
 )
-_WORK_ON_IR = ("crosswave.retarget.pipeline", *(f"crosswave.retarget.passes.{p}" for p in PASSES))
 _MOST_REPAIR_ROUNDS = 10  # One error can hide another.
 
 
@@ -87,7 +87,7 @@ def compile_source(
 
     def make(scratch: Path) -> Product:
         is_needed = job.targets and goal != Goal.PREPROCESSED
-        with llvm_ready(toolchain, *_WORK_ON_IR) if is_needed else nullcontext():
+        with llvm_ready(toolchain, *MODULES) if is_needed else nullcontext():
             if job.language != Language.HIP:
                 cccl.include_folder(options.release)
             return job.make(steps[goal], scratch)
@@ -215,10 +215,16 @@ class _Compilation:
         return self._bundle(scratch, is_module=True)
 
     def _bundle(self, scratch: Path, *, is_module: bool) -> tuple[Path, list[str]]:
+        bundle = scratch / "bundle"
+        if self.options.code_format.jit and self.language == Language.CUDA and not is_module:
+            nvvm, log = self._parse_cuda(self.targets, scratch, is_module=False)
+            failure = self._failure(None)
+            carried = [nvvm.portable(t, failure, inlines=False) for t in nvvm.carriers.values()]
+            bundle.write_bytes(write_portable_bundle({ir.lanes: ir.packed() for ir in carried}))
+            return bundle, [log]
         device_ir = self._front_end(self.targets, scratch, is_module=is_module)
         outputs = in_parallel(lambda t: self._finished(t, *device_ir(t)), self.targets)
         code_objects = {t: out.data for t, out in zip(self.targets, outputs, strict=True)}
-        bundle = scratch / "bundle"
         bundle.write_bytes(pack_bundle(code_objects, self.options.code_format))
         return bundle, [out.log for out in outputs]
 
@@ -260,24 +266,28 @@ class _Compilation:
         self, targets: Sequence[Target], scratch: Path, *, is_module: bool
     ) -> Callable[[Target], tuple[DeviceIr, str]]:
         """Gives a target's IR and the warnings. HIP is parsed for each target, and CUDA once."""
-
-        def parse(target: Target) -> tuple[DeviceIr, str]:
-            bitcode = scratch / f"{target}.bc"
-            log = self._run_pass(target, frontend_flags(self.options.device), bitcode).log
-            return DeviceIr(bitcode, self.identity), log
-
         if self.language != Language.CUDA:
-            return parse
+            return lambda target: self._parse(target, scratch)
+        nvvm, log = self._parse_cuda(targets, scratch, is_module=is_module)
+        return lambda t: (nvvm.retargeted(t, scratch / f"{t}.bc", self._failure(t)), log)
+
+    def _parse(self, target: Target, scratch: Path) -> tuple[DeviceIr, str]:
+        bitcode = scratch / f"{target}.bc"
+        log = self._run_pass(target, frontend_flags(self.options.device), bitcode).log
+        return DeviceIr(bitcode, self.identity), log
+
+    def _parse_cuda(
+        self, targets: Sequence[Target], scratch: Path, *, is_module: bool
+    ) -> tuple[Nvvm, str]:
         texts = [file.content for file in self.files.values()]
         statics = static_variables(texts) if is_module and not self.options.relocatable else ()
         self.nvvm = nvvm = Nvvm(targets, self.options, self.toolchain, self.identity, statics)
-        parsed = in_parallel(parse, nvvm.carriers.values())
+        parsed = in_parallel(lambda target: self._parse(target, scratch), nvvm.carriers.values())
         nvvm.bitcode = dict(
             zip(nvvm.carriers, (ir.bitcode.read_bytes() for ir, _ in parsed), strict=True)
         )
         nvvm.rename_kernels(self.host_names)
-        log = "".join(log for _, log in parsed)
-        return lambda t: (nvvm.retargeted(t, scratch / f"{t}.bc", self._failure(t)), log)
+        return nvvm, "".join(log for _, log in parsed)
 
     def _run_pass(self, target: Target | None, action: Sequence[str], output: Path) -> Output:
         """Runs clang for a target, or for the host."""

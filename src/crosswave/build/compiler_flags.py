@@ -78,7 +78,8 @@ def read_invocation(words: Sequence[str], *, cuda: bool) -> Invocation:
     if version not in ("", *map(str, VERSIONS)):
         raise CrosswaveError(f"cannot write code object version {version}", hint="give 4 to 6")
     ir = Ir.NONE if values["no_ir"] else Ir.OPTIMISED
-    code_format = CodeFormat(64 * is_on("wave64"), int(version or 0), is_on("compress"), ir)
+    wave, is_jit = 64 * is_on("wave64"), bool(values["jit"])
+    code_format = CodeFormat(wave, int(version or 0), is_on("compress"), ir, is_jit)
     names = [name for name in values["target"] if name != "native"]
     options = BuildOptions(
         targets=choose_targets(names, code_format, None, Reporter()),

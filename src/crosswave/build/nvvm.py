@@ -63,27 +63,29 @@ class Nvvm:
         self.has_managed = False
 
     def retargeted(self, target: Target, path: Path, failure: str) -> DeviceIr:
-        side, form, lanes = (
-            self.options.device,
-            self.options.code_format,
-            lanes_for(target, self.options),
-        )
-        given = (
-            self.bitcode[lanes],
-            device_library(target, form, self.meaning, self.toolchain),
-            self.meaning,
-        )
+        given = self._given(target)
         bitcode, self.has_managed = with_llvm(self.toolchain, failure, retarget, *given)
         path.write_bytes(bitcode)
 
         def section() -> bytes:
-            if form.ir != Ir.OPTIMISED or target != self.carriers[lanes]:
-                return b""
-            lines = side.lines or side.debug
-            nvvm = with_llvm(self.toolchain, failure, portable, *given, self.identity, lines=lines)
-            return PortableIr(nvvm, lanes, self.meaning.float_flags, side.optimization).packed()
+            is_carried = self.options.code_format.ir == Ir.OPTIMISED
+            is_carried &= target in self.carriers.values()
+            return self.portable(target, failure, inlines=True).packed() if is_carried else b""
 
-        return DeviceIr(path, self.identity, may_flush=bool(side.flags), portable=section)
+        may_flush = bool(self.options.device.flags)
+        return DeviceIr(path, self.identity, may_flush=may_flush, portable=section)
+
+    def portable(self, carrier: Target, failure: str, *, inlines: bool) -> PortableIr:
+        side, lanes = self.options.device, lanes_for(carrier, self.options)
+        given, lines = self._given(carrier), side.lines or side.debug
+        nvvm, self.has_managed = with_llvm(
+            self.toolchain, failure, portable, *given, self.identity, lines=lines, inlines=inlines
+        )
+        return PortableIr(nvvm, lanes, self.meaning.float_flags, side.optimization)
+
+    def _given(self, target: Target) -> tuple[bytes, DeviceLibrary, Meaning]:
+        library = device_library(target, self.options.code_format, self.meaning, self.toolchain)
+        return self.bitcode[lanes_for(target, self.options)], library, self.meaning
 
     def rename_kernels(self, host_names: Sequence[str]) -> bool:
         """Whether any of them had another name here."""

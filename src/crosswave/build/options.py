@@ -68,6 +68,7 @@ class CodeFormat:
     version: int = 0
     compressed: bool = False
     ir: Ir = Ir.OPTIMISED
+    jit: bool = False  # Whether CUDA files get portable IR alone, and no machine code.
 
     def keeps_original(self, side: Side) -> bool:
         return self.ir == Ir.ORIGINAL or side.debug
@@ -118,6 +119,10 @@ class BuildOptions:
     def check(self) -> None:
         """Whether one program can hold the targets in this format."""
         check_bundle(self.targets)
+        if self.code_format.jit and self.code_format.ir == Ir.NONE:
+            raise CrosswaveError(
+                "--jit and --no-ir together leave no device code", hint="give only one of them"
+            )
         for target in self.targets:
             self.code_format.wave_size(target)
 

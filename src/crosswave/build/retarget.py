@@ -30,9 +30,11 @@ _OLD_CLOCK, _NEW_CLOCK = b"@llvm.amdgcn.s.memtime(", b"@llvm.readcyclecounter("
 def retargeted(code: DeviceCode, target: Target, toolchain: Toolchain, scratch: Path) -> bytes:
     """The new code object. The error's message is the reason why there can be none."""
     source, device = code.processor, target.processor
-    portable = read_portable_ir(code.region) if code.kind == "code-object" else None
+    portable = read_portable_ir(code)
     if portable and portable.lanes in (0, device.wave_size):
         return _from_portable_ir(portable, code, target, toolchain, scratch)
+    if code.portable:
+        raise CrosswaveError(f"it is for waves of {code.portable.lanes} lanes alone")
     ir = read_original_ir(code.region) if code.kind == "code-object" else None
     if ir is None or source is None:
         raise CrosswaveError("it carries no IR, as Crosswave did not build it, or did with --no-ir")
@@ -65,7 +67,7 @@ def retargeted(code: DeviceCode, target: Target, toolchain: Toolchain, scratch: 
         ported = DeviceIr(path, ir.build_id)
         return finish_code_object(ported, target, Side(), code_format, toolchain, failure).data
     except CrosswaveError as error:
-        raise _why_not_finished(error.diagnostic.log, source, device) from error
+        raise _why_not_finished(error, source, device) from error
 
 
 def _from_portable_ir(
@@ -75,17 +77,20 @@ def _from_portable_ir(
         return finish_portable_ir(ir, target, toolchain, scratch).data
     except CrosswaveError as error:
         source = code.processor or target.processor
-        raise _why_not_finished(error.diagnostic.log, source, target.processor) from error
+        raise _why_not_finished(error, source, target.processor) from error
 
 
-def _why_not_finished(log: str, source: Processor, device: Processor) -> CrosswaveError:
+def _why_not_finished(
+    error: CrosswaveError, source: Processor, device: Processor
+) -> CrosswaveError:
+    log = error.diagnostic.log
     if lacking := _NOT_SELECTED.search(log):
         return _specific(f"llvm.amdgcn.{lacking[1]}", source)
     if lds := _TOO_MUCH_LDS.search(log):
         return CrosswaveError(
             f"it needs {lds[1]} bytes of shared memory, and {device.name} has {device.lds_bytes}"
         )
-    reason = next(iter(re.findall(r"(?:error|ERROR): (.*)", log)), "the compiler failed")
+    reason = next(iter(re.findall(r".*(?:error|ERROR): (.*)", log)), str(error))
     return CrosswaveError(f"it does not compile for {device.name}: {reason}")
 
 

@@ -31,24 +31,25 @@ static const char* from_cache(const char* kind, const char* key, const char* bun
   if (is_read && memcmp(content + whole - size, bundle, size) == 0) {
     const size_t new_size = whole - size - sizeof crc;
     memcpy(&crc, content + new_size, sizeof crc);
-    if (crc == cw_crc32(content, new_size)) return content;
+    if (crc == cw_crc32(content, new_size)) return (const char*)realloc(content, new_size + 1);
   }
   free(content);
   return NULL;
 }
 
 const char* cw_kept(const char* job, const char* kind, const char* bundle, size_t size,
-                    const char* targets, cw_message* refusal) {
+                    const char* part, const char* targets, cw_message* refusal) {
   char key[64];
-  snprintf(key, sizeof key, "%08x%016zx%08x", cw_crc32(bundle, size), size,
-           cw_crc32(targets, strlen(targets)));
+  snprintf(key, sizeof key, "%08x%08zx%08x%08x", cw_crc32(bundle, size), size,
+           cw_crc32(part, strlen(part)), cw_crc32(targets, strlen(targets)));
   const char* kept = from_cache(kind, key, bundle, size);
   if (kept) return kept;
   cw_message request = {NULL, 0, 0};
   cw_add_bytes(&request, "bundle", bundle, size);
+  cw_add_text(&request, "part", part);
   cw_add_text(&request, "targets", targets);
   cw_add_text(&request, "key", key);
-  const cw_message reply = cw_ask(job, &request);
+  const cw_message reply = cw_ask_again(job, &request);
   const cw_field made = cw_find_field(&reply, "module", 0);
   free(request.data);
   /* Code objects are aligned from its start. */

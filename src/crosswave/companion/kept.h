@@ -14,10 +14,11 @@ extern "C" {
 
 uint32_t cw_crc32(const char* data, size_t size);
 
-/* What `job` makes of a bundle for some target IDs. `kind` is its folder in the cache. If it makes
- * nothing, this returns null, and the "log" of `refusal` says why. The caller owns either one. */
+/* What `job` makes of a bundle, or a `part` of it, for some target IDs. `kind` is its folder in the
+ * cache. If it makes nothing, this returns null, and the "log" of `refusal` says why. The caller
+ * owns either one. */
 const char* cw_kept(const char* job, const char* kind, const char* bundle, size_t size,
-                    const char* targets, cw_message* refusal);
+                    const char* part, const char* targets, cw_message* refusal);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

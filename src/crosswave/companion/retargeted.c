@@ -14,9 +14,9 @@ static void tell_why_not(const char* targets, cw_field log) {
           log.data);
 }
 
-const char* cw_retargeted(const char* bundle, size_t size, const char* targets) {
+const char* cw_retargeted(const char* bundle, size_t size, const char* part, const char* targets) {
   cw_message refusal = {NULL, 0, 0};
-  const char* made = cw_kept("retarget", "retargeted", bundle, size, targets, &refusal);
+  const char* made = cw_kept("retarget", "retargeted", bundle, size, part, targets, &refusal);
   const cw_field log = cw_find_field(&refusal, "log", 0);
   if (log.data) tell_why_not(targets, log);
   free(refusal.data);

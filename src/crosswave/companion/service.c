@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -120,22 +121,45 @@ static const char* find_python(char linked[PATH_MAX]) {
   return linked;
 }
 
-/* A process for each job: threads compile at once, and each job sees the present folder. */
-cw_message cw_ask(const char* job, const cw_message* request) {
+/* Takes `service`, or starts one if that is negative. It is negative again after a failure. */
+static cw_message ask(int* service, const char* job, const cw_message* request) {
   char linked[PATH_MAX], text[PATH_MAX + 256];
   /* -P keeps a file in the program's folder from standing in for a module. */
   const char* command[] = {find_python(linked), "-P", "-m", "crosswave.run.services", NULL};
   cw_message reply = {NULL, 0, 0};
-  const int service = cw_start_service(command);
-  if (service < 0 || !cw_exchange(service, job, request, &reply)) {
-    reply.size = 0;
-    snprintf(text, sizeof text,
-             "the program compiles as it runs, and got no answer from Crosswave in %s\n"
-             "  hint: install Crosswave on this machine, and start the program with "
-             "'crosswave run'\n",
-             command[0]);
-    cw_add_text(&reply, "log", text);
-  }
+  if (*service < 0) *service = cw_start_service(command);
+  if (*service >= 0 && cw_exchange(*service, job, request, &reply)) return reply;
+  if (*service >= 0) close(*service);
+  *service = -1;
+  reply.size = 0;
+  snprintf(text, sizeof text,
+           "the program compiles as it runs, and got no answer from Crosswave in %s\n"
+           "  hint: install Crosswave on this machine, and start the program with "
+           "'crosswave run'\n",
+           command[0]);
+  cw_add_text(&reply, "log", text);
+  return reply;
+}
+
+cw_message cw_ask(const char* job, const cw_message* request) {
+  int service = -1;
+  const cw_message reply = ask(&service, job, request);
   if (service >= 0) close(service);
+  return reply;
+}
+
+/* The program may have forked since, or closed the descriptor and got its number again. */
+cw_message cw_ask_again(const char* job, const cw_message* request) {
+  static char is_busy;
+  static int service = -1;
+  static pid_t owner;
+  static ino_t inode;
+  struct stat status;
+  if (__atomic_test_and_set(&is_busy, __ATOMIC_ACQUIRE)) return cw_ask(job, request);
+  if (owner != getpid() || fstat(service, &status) != 0 || status.st_ino != inode) service = -1;
+  const cw_message reply = ask(&service, job, request);
+  owner = getpid();
+  inode = fstat(service, &status) == 0 ? status.st_ino : 0;
+  __atomic_clear(&is_busy, __ATOMIC_RELEASE);
   return reply;
 }

@@ -39,8 +39,12 @@ int cw_start_service(const char* const* command);
 /* Adds to `reply`, which then has a "log". Returns 0 if the service has stopped. */
 int cw_exchange(int service, const char* job, const cw_message* request, cw_message* reply);
 
-/* One job of run/services. Without a reply, this makes one whose "log" says why. */
+/* One job of run/services. Without a reply, this makes one whose "log" says why. Each job has a
+ * process of its own, so threads compile at once, and each job sees the present folder. */
 cw_message cw_ask(const char* job, const cw_message* request);
+
+/* The same, for jobs that are many and need no folder. Their process stays. */
+cw_message cw_ask_again(const char* job, const cw_message* request);
 
 #pragma GCC visibility pop
 

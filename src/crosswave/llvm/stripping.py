@@ -7,6 +7,7 @@ from crosswave.llvm.values import REFUSED, Value, metadata_kind
 
 # It inlines and simplifies. Whatever reads this IR optimises it in full, for its own processor.
 _OPTIMISE = "thinlto-pre-link<O1>"
+_TIDY = "function(sroa,early-cse,simplifycfg),globaldce"
 # The emulator puts its own function in the place of this one.
 _REPLACED = ("__assert_fail",)
 # LLVM's own stripping leaves these: the names of the types that accesses have, and the place of
@@ -18,7 +19,9 @@ def stripped(bitcode: bytes, identity: str, *, lines: bool, is_whole: bool) -> b
     return strip(parse(bitcode), identity, lines=lines, is_whole=is_whole)
 
 
-def strip(module: Module, identity: str, *, lines: bool, is_whole: bool) -> bytes:
+def strip(
+    module: Module, identity: str, *, lines: bool, is_whole: bool, inlines: bool = True
+) -> bytes:
     """`identity` stands for the source's name. Unless it `is_whole`, others may use any name."""
     if not lines:
         api.StripModuleDebugInfo(module)  # First, as the optimiser is quicker without lines.
@@ -26,7 +29,8 @@ def strip(module: Module, identity: str, *, lines: bool, is_whole: bool) -> byte
         api.SetModuleInlineAsm2(module, assembly, len(assembly))
     if is_whole:
         _hide_all_but_exports(module)
-    module.run(f"{_OPTIMISE},{'strip-nondebug' if lines else 'strip'},strip-dead-prototypes")
+    passes = _OPTIMISE if inlines else _TIDY
+    module.run(f"{passes},{'strip-nondebug' if lines else 'strip'},strip-dead-prototypes")
     for function in module.functions if is_whole and not lines else ():
         if function.name.startswith(REFUSED):
             function.rename(REFUSED)

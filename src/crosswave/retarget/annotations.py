@@ -10,7 +10,7 @@ from crosswave.llvm.values import Value
 def annotated(module: Module, wanted: str) -> Iterator[tuple[Value, Value]]:
     """Each function that has this key, and the value."""
     for annotation in module.metadata("nvvm.annotations"):
-        subject, *pairs = annotation.elements
+        subject, *pairs = annotation.elements or [Value(0)]  # Its kernel may be gone.
         for key, value in zip(pairs[::2], pairs[1::2], strict=True):
             if sized(api.GetMDString, key) == wanted.encode():
                 yield subject, value

@@ -43,6 +43,7 @@ PASSES = (
     "tiles",
     "symbols",
 )
+MODULES = (__name__, *(f"crosswave.retarget.passes.{name}" for name in PASSES))
 
 
 def retarget(nvvm: bytes, library: DeviceLibrary, meaning: Meaning) -> tuple[bytes, bool]:
@@ -74,13 +75,20 @@ def link_files(files: Sequence[bytes], library: DeviceLibrary) -> bytes:
 
 
 def portable(
-    nvvm: bytes, library: DeviceLibrary, meaning: Meaning, identity: str, *, lines: bool
-) -> bytes:
-    """The NVVM IR for a program to carry, which `retarget` can finish for any GPU."""
+    nvvm: bytes,
+    library: DeviceLibrary,
+    meaning: Meaning,
+    identity: str,
+    *,
+    lines: bool,
+    inlines: bool,
+) -> tuple[bytes, bool]:
+    """Like `retarget`, but gives the NVVM IR for a program to carry, which serves any GPU."""
     job = Job(parse(nvvm), library, meaning)
+    has_managed, is_whole = bool(managed_variables(job.module)), not meaning.relocatable
     for name in _FIRST_PASSES:
         _run(name, job)
-    return strip(job.module, identity, lines=lines, is_whole=not meaning.relocatable)
+    return strip(job.module, identity, lines=lines, is_whole=is_whole, inlines=inlines), has_managed
 
 
 def _run(name: str, job: Job) -> None:

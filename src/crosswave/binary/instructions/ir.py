@@ -33,7 +33,7 @@ def ir_text(bitcode: bytes, toolchain: Toolchain) -> str:
 
 
 def kernel_names(module: str) -> list[str]:
-    return [m[2].strip('"') for m in _DEFINITION.finditer(module) if "amdgpu_kernel" in m[1]]
+    return [m[2].strip('"') for m in _DEFINITION.finditer(module) if "_kernel" in m[1]]
 
 
 def definitions(module: str, names: Collection[str]) -> str:

@@ -45,7 +45,9 @@ def main(words: Sequence[str]) -> int:
     installed = choose_toolchain()
     rocm = rocm or (None if installed.has_private_hip else Rocm(*installed.hip_version))
     ir = Ir.NONE if parsed.no_ir else Ir.OPTIMISED
-    code_format = CodeFormat(parsed.wave, parsed.code_object_version, parsed.compress, ir)
+    code_format = CodeFormat(
+        parsed.wave, parsed.code_object_version, parsed.compress, ir, parsed.jit
+    )
     if parsed.rocm and rocm:
         code_format = for_runtime(code_format, rocm)
     targets = choose_targets(parsed.target, code_format, rocm, terminal)
@@ -91,6 +93,10 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--no-ir", action="store_true",
         help="leave out the IR, which lets other machines emulate and retarget the program",
+    )  # fmt: skip
+    parser.add_argument(
+        "--jit", action="store_true",
+        help="leave out the machine code of CUDA files, and compile kernels as they are launched",
     )  # fmt: skip
     arguments.add_compiler_flags(parser)
     return parser

@@ -9,7 +9,7 @@ using namespace cw_random;
 static const char* product(const char* job, const cw_message& input, const char* target,
                            const char* consequence) {
   cw_message refusal = {};
-  const char* made = cw_kept(job, "curand", input.data, input.size, target, &refusal);
+  const char* made = cw_kept(job, "curand", input.data, input.size, "", target, &refusal);
   if (const char* log = cw_find_field(&refusal, "log", 0).data) {
     fprintf(stderr, "crosswave: %s\n%s", consequence, log);
   }

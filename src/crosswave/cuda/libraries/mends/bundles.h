@@ -147,27 +147,39 @@ static inline Fit fit_of(const char* bundle, int device, const char* target) {
   return fit;
 }
 
+// The target IDs of the machine's GPUs, with spaces between them.
+struct Targets {
+  char text[1024];
+};
+
 // A bundle that is registered must serve every device, or ROCm 6.4 loads it on none.
-static inline const char* loadable(const char* bundle, Fit* fit) {
+static inline bool serves_all(const char* bundle, Fit* fit, Targets* all) {
   hipDeviceProp_t own, other;
-  char targets[1024] = "";
+  char* targets = all->text;
   int current, count;
   *fit = {};
+  *targets = 0;
   if (hipGetDevice(&current) || hipGetDeviceCount(&count) || hipGetDeviceProperties(&own, current))
-    return bundle;
+    return true;  // HIP says what is wrong.
   *fit = fit_of(bundle, current, own.gcnArchName);
-  bool serves_all = fit->loads;
+  bool serves = fit->loads;
   for (int device = 0; device < count && !hipGetDeviceProperties(&other, device); device++) {
     const size_t used = strlen(targets);
     if (strstr(targets, other.gcnArchName)) continue;
-    snprintf(targets + used, sizeof targets - used, "%s%s", used ? " " : "", other.gcnArchName);
-    if (serves_all && strcmp(other.gcnArchName, own.gcnArchName) != 0) {
-      serves_all = fit_of(bundle, device, other.gcnArchName).loads;
+    snprintf(targets + used, sizeof *all - used, "%s%s", used ? " " : "", other.gcnArchName);
+    if (serves && strcmp(other.gcnArchName, own.gcnArchName) != 0) {
+      serves = fit_of(bundle, device, other.gcnArchName).loads;
     }
   }
-  if (serves_all) return bundle;
-  const char* finished = cw_retargeted(bundle, bundle_size(bundle), targets);
-  if (finished) *fit = fit_of(finished, current, own.gcnArchName);
+  return serves;
+}
+
+// `part` is as for cw_retargeted.
+static inline const char* loadable(const char* bundle, Fit* fit, const char* part = "") {
+  Targets targets;
+  if (serves_all(bundle, fit, &targets)) return bundle;
+  const char* finished = cw_retargeted(bundle, bundle_size(bundle), part, targets.text);
+  if (finished && is_plain_bundle(finished)) serves_all(finished, fit, &targets);
   return finished ? finished : bundle;
 }
 

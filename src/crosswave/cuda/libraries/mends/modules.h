@@ -29,6 +29,8 @@ struct Module {
   void*** shared;  // Where the HIP files of the same device link keep their handle, if it has any.
   Fit fit;
   bool has_managed;
+  enum { kUndecided, kWhole, kInParts } form;
+  Module* whole;     // Of a part, which holds one of its kernels.
   uint64_t devices;  // A bit for each on which it has been used.
   struct Name* names;
   Module* next;
@@ -86,9 +88,43 @@ static inline void add_name(void* handle, Name::Kind kind, const void* address, 
   *link_to(address, true) = module->names = copy_on_heap(name);
 }
 
+// A large file that has no code for this GPU would take minutes to compile at once.
+static inline bool is_in_parts(Module& module) {
+  constexpr size_t kLargestWhole = 96 << 10;
+  if (module.form == Module::kUndecided) {
+    Fit fit;
+    Targets targets;
+    const bool is_whole = module.shared || bundle_size(module.own_bundle) <= kLargestWhole ||
+                          serves_all(module.own_bundle, &fit, &targets);
+    module.form = is_whole ? Module::kWhole : Module::kInParts;
+  }
+  return module.form == Module::kInParts;
+}
+
+// Moves a kernel to a module of its own, unless it belongs with the rest.
+static inline hipError_t split_off(Name& kernel) {
+  Module &whole = *kernel.module, part = {};
+  part.wrapper = whole.wrapper;
+  part.wrapper.bundle = part.own_bundle = loadable(whole.own_bundle, &part.fit, kernel.symbol);
+  if (part.own_bundle == whole.own_bundle) return hipErrorNoBinaryForGpu;
+  if (!is_plain_bundle(part.own_bundle)) return hipSuccess;
+  Name** link = &whole.names;
+  while (*link != &kernel) link = &(*link)->next_in_module;
+  *link = kernel.next_in_module;
+  kernel.next_in_module = nullptr;
+  part.names = &kernel;
+  part.registrations = 1;
+  part.form = Module::kWhole;
+  part.whole = &whole;
+  part.next = cw_registry()->modules;
+  kernel.module = cw_registry()->modules = copy_on_heap(part);
+  return hipSuccess;
+}
+
 static inline hipError_t give_to_hip(Module& module) {
   if (module.in_hip) return hipSuccess;
-  module.wrapper.bundle = loadable(module.wrapper.bundle, &module.fit);
+  const char* part = is_in_parts(module) ? CW_REST : "";
+  module.wrapper.bundle = loadable(module.wrapper.bundle, &module.fit, part);
   const bool is_there = module.shared && *module.shared;
   module.in_hip = is_there ? *module.shared : __hipRegisterFatBinary(&module.wrapper);
   if (module.shared) *module.shared = module.in_hip;
@@ -175,6 +211,9 @@ static inline hipError_t prepare(const void* address, const Name** found = nullp
   if (found) *found = name;
   if (!name || name->kind == Name::kManaged) return hipSuccess;
   if (hipError_t error = hipGetDevice(&device)) return error;
+  if (name->kind == Name::kKernel && !name->is_in_hip && is_in_parts(*name->module)) {
+    if (hipError_t error = split_off(*name)) return error;
+  }
   Module& module = *name->module;
   if (hipError_t error = give_to_hip(module)) return error;
   char* symbol = const_cast<char*>(name->symbol);

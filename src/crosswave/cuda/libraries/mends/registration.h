@@ -20,7 +20,15 @@ static inline void** mended_hipRegisterFatBinary(const void* wrapper) {
   return reinterpret_cast<void**>(module);
 }
 
+static inline void** part_of(void** handle) {
+  const Lock lock(cw_registry()->mutex);
+  Module* part = cw_registry()->modules;
+  while (part && part->whole != reinterpret_cast<Module*>(handle)) part = part->next;
+  return part && part->whole->registrations == 1 ? reinterpret_cast<void**>(part) : nullptr;
+}
+
 static inline void mended_hipUnregisterFatBinary(void** handle) {
+  while (void** part = part_of(handle)) mended_hipUnregisterFatBinary(part);
   forget_twins([&](const Subject& subject) { return subject.owner == handle; });
   const Lock lock(cw_registry()->mutex);
   Module** link = &cw_registry()->modules;
