@@ -1,7 +1,7 @@
 """Build llama.cpp with ggml's CUDA back end, and check that against its CPU back end.
 
-The cases of test-backend-ops that the back end supports run in a fixed random order for each
-operation, so any share of them is a fair sample. Results are kept, and a later run goes on from them.
+--most takes a random sample of each operation's cases in test-backend-ops, the same in each run.
+Results are kept, and a later run tries only the cases that have failed or not been run.
 """
 
 import argparse
@@ -77,7 +77,9 @@ def supported_cases(work: Path, gpu: str) -> list[str]:
         words = command(work, gpu, "test-backend-ops", "support", "-b", "CUDA0", "--output", "csv")
         with replacing(listing) as draft:
             draft.write_bytes(subprocess.run(words, capture_output=True, check=True).stdout)
-    rows = (row for row in csv.DictReader(listing.read_text().splitlines()) if row["supported"] == "1")
+    rows = (
+        row for row in csv.DictReader(listing.read_text().splitlines()) if row["supported"] == "1"
+    )
     return list(dict.fromkeys(f"{row['op_name']}({row['op_params']})" for row in rows))
 
 

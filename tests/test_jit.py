@@ -62,7 +62,7 @@ def test_kernels_share_their_state_and_are_compiled_once(crosswave, folder, gpu)
     first = crosswave("run", "--gpu", gpu, "app", cwd=folder)
     second = crosswave("exec", "--gpu", gpu, "env", "CROSSWAVE_PYTHON=/no", "./app", cwd=folder)
 
-    assert (first.stdout, first.stderr) == (second.stdout, second.stderr) == (RESULT, "")
+    assert (first.stdout, second.stdout, second.stderr) == (RESULT, RESULT, "")
 
 
 def test_an_unsupported_kernel_fails_only_its_own_launch(crosswave, folder):

@@ -48,8 +48,8 @@ def _tied(module: Module) -> set[Value]:
     functions = [function for function in module.functions if function.is_defined]
     roots: list[Value] = [f for f in functions if set(_holders(f)) - set(f.calls)]
     if roots:
-        roots += filter(_calls_pointers, functions)
-    roots += filter(_has_identity, module.variables)
+        roots += [function for function in functions if _calls_pointers(function)]
+    roots += [variable for variable in module.variables if _has_identity(variable)]
     return closure(roots, lambda item: (u.function if u.opcode else u for u in _holders(item)))
 
 
@@ -74,7 +74,7 @@ def _has_identity(variable: Variable) -> bool:
     if not api.IsGlobalConstant(variable) or api.IsExternallyInitialized(variable):
         return True
     is_text = api.GetUnnamedAddress(variable)
-    return not is_text and _ESCAPED in closure([variable], _copies)
+    return not is_text and _ESCAPED in closure([Value(variable)], _copies)
 
 
 def _copies(address: Value) -> list[Value]:
