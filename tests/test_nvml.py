@@ -1,5 +1,6 @@
 """NVML's queries, on an emulated MI210 and on a copy of a card's folder in sysfs."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -42,7 +43,13 @@ def test_an_emulated_gpu_has_its_data_sheet_and_no_sensors(crosswave, tmp_path):
         "bus": "4096",
         "top": "1700",
         "clock": "1700",
-        **dict.fromkeys(["heat", "power", "fan", "busy"], "Not Supported"),
+        "later": "3",
+        "fans": "0",
+        "asked": "Insufficient Size",
+        "held": "3",
+        "holder": "./a.out",
+        **dict.fromkeys(["heat", "power", "fan", "busy", "aperture", "energy"], "Not Supported"),
+        **dict.fromkeys(["link", "best link", "lanes", "bios", "mended"], "Not Supported"),
     }
 
 
@@ -56,10 +63,23 @@ def test_a_cards_sensors_are_read_in_nvmls_units(crosswave, tmp_path):
         "hwmon/hwmon7/temp2_input": 61_000,
         "hwmon/hwmon7/power1_average": 42_000_000,
         "hwmon/hwmon7/pwm1": 51,
+        "hwmon/hwmon7/energy1_input": 9_000_000_000_000,
+        "mem_info_vis_vram_total": 256,
+        "mem_info_vis_vram_used": 56,
+        "current_link_speed": "2.5 GT/s PCIe",
+        "max_link_speed": "16.0 GT/s PCIe",
+        "current_link_width": 8,
+        "vbios_version": "113-D67301-063",
+        "ras/umc_err_count": "ue: 1\nce: 5",
     }
-    (tmp_path / "0000:02:00.0/hwmon/hwmon7").mkdir(parents=True)
+    files = {f"0000:02:00.0/{name}": value for name, value in files.items()}
+    for node in range(3):
+        files[f"topology/nodes/{node}/gpu_id"] = 1000 * node
+        files[f"topology/nodes/{node}/properties"] = f"location_id {node << 8}\ndomain 0"
+    files |= {"proc/77/vram_1000": 1 << 20, f"proc/{os.getpid()}/vram_2000": 7 << 20}
     for name, value in files.items():
-        (tmp_path / "0000:02:00.0" / name).write_text(f"{value}\n")
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{value}\n")
 
     # The library is made of this header, which alone can be told of another folder.
     (tmp_path / "nvml.h").write_text(f'#include "{SHARED_HEADERS}/crosswave/nvml.h"')
@@ -68,9 +88,13 @@ def test_a_cards_sensors_are_read_in_nvmls_units(crosswave, tmp_path):
         "".join(f"#define cuda{c} hip{c}\n" for c in calls)
     )
 
-    found = answers(crosswave, tmp_path, "-I.", '-DCW_PCI_FOLDER="."', "-lamdhip64")
+    folders = '-DCW_PCI_FOLDER="."', '-DCW_KFD_FOLDER="."'
+
+    found = answers(crosswave, tmp_path, "-I.", *folders, "-lamdhip64")
 
     wanted = {"chip": "740f1002", "used": "10", "busy": "93", "clock": "800", "heat": "61"}
+    wanted |= {"link": "1", "best link": "4", "lanes": "8", "bios": "113-D67301-063", "fans": "1"}
+    wanted |= {"energy": "9000000000", "aperture": "200", "mended": "5", "held": "7"}
     assert found.items() >= (wanted | {"power": "42000", "fan": "20"}).items()
 
 

@@ -66,6 +66,11 @@ def nvidia_nccl_header():
     return header
 
 
+def nvidia_nvtx_headers():
+    files = _from_wheels("nvtx_wheel.txt", re.compile(r"/include/"))
+    return next(path for path in files if path.name == "nvtx3.hpp").parents[1]
+
+
 def sarif_schema():
     (schema,) = _from_wheels("sarif_wheel.txt", re.compile(r"/sarif-2\.1\.0\.json$"))
     return schema

@@ -18,6 +18,11 @@ int main(void) {
   nvmlMemory_t memory;
   nvmlPciInfo_t pci;
   nvmlUtilization_t use;
+  nvmlMemory_v2_t later = {nvmlMemory_v2, 0, 0, 0, 0};
+  nvmlBAR1Memory_t aperture;
+  nvmlProcessInfo_t processes[4];
+  unsigned long long total = 0;
+  unsigned room = 0;
   SHOW("early", nvmlDeviceGetCount(&number), "%u", number);
   if (nvmlInit_v2() || cudaSetDevice(1) || cudaMalloc(&allocation, 3 << 20) || cudaSetDevice(0) ||
       cudaDeviceGetPCIBusId(text, sizeof text, 1) || nvmlDeviceGetHandleByPciBusId(text, &device) ||
@@ -40,5 +45,21 @@ int main(void) {
   SHOW("power", nvmlDeviceGetPowerUsage(device, &number), "%u", number);
   SHOW("fan", nvmlDeviceGetFanSpeed(device, &number), "%u", number);
   SHOW("busy", nvmlDeviceGetUtilizationRates(device, &use), "%u", use.gpu);
+  SHOW("later", nvmlDeviceGetMemoryInfo_v2(device, &later), "%llu", later.used >> 20);
+  SHOW("aperture", nvmlDeviceGetBAR1MemoryInfo(device, &aperture), "%llu", aperture.bar1Free);
+  SHOW("link", nvmlDeviceGetCurrPcieLinkGeneration(device, &number), "%u", number);
+  SHOW("best link", nvmlDeviceGetMaxPcieLinkGeneration(device, &number), "%u", number);
+  SHOW("lanes", nvmlDeviceGetCurrPcieLinkWidth(device, &number), "%u", number);
+  SHOW("bios", nvmlDeviceGetVbiosVersion(device, text, sizeof text), "%s", text);
+  SHOW("energy", nvmlDeviceGetTotalEnergyConsumption(device, &total), "%llu", total);
+  SHOW("fans", nvmlDeviceGetNumFans(device, &number), "%u", number);
+  SHOW("mended",
+       nvmlDeviceGetTotalEccErrors(device, NVML_MEMORY_ERROR_TYPE_CORRECTED, NVML_VOLATILE_ECC,
+                                   &total),
+       "%llu", total);
+  SHOW("asked", nvmlDeviceGetComputeRunningProcesses(device, &room, NULL), "%u", room);
+  SHOW("held", nvmlDeviceGetComputeRunningProcesses(device, &room, processes), "%llu",
+       processes[room - 1].usedGpuMemory >> 20);
+  SHOW("holder", nvmlSystemGetProcessName(processes[0].pid, text, sizeof text), "%s", text);
   return nvmlShutdown();
 }

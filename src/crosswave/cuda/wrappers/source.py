@@ -10,7 +10,7 @@ from crosswave.cuda.c_types import Type
 from crosswave.cuda.declarations import Function
 from crosswave.cuda.wrappers.catalogue import CudaLibrary
 from crosswave.cuda.wrappers.constants import Constants, members_of
-from crosswave.cuda.wrappers.functions import Wrapper, definition, forwarded, unsupported
+from crosswave.cuda.wrappers.functions import Wrapper, definition, forwarded, head, unsupported
 from crosswave.cuda.wrappers.interface import interface
 from crosswave.cuda.wrappers.likeness import Likeness
 from crosswave.cuda.wrappers.per_thread import per_thread_form
@@ -138,6 +138,8 @@ class Source:
         if function.name in self._by_hand:
             self._served[function.name] = function
             return ""
+        if self._rules.says(function.name, "lacking"):
+            return definition(head(function, is_named=False), ["return kUnsupported;"])
         if self._rules.says(function.name, "forwarded"):
             return forwarded(function)
         if not (chosen or function.served):

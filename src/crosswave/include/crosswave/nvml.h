@@ -2,7 +2,9 @@
 #ifndef CROSSWAVE_NVML_H
 #define CROSSWAVE_NVML_H
 
-#include "nvml/devices.h"
-#include "nvml/sensors.h"
+#include "nvml/board.h"
+#include "nvml/processes.h"
+
+#undef CW_NVML_QUERY
 
 #endif

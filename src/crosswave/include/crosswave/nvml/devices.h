@@ -10,6 +10,7 @@
 
 #ifndef CW_IN_LIBRARY /* There, these are the names that it exports. */
 #define nvmlInit_v2 nvmlInit
+#define nvmlDeviceGetComputeRunningProcesses_v3 nvmlDeviceGetComputeRunningProcesses
 #define nvmlDeviceGetCount_v2 nvmlDeviceGetCount
 #define nvmlDeviceGetHandleByIndex_v2 nvmlDeviceGetHandleByIndex
 #define nvmlDeviceGetHandleByPciBusId_v2 nvmlDeviceGetHandleByPciBusId

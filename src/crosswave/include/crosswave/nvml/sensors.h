@@ -15,42 +15,63 @@
 #define CW_PCI_FOLDER (getenv("CROSSWAVE_EMULATED_DEVICE") ? "" : "/sys/bus/pci/devices")
 #endif
 
-enum { CW_MOST_MONITORS = 256 };
+enum { CW_MOST_MONITORS = 256, CW_PATH_BYTES = 256 };
 
-/* Whether the card has the file. The number in it may be decimal, or hexadecimal after 0x. */
-CW_HOST int cw_read_card(long long* value, const cwDeviceProp* p, const char* name) {
-  const char* folder = CW_PCI_FOLDER;
-  char path[512];
+/* Each of these says whether it found what it is asked for. */
+CW_HOST int cw_read_text(char* text, size_t room, const char* folder, const char* name) {
+  char path[3 * CW_PATH_BYTES];
   FILE* file;
-  int is_read;
-  snprintf(path, sizeof path, "%s/%04x:%02x:%02x.0/%s", folder, (unsigned)p->pciDomainID,
-           (unsigned)p->pciBusID, (unsigned)p->pciDeviceID, name);
-  if (!*folder || !(file = fopen(path, "r"))) return 0;
-  is_read = fscanf(file, "%lli", value) == 1;
-  fclose(file);
-  return is_read;
+  snprintf(path, sizeof path, "%s/%s", folder, name);
+  if (!(file = fopen(path, "r"))) return 0;
+  text[fread(text, 1, room - 1, file)] = 0;
+  return fclose(file) == 0;
 }
 
-CW_HOST nvmlReturn_t cw_read_percent(unsigned* percent, const cwDeviceProp* p, const char* name) {
+/* The number follows `key`. It may be decimal, or hexadecimal after 0x. */
+CW_HOST int cw_read_number(long long* value, const char* folder, const char* name,
+                           const char* key) {
+  char text[4096];
+  const char* found = cw_read_text(text, sizeof text, folder, name) ? strstr(text, key) : NULL;
+  return found && sscanf(found + strlen(key), "%lli", value) == 1;
+}
+
+CW_HOST int cw_card_folder(char* folder, const cwDeviceProp* p) {
+  snprintf(folder, CW_PATH_BYTES, "%s/%04x:%02x:%02x.0", CW_PCI_FOLDER, (unsigned)p->pciDomainID,
+           (unsigned)p->pciBusID, (unsigned)p->pciDeviceID);
+  return *CW_PCI_FOLDER != 0;
+}
+
+CW_HOST int cw_read_card(long long* value, const cwDeviceProp* p, const char* name) {
+  char folder[CW_PATH_BYTES];
+  return cw_card_folder(folder, p) && cw_read_number(value, folder, name, "");
+}
+
+CW_HOST int cw_read_monitor(long long* value, const cwDeviceProp* p, const char* name) {
+  char path[64];
+  int monitor; /* The machine's hardware monitors are numbered in one series. */
+  for (monitor = 0; monitor < CW_MOST_MONITORS; monitor++) {
+    snprintf(path, sizeof path, "hwmon/hwmon%d/%s", monitor, name);
+    if (cw_read_card(value, p, path)) return 1;
+  }
+  return 0;
+}
+
+CW_HOST nvmlReturn_t cw_read_count(unsigned* count, const cwDeviceProp* p, const char* name) {
   long long value;
   if (!cw_read_card(&value, p, name)) return NVML_ERROR_NOT_SUPPORTED;
-  *percent = (unsigned)value;
+  *count = (unsigned)value;
   return NVML_SUCCESS;
 }
 
 /* Cards differ in which of two sensors they have. `unit` is NVML's, in the file's own. */
 CW_HOST nvmlReturn_t cw_read_sensor(unsigned* reading, const cwDeviceProp* p, const char* name,
                                     const char* other, double unit) {
-  char path[64];
   long long value;
-  int monitor; /* The machine's hardware monitors are numbered in one series. */
-  for (monitor = 0; monitor < CW_MOST_MONITORS; monitor++) {
-    snprintf(path, sizeof path, "hwmon/hwmon%d/%s", monitor, name);
-    if (!cw_read_card(&value, p, path)) continue;
-    *reading = (unsigned)((double)value / unit + 0.5);
-    return NVML_SUCCESS;
+  if (!cw_read_monitor(&value, p, name) && !(other && cw_read_monitor(&value, p, other))) {
+    return NVML_ERROR_NOT_SUPPORTED;
   }
-  return other ? cw_read_sensor(reading, p, other, NULL, unit) : NVML_ERROR_NOT_SUPPORTED;
+  *reading = (unsigned)((double)value / unit + 0.5);
+  return NVML_SUCCESS;
 }
 
 CW_HOST nvmlReturn_t cw_read_memory(nvmlMemory_t* memory, const cwDeviceProp* p, int device) {
@@ -99,8 +120,8 @@ CW_HOST nvmlReturn_t cw_read_clock(unsigned* mhz, const cwDeviceProp* p, nvmlClo
 }
 
 CW_HOST nvmlReturn_t cw_read_use(nvmlUtilization_t* use, const cwDeviceProp* p) {
-  const nvmlReturn_t result = cw_read_percent(&use->gpu, p, "gpu_busy_percent");
-  return result == NVML_SUCCESS ? cw_read_percent(&use->memory, p, "mem_busy_percent") : result;
+  const nvmlReturn_t result = cw_read_count(&use->gpu, p, "gpu_busy_percent");
+  return result == NVML_SUCCESS ? cw_read_count(&use->memory, p, "mem_busy_percent") : result;
 }
 
 CW_HOST nvmlReturn_t cw_read_power(unsigned* milliwatts, const cwDeviceProp* p) {
@@ -114,8 +135,8 @@ CW_HOST nvmlReturn_t cw_read_samples(nvmlSample_t* samples, unsigned* count, con
   unsigned long long microseconds;
   const char* name = type == NVML_GPU_UTILIZATION_SAMPLES ? "gpu_busy_percent" : "mem_busy_percent";
   unsigned value = 0;
-  const nvmlReturn_t result = type == NVML_TOTAL_POWER_SAMPLES ? cw_read_power(&value, p)
-                                                               : cw_read_percent(&value, p, name);
+  const nvmlReturn_t result =
+      type == NVML_TOTAL_POWER_SAMPLES ? cw_read_power(&value, p) : cw_read_count(&value, p, name);
   if (result != NVML_SUCCESS) return result;
   if (type > NVML_MEMORY_UTILIZATION_SAMPLES) return NVML_ERROR_NOT_SUPPORTED;
   gettimeofday(&now, NULL);
@@ -168,7 +189,5 @@ CW_NVML_QUERY(nvmlDeviceGetMaxClockInfo, (nvmlDevice_t device, nvmlClockType_t t
 /* amdgpu has these only in a binary table that differs from chip to chip. */
 CW_NVML_QUERY(nvmlDeviceGetCurrentClocksThrottleReasons,
               (nvmlDevice_t device, unsigned long long* reasons), reasons, NVML_ERROR_NOT_SUPPORTED)
-
-#undef CW_NVML_QUERY
 
 #endif

@@ -8,6 +8,7 @@
 #define NVML_DEVICE_UUID_BUFFER_SIZE 80
 #define NVML_DEVICE_UUID_V2_BUFFER_SIZE 96
 #define NVML_DEVICE_SERIAL_BUFFER_SIZE 30
+#define NVML_DEVICE_VBIOS_VERSION_BUFFER_SIZE 32
 #define NVML_DEVICE_PCI_BUS_ID_BUFFER_SIZE 32
 #define NVML_DEVICE_PCI_BUS_ID_BUFFER_V2_SIZE 16
 #define NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE 80
@@ -24,20 +25,21 @@
 #define nvmlClocksThrottleReasonHwPowerBrakeSlowdown 0x80LL
 
 /* Name, number, text. */
-#define CW_NVML_RESULTS(X)                                    \
-  X(NVML_SUCCESS, 0, "Success")                               \
-  X(NVML_ERROR_UNINITIALIZED, 1, "Uninitialized")             \
-  X(NVML_ERROR_INVALID_ARGUMENT, 2, "Invalid Argument")       \
-  X(NVML_ERROR_NOT_SUPPORTED, 3, "Not Supported")             \
-  X(NVML_ERROR_NO_PERMISSION, 4, "Insufficient Permissions")  \
-  X(NVML_ERROR_ALREADY_INITIALIZED, 5, "Already Initialized") \
-  X(NVML_ERROR_NOT_FOUND, 6, "Not Found")                     \
-  X(NVML_ERROR_INSUFFICIENT_SIZE, 7, "Insufficient Size")     \
-  X(NVML_ERROR_DRIVER_NOT_LOADED, 9, "Driver Not Loaded")     \
-  X(NVML_ERROR_TIMEOUT, 10, "Timeout")                        \
-  X(NVML_ERROR_LIBRARY_NOT_FOUND, 12, "Library Not Found")    \
-  X(NVML_ERROR_FUNCTION_NOT_FOUND, 13, "Function Not Found")  \
-  X(NVML_ERROR_GPU_IS_LOST, 15, "GPU is lost")                \
+#define CW_NVML_RESULTS(X)                                                 \
+  X(NVML_SUCCESS, 0, "Success")                                            \
+  X(NVML_ERROR_UNINITIALIZED, 1, "Uninitialized")                          \
+  X(NVML_ERROR_INVALID_ARGUMENT, 2, "Invalid Argument")                    \
+  X(NVML_ERROR_NOT_SUPPORTED, 3, "Not Supported")                          \
+  X(NVML_ERROR_NO_PERMISSION, 4, "Insufficient Permissions")               \
+  X(NVML_ERROR_ALREADY_INITIALIZED, 5, "Already Initialized")              \
+  X(NVML_ERROR_NOT_FOUND, 6, "Not Found")                                  \
+  X(NVML_ERROR_INSUFFICIENT_SIZE, 7, "Insufficient Size")                  \
+  X(NVML_ERROR_DRIVER_NOT_LOADED, 9, "Driver Not Loaded")                  \
+  X(NVML_ERROR_TIMEOUT, 10, "Timeout")                                     \
+  X(NVML_ERROR_LIBRARY_NOT_FOUND, 12, "Library Not Found")                 \
+  X(NVML_ERROR_FUNCTION_NOT_FOUND, 13, "Function Not Found")               \
+  X(NVML_ERROR_GPU_IS_LOST, 15, "GPU is lost")                             \
+  X(NVML_ERROR_ARGUMENT_VERSION_MISMATCH, 25, "Argument Version Mismatch") \
   X(NVML_ERROR_UNKNOWN, 999, "Unknown Error")
 
 typedef enum nvmlReturn_enum {
@@ -57,6 +59,29 @@ typedef struct nvmlPciInfo_st {
 typedef struct nvmlMemory_st {
   unsigned long long total, free, used;
 } nvmlMemory_t;
+
+typedef struct nvmlMemory_v2_st {
+  unsigned version;
+  unsigned long long total, reserved, free, used;
+} nvmlMemory_v2_t;
+#define nvmlMemory_v2 ((unsigned)sizeof(nvmlMemory_v2_t) | 2u << 24)
+
+typedef struct nvmlBAR1Memory_st {
+  unsigned long long bar1Total, bar1Free, bar1Used;
+} nvmlBAR1Memory_t;
+
+typedef struct nvmlProcessInfo_v2_st {
+  unsigned pid;
+  unsigned long long usedGpuMemory;
+  unsigned gpuInstanceId, computeInstanceId;
+} nvmlProcessInfo_t;
+
+typedef enum { NVML_VOLATILE_ECC, NVML_AGGREGATE_ECC } nvmlEccCounterType_t;
+
+typedef enum {
+  NVML_MEMORY_ERROR_TYPE_CORRECTED,
+  NVML_MEMORY_ERROR_TYPE_UNCORRECTED
+} nvmlMemoryErrorType_t;
 
 typedef struct nvmlUtilization_st {
   unsigned gpu, memory;
