@@ -299,6 +299,30 @@ void check_split_barriers() {
   CHECK(std::equal(pending, pending + 6, due));
 }
 
+__device__ unsigned from_first_lane(unsigned value) { return __shfl_sync(~0u, value, 0, 32); }
+
+// Only the sending lane sets each value, so nothing may be concluded about the others.
+__global__ void share_tickets(unsigned* next, unsigned* tickets) {
+  unsigned a, b, c;
+  if (threadIdx.x == 0) a = atomicAdd(next, 1);
+  tickets[threadIdx.x] = cg::coalesced_threads().shfl(a, 0);
+  if (threadIdx.x % 2 == 0) b = atomicAdd(next + 1, 1);
+  const unsigned neighbours = cg::tiled_partition<32>(cg::this_thread_block()).shfl_xor(b, 1);
+  if (threadIdx.x % 2) tickets[threadIdx.x] += neighbours < 16;
+#ifndef __HIP__
+  if (threadIdx.x == 0) c = atomicAdd(next + 2, 1);
+  tickets[threadIdx.x] += from_first_lane(c);
+#endif
+}
+
+void check_unset_values() {
+  unsigned *next = managed<unsigned>(3), *tickets = managed<unsigned>(32);
+  share_tickets<<<1, 32>>>(next, tickets);
+  finish_kernels();
+  CHECK(next[0] == 1 && next[1] == 16 && next[2] <= 1);
+  for (unsigned t = 0; t < 32; t++) CHECK(tickets[t] == t % 2);
+}
+
 int main() {
   long long* out = managed<long long>(kThreads * kLogLength);
   check_small_tiles(out);
@@ -308,5 +332,6 @@ int main() {
   check_copies(3, 777);
   if (has_cooperative_launch()) check_grid();
   check_split_barriers();
+  check_unset_values();
   return verdict();
 }

@@ -179,6 +179,8 @@ def nvvm_flags(lanes: int, options: BuildOptions) -> list[str]:
     """For CUDA's device code. `lanes` is 0, unless a warp is a whole wave."""
     flags = ["--cuda-device-only", "--cuda-feature=+ptx87", "-ffp-contract=fast-honor-pragmas"]
     flags.append("-fno-strict-float-cast-overflow")  # See retarget/passes/arithmetic.py.
+    # A function that shuffles may be passed a value that only the sending lane has set.
+    flags += ["-Xclang", "-no-enable-noundef-analysis"]
     flags += ["-Xclang", "-dwarf-version=5"]  # For NVIDIA's tools, clang would write version 2.
     flags += [f"-DCW_WAVE_LANES={lanes}"] if lanes else []
     return [*flags, f"-O{options.device.optimization}", *options.device.flags]

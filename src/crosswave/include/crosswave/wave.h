@@ -4,7 +4,8 @@
 
 #include "base.h"
 
-// A shuffled value may be unset in lanes that only receive.
+// A shuffled value may be unset in lanes that only receive. In a call of a member function, clang
+// counts `this` and so looks at the next parameter: those that programs call mark both.
 #define CW_SHUFFLED __attribute__((maybe_undef))
 
 CW_PRIMITIVE unsigned __cw_wave_size();

@@ -23,19 +23,19 @@ class coalesced_group : public thread_group {
   CW_DEVICE unsigned meta_group_size() const { return meta_size_; }
 
   template <class T>
-  CW_DEVICE T shfl(CW_SHUFFLED T value, unsigned rank) const {
+  CW_DEVICE T shfl(CW_SHUFFLED T value, CW_SHUFFLED unsigned rank) const {
     const unsigned source =
         rank == 0 ? crosswave::lowest_lane(lanes()) : crosswave::lane_of_rank(lanes(), rank);
     return cw_peers().read(value, source);
   }
 
   template <class T>
-  CW_DEVICE T shfl_up(CW_SHUFFLED T value, unsigned delta) const {
+  CW_DEVICE T shfl_up(CW_SHUFFLED T value, CW_SHUFFLED unsigned delta) const {
     return shfl(value, thread_rank() - (delta <= thread_rank() ? delta : 0));
   }
 
   template <class T>
-  CW_DEVICE T shfl_down(CW_SHUFFLED T value, unsigned delta) const {
+  CW_DEVICE T shfl_down(CW_SHUFFLED T value, CW_SHUFFLED unsigned delta) const {
     return shfl(value, thread_rank() + (delta < size() - thread_rank() ? delta : 0));
   }
 

@@ -146,17 +146,17 @@ class thread_block_tile<Size, void> : public crosswave::Tile<Size> {
   CW_DEVICE int all(int predicate) const { return !this->any(!predicate); }
 
   template <class T>
-  CW_DEVICE T shfl_up(CW_SHUFFLED T value, unsigned delta) const {
+  CW_DEVICE T shfl_up(CW_SHUFFLED T value, CW_SHUFFLED unsigned delta) const {
     return read(value, crosswave::source_below(delta, width()));
   }
 
   template <class T>
-  CW_DEVICE T shfl_down(CW_SHUFFLED T value, unsigned delta) const {
+  CW_DEVICE T shfl_down(CW_SHUFFLED T value, CW_SHUFFLED unsigned delta) const {
     return read(value, crosswave::source_above(delta, width()));
   }
 
   template <class T>
-  CW_DEVICE T shfl_xor(CW_SHUFFLED T value, unsigned flip) const {
+  CW_DEVICE T shfl_xor(CW_SHUFFLED T value, CW_SHUFFLED unsigned flip) const {
     return read(value, crosswave::source_across(flip, width()));
   }
 
