@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from in_process import run_here
+from marks import long
 from thread_kernels import Kernel, program, run_model
 
 from crosswave.gpus.tables import read_table
@@ -106,3 +107,27 @@ def test_a_lock_in_a_recursive_function_is_refused_at_its_line(tmp_path):
     assert re.search(
         r"k\.cu:2:.*a wait for another lane of the wave, in a recursive function", errors
     )
+
+
+@pytest.mark.parametrize(
+    "stuck",
+    [
+        "while (atomicCAS(&word, 0, 1)) continue;",
+        long("while (!__any_sync(__activemask(), *(volatile int*)&word)) continue;"),
+        long('if (threadIdx.x) asm volatile("bar.sync 1, 96;");'),
+    ],
+)
+def test_a_transformed_kernel_that_is_deadlocked_is_reported(run_source, stuck):
+    text = f"""__device__ int turn; __shared__ int word;
+    __global__ void k() {{
+      word = 0; __syncthreads();
+      while (atomicAdd(&turn, 0) != threadIdx.x / 16) continue;
+      if (threadIdx.x % 16 == 15) atomicAdd(&turn, 1);
+      {stuck}
+      if (threadIdx.x > 99) word = 0;
+    }}
+    int main() {{ k<<<1, 64>>>(); cudaDeviceSynchronize(); }}"""
+
+    errors = run_source(text, status=1).stderr
+
+    assert re.search(r"main\.cu:6: kernel k\(\).* waits in a loop that nothing can end", errors)

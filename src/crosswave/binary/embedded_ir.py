@@ -12,6 +12,8 @@ VERSION = 2  # In version 2 the bitcode is absent, and the hash only names the b
 CUDA_MARK = ("crosswave-language", "cuda")
 # One of those kernels whose warps have 64 lanes.
 WIDE_WARP_MARK = ("crosswave-warp", "64")
+# One of those kernels that have a scheduler of independent threads.
+SCHEDULED_MARK = ("crosswave-threads", "scheduled")
 _MAGIC = b"CWAVEIR\0"
 _HEADER = struct.Struct("<8sII32s")  # Magic, version, wave size, SHA-256 of the bitcode.
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 
 class Context(IntEnum):
-    """Byte offsets in `WaveContext`. From BLOCK_X to PRIVATE_BYTES they hold 32 bits."""
+    """Byte offsets in `WaveContext`. From BLOCK_X to HAS_WRITTEN they hold 32 bits."""
 
     ARGUMENTS = 0
     IMPLICIT_ARGUMENTS = 8
@@ -22,14 +22,16 @@ class Context(IntEnum):
     BLOCK_THREADS = 72
     FIRST_THREAD = 76
     PRIVATE_BYTES = 80
+    HAS_WRITTEN = 84
     OWN_STACK = 88
     NEXT_STACK = 96
     GRID_THREADS = 104
     CACHE_BYTES = 112
+    LAST_POLL = 120
 
     @property
     def type(self) -> str:
-        return "i32" if Context.BLOCK_X <= self <= Context.PRIVATE_BYTES else "i64"
+        return "i32" if Context.BLOCK_X <= self <= Context.HAS_WRITTEN else "i64"
 
 
 class Stop(IntEnum):

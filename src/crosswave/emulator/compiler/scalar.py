@@ -17,6 +17,8 @@ LLVM's arithmetic, comparisons, casts, `select` and `phi`, these opcodes occur:
   atomic             operation `name`, or cmpxchg, giving the old value
   fence, barrier     `name` is "device" for a fence that other blocks can observe
   pause              lets other waves run; see `analysis.waiting`
+  note               if any lane runs, and has args[0] if given, sets the context's field `number`
+                     to the constant `name`, or else to 1
   active             whether the lane is running
   ballot             one bit for each lane in which args[0] holds
   permute            args[0] as lane args[1] has it
@@ -44,7 +46,7 @@ from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED
 FLOATS = {"float": 32, "double": 64}
 CROSS_LANE = frozenset({"active", "table", "ballot", "permute", "first_lane", "product"})
 EFFECTS = frozenset({"store", "atomic", "fence", "barrier", "pause", "host", "call", "observe"})
-EFFECTS |= {"prefetch"}
+EFFECTS |= {"prefetch", "note"}
 _NOT_ELEMENTWISE = CROSS_LANE | EFFECTS
 _NOT_ELEMENTWISE |= {"phi", "thread", "frame", "private", "argument", "result", "load"}
 _NOT_ELEMENTWISE |= {"tile", "element", "keep", "kept"}
@@ -163,6 +165,7 @@ class Program:
     shared_bytes: int = 0
     host_flushes: bool = False  # Whether it is to run with the host's subnormals switched off.
     warp_lanes: int = 0  # For CUDA code alone.
+    has_scheduler: bool = False  # That of independent threads.
 
     @property
     def is_cuda(self) -> bool:

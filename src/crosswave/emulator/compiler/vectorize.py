@@ -57,7 +57,7 @@ def vectorize(text: str, request: Request) -> tuple[str, int]:
     for name, function in program.functions.items():
         gather_chains(layouts[name])
         place_private_variables(function, layouts[name], width)
-        insert_pauses(layouts[name], calls_may_poll, name_place)
+        insert_pauses(layouts[name], calls_may_poll, program.has_scheduler, name_place)
     _choose_barrier(_ops(*layouts.values()), is_one_wave=0 < request.block.threads <= width)
     if not request.is_observed:
         mark_streaming_stores(layouts[kernel.name])

@@ -11,6 +11,7 @@
 #include "access.h"
 #include "cache.h"
 #include "compiler.h"
+#include "event_clock.h"
 #include "heap.h"
 #include "observer.h"
 #include "operation.h"
@@ -43,6 +44,7 @@ class Adapters {
     std::lock_guard lock(mutex_);
     void*& adapter = loaded_[library];
     if (adapter) return adapter;
+    const Activity preparing(Activity::kPreparing);
     const std::string folder = gpu().adapter_prefix + library, file = folder + "/adapter.so";
     hold(gpu(), folder);
     if (!is_unchanged(folder) || !is_engine_unchanged(folder + "/engine")) {

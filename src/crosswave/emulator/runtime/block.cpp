@@ -55,7 +55,7 @@ void Block::start(uint64_t first, uint64_t end) {
   index_[0] = first % size.x;
   index_[1] = first / size.x % size.y;
   index_[2] = first / size.x / size.y;
-  blocks_left_ = end - first;
+  blocks_left_ = block_count = end - first;
   begin_block();
   resume_at_ = &waves[0];
 }

@@ -9,6 +9,7 @@
 
 #include "fiber.h"
 #include "grid.h"
+#include "repetition.h"
 
 namespace crosswave {
 
@@ -19,6 +20,7 @@ struct Wave : WaveContext {
   Block* block;
   Wave *next, *previous;
   size_t frame_bytes;  // Of the recursive calls in progress, in its deepest lane.
+  Repetition repetition;
 };
 
 struct Block {
@@ -45,6 +47,7 @@ struct Block {
   Mapping shared;
   std::deque<Wave> waves;
   size_t wave_count = 0;
+  uint64_t block_count = 0;  // From `first` to `end`.
 
   // About the latest pause.
   uint64_t idle_turns = 0;

@@ -10,6 +10,7 @@
 
 #include "hosted.h"
 #include "observer.h"
+#include "progress.h"
 #include "support.h"
 
 namespace crosswave {
@@ -151,8 +152,10 @@ hipError_t kernel_error() { return failed_kernel; }
 
 void tell(const std::string& message) {
   if (is_hosted()) return keep_message(message);
-  std::fflush(stdout);
-  std::fprintf(stderr, "crosswave: %s\n", message.c_str());
+  without_progress([&] {
+    std::fflush(stdout);
+    std::fprintf(stderr, "crosswave: %s\n", message.c_str());
+  });
 }
 
 void die(const std::string& message, const std::string& hint) {

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "capture.h"
+#include "event_clock.h"
 #include "exports.h"
 #include "ipc.h"
 #include "observer.h"
@@ -25,7 +26,7 @@ Event::Recording Event::latest() {
 void Event::record(Stream& stream) {
   auto time = std::make_shared<std::atomic<int64_t>>();
   const auto reach = [time, shared = shared, recording = shared ? ++shared->recorded : 0] {
-    *time = nanoseconds();
+    *time = event_nanoseconds();
     if (observer) observer->records(time.get());
     if (shared) shared->reached = recording;
   };

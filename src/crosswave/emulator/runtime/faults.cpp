@@ -8,6 +8,7 @@
 #include "access.h"
 #include "heap.h"
 #include "hosted.h"
+#include "progress.h"
 #include "scheduler.h"
 
 namespace crosswave {
@@ -150,7 +151,7 @@ extern "C" void crosswave_assert_fail(Wave* wave, const char* assertion, const c
              function, block[0], block[1], block[2], thread % size[0], thread / size[0] % size[1],
              thread / size[0] / size[1], assertion);
   if (!is_hosted()) {
-    std::fprintf(stderr, "%s\n", text.c_str());
+    without_progress([&] { std::fprintf(stderr, "%s\n", text.c_str()); });
   } else if (is_first) {
     keep_message(text);
   }

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "access.h"
+#include "event_clock.h"
 #include "faults.h"
 #include "observer.h"
+#include "progress.h"
 #include "scheduler.h"
 #include "threads.h"
 
@@ -39,9 +41,11 @@ Grid::Grid(const Launch& launch, const KernelCode& code, int device, char* modul
 }
 
 std::pair<uint64_t, uint64_t> Grid::claim(uint64_t most) {
-  // Shares shrink towards the end, so that the threads finish together.
+  // Shares shrink towards the end, so that the threads finish together. They are also the steps
+  // in which progress shows.
   const uint64_t left = block_count - std::min<uint64_t>(next_block, block_count);
-  const uint64_t count = std::clamp<uint64_t>(left / (8 * core_count()), 1, most);
+  const uint64_t shares = (is_shown ? 256 : 8) * core_count();
+  const uint64_t count = std::clamp<uint64_t>(left / shares, 1, most);
   if (!left || has_failed) return {};
   const uint64_t first = std::min(next_block.fetch_add(count), block_count);
   return {first, std::min(first + count, block_count)};
@@ -67,6 +71,8 @@ void run_grid(const Launch& launch, const KernelCode& code, int device, char* mo
         {launch.kernel->name, code, blocks, launch.arguments.size(), launch.shared_bytes},
         grid.context);
   }
+  const Activity running(Activity::kRunningKernel);
+  const WatchedGrid watched(grid);
   const std::function<void()> work = [&] { Scheduler::of_this_thread().run(grid); };
   grid.block_count > 1 ? share_work(work) : work();
 }

@@ -24,9 +24,9 @@ struct Grid {
   ImplicitArguments implicit = {};
   DispatchPacket packet = {};
   WaveContext context = {};  // The fields that all waves share.
-  std::atomic<bool> has_failed = false;
+  std::atomic<bool> has_failed = false, is_shown = false;
 
-  alignas(64) std::atomic<uint64_t> next_block = 0;
+  alignas(64) std::atomic<uint64_t> next_block = 0, ended_blocks = 0;
   alignas(64) std::atomic<uint64_t> barrier_arrivals = 0;
 };
 

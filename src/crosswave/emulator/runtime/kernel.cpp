@@ -6,6 +6,7 @@
 
 #include "cache.h"
 #include "compiler.h"
+#include "event_clock.h"
 #include "module.h"
 #include "overlap.h"
 #include "settings.h"
@@ -30,6 +31,7 @@ const KernelCode& Kernel::version(dim3 block, bool arguments_overlap) {
   }
   if (auto found = codes.find(shape); found != codes.end()) return found->second;
 
+  const Activity preparing(Activity::kPreparing);
   const auto [x, y, z] = shape;
   const std::string own_folder = format("%s/%zu-%ux%ux%u%s", folder.c_str(), index, x, y, z,
                                         arguments_overlap ? "-overlap" : "");

@@ -20,13 +20,15 @@ struct WaveContext {
   uint32_t block_threads;
   uint32_t first_thread;
   uint32_t private_bytes;
+  uint32_t has_written;            // This and `last_poll` are noted for repetition.h.
   void **own_stack, **next_stack;  // Where this wave and the next keep their stack pointers.
   uint64_t grid_threads;
-  uint64_t cache_bytes;                   // More than the cores in use can keep.
+  uint64_t cache_bytes;  // More than the cores in use can keep.
+  const char* last_poll;
   void *observed_launch, *observed_wave;  // The observer's own.
 };
 static_assert(offsetof(WaveContext, block_index) == 48);
-static_assert(offsetof(WaveContext, cache_bytes) == 112);
+static_assert(offsetof(WaveContext, last_poll) == 120);
 
 struct KernelTraits {
   int64_t width;         // The threads that one call of the entry runs.

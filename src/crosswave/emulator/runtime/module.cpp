@@ -9,6 +9,7 @@
 #include "cache.h"
 #include "compiler.h"
 #include "debug_files.h"
+#include "event_clock.h"
 #include "heap.h"
 #include "observer.h"
 #include "settings.h"
@@ -27,6 +28,7 @@ hipError_t Module::load() {
                                 all_targets.c_str(), gpu().name.c_str(), gpu().target.c_str(),
                                 gpu().loads[0][0].c_str()));
   }
+  const Activity preparing(Activity::kPreparing);
   const std::string build_id = ir_hash(code_object);
   const DebugFiles debug = find_debug_files(build_id);
   const std::string folder = gpu().kernel_cache + "/" + build_id + "-" + target + debug.key;

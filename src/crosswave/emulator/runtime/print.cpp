@@ -6,6 +6,7 @@
 
 #include "block.h"
 #include "hosted.h"
+#include "progress.h"
 #include "support.h"
 
 namespace crosswave {
@@ -25,7 +26,7 @@ class Message {
     values_.push_back(std::move(value));
     if (!is_last) return reinterpret_cast<int64_t>(this);
     const std::string text = formatted();
-    std::fwrite(text.data(), 1, text.size(), stream_);
+    without_progress([&] { std::fwrite(text.data(), 1, text.size(), stream_); });
     if (is_hosted()) std::fflush(stream_);
     delete this;
     return text.size();

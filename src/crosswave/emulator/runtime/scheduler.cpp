@@ -63,6 +63,7 @@ void Scheduler::run_blocks(Grid& grid) {
     block_in_progress = nullptr;
     if (block->last_words) block->last_words(*block);
     if (block->has_ended()) {
+      grid.ended_blocks += block->block_count;
       spare_.push_back(block);
       pauses_ = idle_pauses_ = 0;
       stalled_.reset();
@@ -110,11 +111,14 @@ void Scheduler::note_pause(Grid& grid, const Block& block) {
     usleep(20);
     return;
   }
-  const std::string hint = format(
-      "in HIP code the %d lanes of a wave run in lockstep, so one cannot wait for another: let "
-      "one lane take a lock, or release it inside the loop. A wait for other blocks needs them all "
-      "to fit on the GPU at once",
-      grid.launch.kernel->gpu.wave_size);
+  const std::string hint =
+      (grid.code.traits.is_cuda
+           ? "each thread that could end it has ended or waits too, and a kernel that device code "
+             "launches starts only after its parent"
+           : format("in HIP code the %d lanes of a wave run in lockstep, so one cannot wait for "
+                    "another: let one lane take a lock, or release it inside the loop",
+                    grid.launch.kernel->gpu.wave_size)) +
+      ". A wait for other blocks needs them all to fit on the GPU at once";
   if (observer) {
     observer->stalled(block.waves[0], block.place, hint);
     die(block.describe() + " cannot go on");
@@ -130,6 +134,14 @@ using namespace crosswave;
 
 extern "C" void crosswave_pause(Wave* wave, uint64_t idle_turns, const char* place) {
   wave->block->pause(*wave, idle_turns, place);
+}
+
+extern "C" void crosswave_add_to_state(Wave* wave, uint64_t word) { wave->repetition.add(word); }
+
+extern "C" void crosswave_pause_in_state(Wave* wave, int is_first) {
+  const bool has_written = std::exchange(wave->has_written, 0);
+  if (is_first) wave->last_poll = "";
+  wave->block->pause(*wave, wave->repetition.end_state(is_first || has_written), wave->last_poll);
 }
 
 extern "C" void crosswave_grid_barrier(Wave* wave) {

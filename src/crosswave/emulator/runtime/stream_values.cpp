@@ -7,6 +7,7 @@
 #include "heap.h"
 #include "observer.h"
 #include "stream.h"
+#include "threads.h"
 
 namespace crosswave {
 namespace {
@@ -37,6 +38,7 @@ hipError_t wait_for_word(hipStream_t stream, void* address, Word value, unsigned
     return test == hipStreamWaitValueAnd ? word & mask & value : ~(word | value) & mask;
   };
   return enqueue_on_word<Word>(stream, address, Timing::kMayWait, [=](auto word) {
+    const StalledThread stalled;
     while (!holds(word.load())) std::this_thread::sleep_for(std::chrono::microseconds(50));
   });
 }

@@ -89,7 +89,7 @@ CW_EXPORT Lanes __cw_thread_take_ballot(const Thread* thread) { return thread->p
 // Resumes the lanes that need wait no longer. False when all have ended. The whole wave calls it.
 // `states` has a bit for each state that the kernel uses.
 CW_EXPORT bool __cw_thread_schedule(Thread* thread, unsigned states, bool exchanges) {
-  thread->turns = any_in_wave(thread->next & held) ? thread->turns + 1 : 1;
+  thread->turns = any_in_wave(thread->next & held) ? thread->turns % most_turns_held + 1 : 1;
   thread->next &= ~held;
   const Lanes alive = wave_ballot(!is(thread, ended));
   const bool is_stalled = !any_in_wave(is(thread, running));

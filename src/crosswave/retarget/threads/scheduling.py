@@ -1,6 +1,6 @@
 """Gives independent threads to those of a module's kernels that need them."""
 
-from crosswave.binary.embedded_ir import CUDA_MARK
+from crosswave.binary.embedded_ir import CUDA_MARK, SCHEDULED_MARK
 from crosswave.binary.scheduled import Scheduled, as_assembly
 from crosswave.diagnostics import CrosswaveError
 from crosswave.llvm.api import api
@@ -18,8 +18,8 @@ from crosswave.retarget.threads.named_barriers import COUNTED, supply_barriers
 from crosswave.retarget.threads.pieces import schedule
 from crosswave.retarget.threads.regions import find_regions, prepare_bounds
 
-_SETTLED = "crosswave-threads"  # An attribute of the kernels that a device link need not look at.
-_SCHEDULED = "scheduled"  # Its value, once threads no longer run in lockstep.
+# With any value, the attribute marks a kernel that a device link need not look at.
+_SETTLED, _SCHEDULED = SCHEDULED_MARK
 _SUPPLIED = ("llvm.", "__ockl_", "__ocml_", "__cw_", "cw_tile_", COUNTED)  # From no user's file.
 
 TIDY = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>"

@@ -3,14 +3,19 @@
 Such a loop branches on memory that another wave, block or the host can change. Its latch gets a
 `pause`, whose argument counts the iterations. The flag `idle` says that an iteration changes
 nothing, so that the loop can end only if someone else acts.
+
+In a kernel with independent threads, one loop holds all the waits and the work between them, so
+only the runtime can tell when it is idle. The pause then has more arguments, the state that steers
+the loop, and the loop notes when it changes memory. See runtime/repetition.h.
 """
 
 from collections.abc import Callable, Iterator
 
+from crosswave.emulator.compiler.abi import Context
 from crosswave.emulator.compiler.analysis.order import Layout, Loop
-from crosswave.emulator.compiler.builder import const
+from crosswave.emulator.compiler.builder import Builder, const
 from crosswave.emulator.compiler.llvm.types import CONSTANT, PRIVATE
-from crosswave.emulator.compiler.scalar import Op
+from crosswave.emulator.compiler.scalar import Block, Op
 from crosswave.llvm.graphs import closure
 
 
@@ -19,8 +24,11 @@ def is_poll(op: Op) -> bool:
     return reads and op.space != PRIVATE
 
 
-def insert_pauses(layout: Layout, calls_may_poll: bool, name_place: Callable[[str], str]) -> None:
+def insert_pauses(
+    layout: Layout, calls_may_poll: bool, has_scheduler: bool, name_place: Callable[[str], str]
+) -> None:
     """`name_place` gives the name of a constant that spells out a debug location."""
+    watched: set[Block] = set()
     for loop in layout.loops.values():
         inputs = _decisive_values(loop)
         polls = list(_polls(loop, inputs, calls_may_poll))
@@ -33,8 +41,32 @@ def insert_pauses(layout: Layout, calls_may_poll: bool, name_place: Callable[[st
         flags = {"idle"} if _is_idle(loop, inputs) else set()
         flags |= set() if all(poll.is_block_local for poll in polls) else {"device"}
         place = name_place(min(poll.location for poll in polls))
+        state = []
+        if has_scheduler and "idle" not in flags:
+            b = Builder(loop.latch)
+            steering = filter(inputs.__contains__, loop.header.phis)
+            state = [b.resize(b.as_integer(phi), "i64") for phi in steering]
+            for block in loop.blocks - watched:
+                _add_notes(block, polls, name_place)
+            watched |= loop.blocks
         loop.header.phis.append(count)
-        loop.latch.ops += [following, Op("pause", "void", [count], place, flags=frozenset(flags))]
+        pause = Op("pause", "void", [count, *state], place, flags=frozenset(flags))
+        loop.latch.ops += [following, pause]
+
+
+def _add_notes(block: Block, polls: list[Op], name_place: Callable[[str], str]) -> None:
+    ops, b = list(block.ops), Builder(block)
+    if poll := next(filter(polls.__contains__, ops), None):
+        b.append(Op("note", "void", name=name_place(poll.location), number=Context.LAST_POLL))
+    if any(map(_changes_something, ops)):
+        b.append(Op("note", "void", number=Context.HAS_WRITTEN))
+        return
+    for swap in (op for op in ops if op.opcode == "atomic" and "xchg" in op.name):
+        old, expected, new = map(b.as_integer, (swap, swap.args[1], swap.args[-1]))
+        changes = b.compare("ne", old, new)
+        if swap.name == "cmpxchg":
+            changes = b.binary("and", changes, b.compare("eq", old, expected))
+        b.append(Op("note", "void", [changes], number=Context.HAS_WRITTEN))
 
 
 def may_wait(layout: Layout) -> bool:
@@ -67,12 +99,13 @@ def _is_carried(value: Op, loop: Loop) -> bool:
     )
 
 
-def _is_idle(loop: Loop, inputs: set[Op]) -> bool:
-    def changes_something(op: Op) -> bool:
-        if op.opcode == "atomic":
-            adds_zero = op.args[1].is_const and op.args[1].number == 0
-            return not (adds_zero or "xchg" in op.name)
-        return op.opcode in ("store", "host", "call", "barrier")
+def _changes_something(op: Op) -> bool:
+    if op.opcode == "atomic":
+        adds_zero = op.args[1].is_const and op.args[1].number == 0
+        return not (adds_zero or "xchg" in op.name)
+    return op.opcode in ("store", "host", "call", "barrier")
 
+
+def _is_idle(loop: Loop, inputs: set[Op]) -> bool:
     ops = (op for block in loop.blocks if not block.is_dead_end for op in block.ops)
-    return inputs.isdisjoint(loop.header.phis) and not any(map(changes_something, ops))
+    return inputs.isdisjoint(loop.header.phis) and not any(map(_changes_something, ops))

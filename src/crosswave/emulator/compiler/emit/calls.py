@@ -12,7 +12,6 @@ from crosswave.emulator.compiler.emit.wave import Wave
 from crosswave.emulator.compiler.scalar import Function, Op, Program
 
 CONTEXT = ("ptr", "%context")
-_BUSY_PAUSE_INTERVAL = 64
 # runtime/fiber.cpp's switch_stacks, in line. Only live values are then saved, each barrier has a
 # jump of its own to predict, and no call is left without its return.
 _SWITCH = (
@@ -94,25 +93,3 @@ def prefetch(w: Wave, op: Op) -> list[str]:
     for_reading_data = ("i32", "0"), ("i32", "3"), ("i32", "1")
     pointer = host_pointer(w, op.space, w.lane(op.args[0]))
     return [w.call("void", "llvm.prefetch.p0", ("ptr", pointer), *for_reading_data)]
-
-
-def pause(w: Wave, op: Op, symbols: Symbols) -> list[str]:
-    """An idle loop gives way every time round. One that may be working does so now and then."""
-    count = w.lane(op.args[0])
-
-    def give_way(idle_turns: str) -> list[str]:
-        w.call(
-            "void",
-            "crosswave_pause",
-            CONTEXT,
-            ("i64", idle_turns),
-            ("ptr", symbols.constant(op.name)),
-        )
-        return []
-
-    if "idle" in op.flags:
-        return give_way(count)
-    turn = w.pure(f"urem i64 {count}, {_BUSY_PAUSE_INTERVAL}")
-    return w.either(
-        w.pure(f"icmp ne i64 {turn}, {_BUSY_PAUSE_INTERVAL - 1}"), list, lambda: give_way("0")
-    )

@@ -2,7 +2,7 @@
 
 from crosswave.emulator.compiler.abi import Context
 from crosswave.emulator.compiler.analysis.private import FRAME_ALIGNMENT
-from crosswave.emulator.compiler.emit import calls, cross_lane
+from crosswave.emulator.compiler.emit import calls, cross_lane, pauses
 from crosswave.emulator.compiler.emit.arithmetic import emit_arithmetic
 from crosswave.emulator.compiler.emit.calls import Symbols
 from crosswave.emulator.compiler.emit.matrix import Tiles
@@ -64,7 +64,9 @@ def _of_the_wave(w: Wave, op: Op, function: Function, symbols: Symbols) -> list[
         case "barrier":
             return calls.barrier(w, op)
         case "pause":
-            return calls.pause(w, op, symbols)
+            return pauses.pause(w, op, symbols)
+        case "note":
+            return pauses.note(w, op, symbols)
         case "observe":
             return emit_observation(w, op, symbols)
     return None

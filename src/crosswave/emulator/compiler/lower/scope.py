@@ -1,6 +1,6 @@
 """What lowering knows while it works through a program."""
 
-from crosswave.binary.embedded_ir import CUDA_MARK, WIDE_WARP_MARK
+from crosswave.binary.embedded_ir import CUDA_MARK, SCHEDULED_MARK, WIDE_WARP_MARK
 from crosswave.diagnostics import CrosswaveError
 from crosswave.emulator.compiler.abi import Context, Stop, function_address
 from crosswave.emulator.compiler.builder import Builder, const
@@ -36,6 +36,7 @@ class Scope(Builder):
         self.modes = read_modes(module, request.kernel.name)
         self.program.host_flushes = self.modes.by_host
         marks = module.attributes_of(request.kernel.name).items()
+        self.program.has_scheduler = SCHEDULED_MARK in marks
         if CUDA_MARK in marks:
             self.program.warp_lanes = 64 if WIDE_WARP_MARK in marks else 32
         shared = [v for v in module.variables.values() if v.space == SHARED]
