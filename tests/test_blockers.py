@@ -29,7 +29,7 @@ def test_one_build_lists_every_blocker_in_the_file(run_source):
     assert "cuDNN is not supplied (also at 11)" in found[1]
     assert "cuda_nonesuch.h" in found[2]
     assert "with -I" in found[3]
-    assert "dynamic parallelism" in found[5]
+    assert 5 not in found
     assert "cudaDeviceSynchronize" in found[6]
     assert "cudaFrobnicate" in found[9]
 

@@ -67,7 +67,7 @@ def test_each_kind_of_gap_is_listed_once_with_its_places(doctor):
     assert places(report) == {
         (main, 2, "cudnn.h"): "error",
         (main, 3, "cuda_occupancy.h"): "error",
-        (main, 5, "<<<>>>"): "error",
+        (main, 5, "cudaDeviceSynchronize"): "error",
         (main, 6, "__cluster_dims__"): "error",
         (main, 7, "cp.async.bulk.commit_group"): "error",
         (main, 11, "cudnnHandle_t"): "error",
@@ -84,7 +84,7 @@ def test_each_kind_of_gap_is_listed_once_with_its_places(doctor):
     )
     assert all(finding["hint"] for finding in found.values())
     (dynamic,) = (each for each in found.values() if each["code"] == "dynamic-parallelism")
-    assert dynamic["names"] == ["<<<>>>", "cudaDeviceSynchronize"]
+    assert dynamic["names"] == ["cudaDeviceSynchronize"]
 
 
 @pytest.mark.parametrize(
@@ -260,11 +260,10 @@ def test_a_name_of_the_tables_is_lacking_if_the_preprocessor_does_not_show_it():
 
 def test_of_nvidias_samples_those_that_need_more_are_named_and_no_others(samples):
     features = samples / "Samples/3_CUDA_Features"
-    plain = [path for path in features.iterdir() if not re.match("cdp|bindless", path.name)]
+    plain = [path for path in features.iterdir() if not re.match("bindless", path.name)]
 
     done = run_here("doctor", features, status=1)
 
-    assert "no dynamic parallelism" in done.stdout
     assert "bindlessTexture/bindlessTexture.cpp:" in done.stdout
     assert len(plain) > 10
     assert "found nothing lacking" in run_here("doctor", *plain).stdout

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from crosswave.build.messages import headline, split_log
+from crosswave.build.messages import headline, missing_header, split_log
 from crosswave.cuda import names
 from crosswave.cuda.level import RELEASE_VARIABLE, Release
 from crosswave.diagnostics import CrosswaveError, Diagnostic, Place
@@ -24,6 +24,11 @@ _PLACE = re.compile(r"^(?:In file included from )?([^\s>].*?):(\d+):", re.MULTIL
 _UNKNOWN_NAME = re.compile(
     r"(?:identifier|type name|named|unsupported:) '(\w+)'|symbol: __cuda_ptx_(\w+?)_is_(?:not|only)"
 )
+_DEVICE_CALL = re.compile(
+    r"(?:call to|__host__ function) '(cuda[A-Z]\w*)'[\s\S]* (?:in|__host__ function from) "
+    r"__(?:global|device)__ function|undefined hidden symbol: (cuda[A-Z]\w*)"
+)
+_DEVICE_LAUNCH = re.compile(r"reference to __global__ function|'__cudaPushCallConfiguration'")
 
 
 class Blocker(NamedTuple):
@@ -50,6 +55,8 @@ def _sort_out(log: str) -> tuple[list[Diagnostic], str]:
     """The blockers, and the log without their repeats."""
     messages = split_log(_REFUSAL.sub(r"\1", log))
     errors = [m for m in messages if not re.search(r"\b(warning|remark): ", headline(m))]
+    if missing_header(log):  # It has kept the repairs from being tried.
+        errors = [m for m in errors if not _DEVICE_LAUNCH.search(headline(m))]
     places: dict[Blocker, list[Place | None]] = defaultdict(list)
     kept, others = [], 0
     for message in errors:
@@ -72,6 +79,8 @@ def _rules() -> list[dict[str, str]]:
 def _recognise(message: str) -> Blocker | None:
     text = "\n".join([headline(message), *re.findall(r": note: .*", message)])
     text = message if text.startswith("<inline asm>") else text  # Its only clue is the quotation.
+    if call := _DEVICE_CALL.search(text):
+        return for_device_call(re.sub(r"(_v\d)?(_pt..)?$", "", call[1] or call[2]))
     title = headline(message)
     return _of_later_gpus(title) or _of_a_later_release(title) or _by_rule(text, _rules())
 
@@ -90,10 +99,17 @@ def for_name(name: str) -> Blocker | None:
     return _of_later_gpus(error) or _of_a_feature(error)
 
 
-def for_device_runtime() -> Blocker:
-    found = for_name("cudaLaunchDevice")
-    assert found
-    return found
+def for_device_call(name: str) -> Blocker:
+    """For a call of the runtime API, which the compiler has refused in device code."""
+    what, function = f"device code calls {name}", names.library("runtime").functions.get(name)
+    if function and function.device:
+        return Blocker(f"{what}, which needs relocatable code", "compile with -rdc=true")
+    if name.endswith("Synchronize"):
+        return Blocker(
+            f"{what}: as in CUDA 12, a kernel cannot wait for the kernels that it launches",
+            "move what follows the call into a kernel, and launch that into cudaStreamTailLaunch",
+        )
+    return Blocker(f"{what}, which is only for the host", "make the call from the host")
 
 
 def _of_a_feature(error: str) -> Blocker | None:

@@ -212,15 +212,18 @@ def _code_object(
 ) -> Finished:
     failure, path = f"{_FAILURE} for {target}", scratch / f"{target}.bc"
 
-    def link(modules: Sequence[bytes]) -> bytes:
+    def link(
+        modules: Sequence[bytes], parents: Sequence[str] | None
+    ) -> tuple[bytes, Sequence[str]]:
         library = device_library(target, code_format, Meaning(), toolchain)
-        return with_llvm(toolchain, failure, link_files, modules, library)
+        return with_llvm(toolchain, failure, link_files, modules, library, parents)
 
     # The program is made of what the objects hold, so that it does not depend on the cache.
     modules = [unit.bitcode[str(target)] for unit in units]
-    path.write_bytes(link(modules))
+    bitcode, parents = link(modules, None)
+    path.write_bytes(bitcode)
     originals = list(map(_original, modules))
-    original = None if originals == modules else link(originals)
+    original = None if originals == modules else link(originals, parents)[0]
     ir = DeviceIr(path, digest(*modules), original, portable=lambda: portable)
     # Functions compiled without optimisation carry that wish themselves.
     levels = [unit.optimization for unit in units if unit.optimization != "0"]

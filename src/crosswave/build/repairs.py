@@ -73,16 +73,19 @@ _Finder = Callable[[str, int, int], Site]
 def _complaint(match: re.Match[str], error: str, find: _Finder) -> Complaint:
     """A place is followed by those of its macros, which hold the token unless it is an argument."""
     places: list[tuple[str, Site]] = []
+    expansions = []
     for path, line, column, text in _LINE.findall(error):
         site = find(path, int(line), int(column))
         if not places or not text.startswith("expanded from macro"):
             places.append((text, site))
         elif site != ELSEWHERE and text.endswith(f"'{os.fsdecode((use := places[-1][1])[0])}'"):
             places[-1] = places[-1][0], replace(site, use=use)
+        if len(places) == 1:
+            expansions.append(site)
     (_, first), *notes = places or [("", ELSEWHERE)]
     lambdas = _LAMBDA.findall(headline(error))
     notes += [("lambda", find(path, int(line), int(column))) for path, line, column in lambdas]
-    return Complaint(match, first, notes)
+    return Complaint(match, first, notes, expansions)
 
 
 def _site_finder(texts: Mapping[Path, bytes]) -> _Finder:

@@ -80,7 +80,7 @@ def _prototype(function: Function) -> str:
         suffix = f' __cw_per_thread("{function.per_thread}")' if function.per_thread else ""
         text += f' __asm__("{function.symbol}"{suffix})'
     if function.served:
-        return f"{text};"
+        return f"{'__cw_device_too ' * function.device}{text};"
     name = min((function.name, *function.aliases), key=len)
     message = f"{name} is not supplied; {way_forward(function)}".replace('"', '\\"')
     return f'{text} __cw_unserved("{message}");'

@@ -9,7 +9,8 @@
 
 `typedef` before an enumeration or a record makes its tag a type's name in C too.
 
-A function may start with `own`, if our library serves it although HIP has nothing like it, or with
+A function starts with `device` if device code may call it too, with -rdc.
+Then may come `own`, if our library serves it although HIP has nothing like it, or
 `refused`, if nothing serves it although `port` has a name for it. It may end with the driver's
 version that brought it (`since 3020`), and with the suffix of its form for per-thread default
 streams (`_ptsz`, or `_ptds since 7000`). Last comes `as SYMBOL`, if a later release gave the name
@@ -68,6 +69,7 @@ class Function(Declaration):
     per_thread: str
     since: int
     per_thread_since: int
+    device: bool
     own: bool
     served: bool
     symbol: str
@@ -130,6 +132,7 @@ def read_declaration(row: Row) -> Declaration:
 
 
 def _function(row: Row, reader: Reader) -> Function:
+    device = reader.accept("device")
     own, refused = reader.accept("own"), reader.accept("refused")
     result, parameters = reader.type(), reader.parameters()
     since = _since(reader)
@@ -140,7 +143,7 @@ def _function(row: Row, reader: Reader) -> Function:
     common = row.name, row.hip, row.note, row.header
     versions = since, _since(reader)
     symbol = reader.take() if reader.accept("as") else ""
-    return Function(*common, result, parameters, per_thread, *versions, own, served, symbol)
+    return Function(*common, result, parameters, per_thread, *versions, device, own, served, symbol)
 
 
 def _since(reader: Reader) -> int:

@@ -19,6 +19,8 @@ def linked_module(files: Sequence[bytes]) -> Module:
             twin = whole.function(function.name)
             if not twin or twin.is_local or function.is_local:
                 continue
+            if twin.is_kernel or function.is_kernel:  # Other files only take its address.
+                continue
             if twin.value_type != function.value_type and not (
                 twin.is_defined and function.is_defined
             ):

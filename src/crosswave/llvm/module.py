@@ -2,7 +2,7 @@
 
 import ctypes
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from crosswave.llvm.api import LlvmError, api, array, filled, message
@@ -37,8 +37,11 @@ class Module(int):
         """The function of this name, which is added if need be."""
         return self.function(name) or Function(api.AddFunction(self, os.fsencode(name), type_))
 
-    def retype(self, old: Function, type_: Type) -> Function:
-        """Replaces it by a function of this type. A pointer may be in another address space."""
+    def retype(self, old: Function, type_: Type, *, for_users: Value | None = None) -> Function:
+        """Replaces it by a function of this type, which may have more parameters.
+
+        A pointer may be in another address space. `for_users` stands in for the function's address.
+        """
         new = Function(api.AddFunction(self, b"", type_))
         new.take_place_of(old)
         api.SetFunctionCallConv(new, api.GetFunctionCallConv(old))
@@ -52,9 +55,9 @@ class Module(int):
             api.AppendExistingBasicBlock(new, block)
         if new.is_defined:
             builder = before(new.entry)
-            for was, now in zip(old.parameters, new.parameters, strict=True):
+            for was, now in zip(old.parameters, new.parameters, strict=False):
                 was.replace_with(builder.cast(Opcode.ADDRSPACECAST, now, was.type))
-        old.replace_with(new)
+        old.replace_with(for_users or new)
         old.erase()
         return new
 
@@ -78,7 +81,18 @@ class Module(int):
         if old := self.variable(_USED):
             kept += old.initializer.operands
             old.erase()
-        used = self.add_variable(_USED, array_of(pointer(), len(kept)))
+        self._list_as_used(_USED, kept)
+
+    def stop_keeping(self, values: Iterable[Value]) -> None:
+        gone = set(values)
+        for name in (_USED, "llvm.used"):
+            if old := self.variable(name):
+                kept = [value for value in old.initializer.operands if value not in gone]
+                old.erase()
+                self._list_as_used(name, kept)
+
+    def _list_as_used(self, name: str, kept: Sequence[int]) -> None:
+        used = self.add_variable(name, array_of(pointer(), len(kept)))
         api.SetInitializer(used, api.ConstArray2(pointer(), array(kept), len(kept)))
         api.SetLinkage(used, Linkage.APPENDING)
         api.SetSection(used, b"llvm.metadata")

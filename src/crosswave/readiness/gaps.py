@@ -134,7 +134,7 @@ def name_gap(name: str, release: Release) -> Gap:
     if found := blockers.for_name(name):
         if "compute capability" in found.what:
             return Gap("capability", *found)
-        return Gap("dynamic-parallelism" if "dynamic" in found.what else "library", *found)
+        return Gap("library", *found)
     function = _unserved(release).get(name)
     hint = way_forward(function) if function else _LEAVE_OUT
     table = next(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from crosswave.build import blockers
 from crosswave.cuda import names
 from crosswave.cuda.level import Release
-from crosswave.porting.hazards.unmapped import device_bodies, device_launches
+from crosswave.porting.hazards.unmapped import device_bodies
 from crosswave.porting.own_names import is_outside_its_namespace
 from crosswave.porting.source import Source
 from crosswave.readiness import gaps, own_names
@@ -96,7 +96,7 @@ def read_source(content: bytes, release: Release, *, is_header: bool) -> Reading
             depends_on=reached if is_sure else "the macros that spell it",
         )
     for name, at in _device_runtime_uses(source):
-        add(name, Gap("dynamic-parallelism", *blockers.for_device_runtime()), at, device=True)
+        add(name, Gap("dynamic-parallelism", *blockers.for_device_call(name)), at, device=True)
     return reading
 
 
@@ -114,12 +114,10 @@ def _is_no_use(source: Source, name: re.Match[bytes]) -> bool:
 
 
 def _device_runtime_uses(source: Source) -> Iterator[tuple[str, int]]:
-    for launch in device_launches(source):
-        yield "<<<>>>", launch.start
     functions = names.library("runtime").functions
     for start, end in device_bodies(source):
         for call in _RUNTIME_CALL.finditer(source.code, start, end):
-            if (name := call[1].decode()) in functions:
+            if (name := call[1].decode()) in functions and not functions[name].device:
                 yield name, call.start()
 
 

@@ -15,6 +15,13 @@ REST = "-"  # No kernel has this name.
 
 _ESCAPED = Value(0)
 _FORWARDING = {Opcode.GEP, Opcode.ADDRSPACECAST, Opcode.BITCAST, Opcode.PHI, Opcode.SELECT}
+# In device code, a kernel's address is its number within one code object.
+_TAKE_KERNELS = (
+    "__cw_launch",
+    "cudaLaunchDevice",
+    "cudaGetParameterBufferV2",
+    "cudaFuncGetAttributes",
+)
 _READERS = ("llvm.memcpy", "llvm.memmove", "llvm.nvvm.ldg", "llvm.nvvm.ldu")
 
 
@@ -47,6 +54,7 @@ def _tied(module: Module) -> set[Value]:
     """All that leads to state, or to an address that two kernels could compare or exchange."""
     functions = [function for function in module.functions if function.is_defined]
     roots: list[Value] = [f for f in functions if set(_holders(f)) - set(f.calls)]
+    roots += filter(None, map(module.function, _TAKE_KERNELS))
     if roots:
         roots += [function for function in functions if _calls_pointers(function)]
     roots += [variable for variable in module.variables if _has_identity(variable)]

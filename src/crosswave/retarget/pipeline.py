@@ -11,13 +11,14 @@ from crosswave.llvm.stripping import strip
 from crosswave.retarget.device_library import DeviceLibrary
 from crosswave.retarget.indirection import managed_variables
 from crosswave.retarget.job import Job
+from crosswave.retarget.launch_table import find_parents, supply_device_runtime
 from crosswave.retarget.passes.spaces import answer_for_constants
 from crosswave.retarget.settings import SWITCH_VARIABLE, Meaning, Switches, read_switches
 from crosswave.retarget.threads.scheduling import schedule_threads
 
 # Each is a file of passes/, with a function `run`.
 # The first need the IR as clang wrote it and no target, and do nothing if they are run again.
-_FIRST_PASSES = ("statics", "constants", "dead_code", "arithmetic")
+_FIRST_PASSES = ("launches", "statics", "constants", "dead_code", "arithmetic")
 PASSES = (
     *_FIRST_PASSES,
     "cub_warps",
@@ -34,6 +35,7 @@ PASSES = (
     "approximations",
     "indices",
     "library",
+    "launch_table",
     "meetings",
     # These two look for calls of the library, so they come before anything is inlined.
     "timer",
@@ -65,13 +67,21 @@ def retarget(nvvm: bytes, library: DeviceLibrary, meaning: Meaning) -> tuple[byt
     return job.module.bitcode, has_managed
 
 
-def link_files(files: Sequence[bytes], library: DeviceLibrary) -> bytes:
-    """Links relocatable code, and does what had to wait until each kernel was whole."""
+def link_files(
+    files: Sequence[bytes], library: DeviceLibrary, parents: Sequence[str] | None
+) -> tuple[bytes, Sequence[str]]:
+    """Links relocatable code, and does what had to wait until each kernel was whole.
+
+    Also gives the kernels that launch kernels, which take one more argument. `parents` are those of
+    another link of the same source, which this one must match.
+    """
     module = linked_module(files)
     answer_for_constants(module)
+    parents = find_parents(module) if parents is None else parents
+    supply_device_runtime(module, library, parents)
     schedule_threads(module, library, is_whole=True)
     _observe(module, f"{library.target}-linked", read_switches())
-    return module.bitcode
+    return module.bitcode, parents
 
 
 def portable(

@@ -19,6 +19,7 @@ extern "C++" { /* Programs include this file inside extern "C". */
 #ifdef __CUDACC__
 /* It declares the device's maths, which clang must see before the C++ library's. */
 #include "crt/device_api.h"
+#include "crt/device_runtime.h"
 #include "crt/launch_syntax.h"
 #include "crt/standard_headers.h"
 #include "crt/symbol_overloads.h"

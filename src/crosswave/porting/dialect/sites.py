@@ -65,11 +65,15 @@ ELSEWHERE = Site(Path(), [Token("symbol", b"", 0)], 0)
 
 @dataclass(frozen=True)
 class Complaint:
-    """An error where its token is spelt, which may be in a macro, and the places of its notes."""
+    """An error where its token is spelt, which may be in a macro, and the places of its notes.
+
+    `expansions` has its place in the file, and then in each macro, even as an argument of that.
+    """
 
     match: re.Match[str]
     site: Site
     notes: list[tuple[str, Site]]
+    expansions: list[Site]
 
     def noted(self, pattern: str) -> list[Site]:
         return [site for text, site in self.notes if re.search(pattern, text)]
@@ -80,6 +84,8 @@ def partner(site: Site) -> Site:
     own, depth = site[0], 0
     other, step = (_CLOSERS[own], 1) if own in _CLOSERS else (_OPENERS[own], -1)
     while site[0] and (depth := depth + (site[0] == own) - (site[0] == other)):
+        if own in (b"<", b">") and site[0] == (b"(" if step > 0 else b")"):
+            site = partner(site)  # In there, they compare.
         site = site.moved(step)
     return site
 

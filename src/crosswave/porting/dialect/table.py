@@ -3,7 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 
-from crosswave.porting.dialect import expressions, spaces, statements, templates, variables
+from crosswave.porting.dialect import (
+    expressions,
+    launches,
+    spaces,
+    statements,
+    templates,
+    variables,
+)
 from crosswave.porting.dialect.sites import Change, Complaint
 
 Repair = Callable[[Complaint], Iterator[Change]]
@@ -27,6 +34,8 @@ _ROWS: tuple[tuple[str, Repair], ...] = (
         spaces.widen_callee,
     ),
     (r"reference to (__host__) function '.*' in (__device__|__global__) ", spaces.widen_callee),
+    (r"reference to __host__ function '__cudaPushCallConfiguration'", launches.wrap_launch),
+    (r"reference to __global__ function", launches.wrap_kernel),
     (r"no type named 'type' in .*\(lambda at ", spaces.show_lambda_to_host),
     (r"initialization is not supported for __shared__ variables", variables.skip_constructor),
     (r"__shared__ variable '\w+' cannot be 'extern'", variables.unsize_dynamic_memory),

@@ -21,7 +21,12 @@ def synchronising_functions(module: Module) -> dict[Function, None]:
         for function in module.functions
         if any(is_synchronising(i) or forces_reloads(i) for i in function.instructions())
     ]
-    callers = with_callers(found)
+    return with_possible_callers(module, found)
+
+
+def with_possible_callers(module: Module, functions: Iterable[Function]) -> dict[Function, None]:
+    """Any call through a pointer counts, if the address of one of them is taken."""
+    callers = with_callers(functions)
     if any(map(_is_pointed_at, callers)):
         callers = with_callers([*callers, *(call.function for call in _indirect_calls(module))])
     return callers

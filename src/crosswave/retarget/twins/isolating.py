@@ -7,6 +7,7 @@ from crosswave.llvm.module import Module
 from crosswave.llvm.values import Kind, Linkage, Opcode, Value, Variable, Visibility, zero
 from crosswave.retarget.indirection import Computed, add_pointer, use_pointer
 from crosswave.retarget.job import CONSTANT, GLOBAL
+from crosswave.retarget.launch_table import TABLE
 
 # Each module has these for itself.
 _OWN = ("llvm.", "__cw_", "__hip_cuid_", "__clang_")
@@ -27,6 +28,8 @@ def isolate(module: Module, kernel: str, exported: set[str]) -> list[str]:
     _keep_only(module, kernel)
     if _has_function_pointers(module):
         raise CrosswaveError("it uses function pointers or virtual functions")
+    if (table := module.variable(TABLE)) and table.users:
+        raise CrosswaveError("it launches kernels")
     shared = [v for v in module.variables if not v.is_defined and _is_shared(v)]
     names = [variable.name for variable in shared]
     if not named.issuperset(names):

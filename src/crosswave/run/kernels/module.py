@@ -14,6 +14,7 @@ from crosswave.binary.bundle import write_bundle
 from crosswave.binary.code_object import read_code_object
 from crosswave.binary.pointers import pointee
 from crosswave.diagnostics import CrosswaveError
+from crosswave.retarget.launch_table import TABLE
 from crosswave.run.checking.callers import describe_caller, describe_source
 from crosswave.run.checking.coverage import note_uncompiled
 from crosswave.run.kernels.arrays import DeviceArray, to_device
@@ -55,6 +56,11 @@ class Module:
         origin: str | None,
     ) -> None:
         """`origin` tells the checkers where a source that is in no file was written."""
+        if os.fsencode(TABLE) in code_object:
+            raise CrosswaveError(
+                "a kernel that launches kernels cannot be launched from Python",
+                hint="launch each kernel from Python, or build the source as a program",
+            )
         self._origin = origin
         self._loaded, self.device, self.is_cooperative = code_object, device, cooperative
         self._declarations = declarations = Declarations(code_object)

@@ -5,7 +5,7 @@
 #include "release.h"
 
 #if defined(__CUDA__) && defined(__clang__)
-/* Kernels cannot launch kernels, even with -rdc. */
+/* Its launches in device code are out of reach of porting/dialect/launches.py. */
 #ifndef CUB_DISABLE_CDP
 #define CUB_DISABLE_CDP
 #endif

@@ -16,6 +16,13 @@
 #define __cw_per_thread(suffix)
 #endif
 
+/* Only relocatable code has the device runtime. */
+#if defined(__CUDA__) && defined(__CUDACC_RDC__)
+#define __cw_device_too __attribute__((host, device))
+#else
+#define __cw_device_too
+#endif
+
 /* The compiler objects only to a call that it emits, so code that never makes one still builds. */
 #if defined(__has_attribute) && !defined(CW_BUILDING_LIBRARY)
 #if __has_attribute(__error__)

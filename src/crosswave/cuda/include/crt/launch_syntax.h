@@ -15,7 +15,7 @@ static void __cw_early_turn() __asm__("__cw_early_turn");
 __attribute__((constructor(101))) static void __cw_early_turn() { __asm__ volatile(""); }
 #endif
 
-#ifndef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#if !defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) || defined(__CUDA_ARCH__)
 
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes = 0,
                                                 cudaStream_t stream = 0);

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "../../../companion/service.h"
+#include "../device_queries.h"
 #include "crosswave/graphs.h"
 #include "crosswave/libraries/driver.h"
 #include "crosswave/texture_objects.h"

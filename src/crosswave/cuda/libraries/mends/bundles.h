@@ -12,13 +12,15 @@ namespace cw_mends {
 
 constexpr size_t kBundleMagicSize = 24;
 
-// What device code may need the library to tell it. See retarget/library/assert.hip and
-// retarget/passes/timer.py.
-enum OwnVariable { kAssertHandler, kTimerTick };
-constexpr OwnVariable kOwnVariables[] = {kAssertHandler, kTimerTick};
+// What device code may need the library to tell it. See retarget/library/assert.hip,
+// retarget/passes/timer.py and retarget/launch_table.py.
+enum OwnVariable { kAssertHandler, kTimerTick, kLaunchTable };
+constexpr OwnVariable kOwnVariables[] = {kAssertHandler, kTimerTick, kLaunchTable};
 
 constexpr const char* symbol_of(OwnVariable which) {
-  return which == kAssertHandler ? "__cw_assert_handler" : "__cw_timer_tick";
+  constexpr const char* kSymbols[] = {"__cw_assert_handler", "__cw_timer_tick",
+                                      "__cw_launch_table"};
+  return kSymbols[which];
 }
 
 struct Fit {

@@ -1,6 +1,7 @@
 // Waiting for a device, resetting it, and the arguments that CUDA takes and AMD's runtime does not.
 #pragma once
 
+#include "child_launches.h"
 #include "crosswave/hint_list.h"
 #include "modules.h"
 #include "twins.h"
@@ -26,6 +27,7 @@ static inline hipError_t mended_hipDeviceReset() {
   int device;
   if (hipError_t error = hipGetDevice(&device)) return error;
   (void)mended_hipDeviceSynchronize();
+  forget_families_on(device);
   forget_twins([&](const Subject& subject) { return subject.device == device; });
   reset_modules(device);
   for (int limit = 0; limit < kLimits; limit++) cw_forget_hint(~size_t(device), limit);

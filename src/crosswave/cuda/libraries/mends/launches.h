@@ -2,6 +2,7 @@
 #pragma once
 
 #include "captures.h"
+#include "child_launches.h"
 #include "graph_pieces.h"
 #include "modules.h"
 #include "twins.h"
@@ -34,10 +35,11 @@ static inline hipError_t mended_hipLaunchKernel(const void* function_address, di
   if (hipError_t error = fit_launch(kernel, numBlocks, dimBlocks, sharedMemBytes, &fit))
     return error;
   const dim3 grid = numBlocks, block = fit.block;
-  const hipError_t status =
-      fit.twin ? hipModuleLaunchKernel(fit.twin, grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                                       fit.shared_bytes, stream, args, nullptr)
-               : hipLaunchKernel(kernel, grid, block, args, fit.shared_bytes, stream);
+  const hipError_t status = launch_family(kernel, stream, args, nullptr, [&](void** all, void**) {
+    return fit.twin ? hipModuleLaunchKernel(fit.twin, grid.x, grid.y, grid.z, block.x, block.y,
+                                            block.z, fit.shared_bytes, stream, all, nullptr)
+                    : hipLaunchKernel(kernel, grid, block, all, fit.shared_bytes, stream);
+  });
   return status ? launch_error(status, kernel, numBlocks, dimBlocks) : status;
 }
 
@@ -47,19 +49,10 @@ static inline hipError_t mended_hipModuleLaunchKernel(hipFunction_t f, unsigned 
                                                       unsigned blockDimZ, unsigned sharedMemBytes,
                                                       hipStream_t stream, void** kernelParams,
                                                       void** extra) {
-  int most_threads;
-  if (hipError_t error = cw_sticky_error()) return error;
-  Fitted fit;
-  const dim3 block(blockDimX, blockDimY, blockDimZ);
-  if (hipError_t error = fit_launch(f, gridDimX, block, sharedMemBytes, &fit)) return error;
-  const hipError_t status = hipModuleLaunchKernel(fit.twin ? fit.twin : f, gridDimX, gridDimY,
-                                                  gridDimZ, fit.block.x, fit.block.y, fit.block.z,
-                                                  fit.shared_bytes, stream, kernelParams, extra);
-  const bool passes_bounds =
-      status == hipErrorLaunchFailure &&
-      !hipFuncGetAttribute(&most_threads, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, f) &&
-      blockDimX * blockDimY * blockDimZ > unsigned(most_threads);
-  return passes_bounds ? hipErrorLaunchOutOfResources : status;
+  return launch_family(f, stream, kernelParams, extra, [&](void** all, void** packed) {
+    return launch_function(f, {gridDimX, gridDimY, gridDimZ}, {blockDimX, blockDimY, blockDimZ},
+                           sharedMemBytes, stream, all, packed);
+  });
 }
 
 // ROCm 6.3 would run it at once. It becomes a marked node, which graph_pieces.h launches.
@@ -108,11 +101,13 @@ static inline hipError_t mended_hipLaunchCooperativeKernel(const void* f, dim3 g
   Fitted fit;
   if (hipError_t error = fit_launch(f, 1, blockDim, sharedMemBytes, &fit)) return error;
   const unsigned shared = fit.shared_bytes;
-  const hipError_t status =
-      fit.twin ? launch_cooperative(fit.twin, gridDim, blockDim, kernelParams, shared, stream)
-      : capture_status(stream)
-          ? capture_cooperative(f, gridDim, blockDim, kernelParams, shared, stream)
-          : hipLaunchCooperativeKernel(f, gridDim, blockDim, kernelParams, shared, stream);
+  const auto launch = [&](void** all, void**) {
+    if (fit.twin) return launch_cooperative(fit.twin, gridDim, blockDim, all, shared, stream);
+    return capture_status(stream)
+               ? capture_cooperative(f, gridDim, blockDim, all, shared, stream)
+               : hipLaunchCooperativeKernel(f, gridDim, blockDim, all, shared, stream);
+  };
+  const hipError_t status = launch_family(f, stream, kernelParams, nullptr, launch);
   return status ? launch_error(status, f, gridDim, blockDim) : status;
 }
 
@@ -124,8 +119,9 @@ static inline hipError_t mended_hipModuleLaunchCooperativeKernel(
   Fitted fit;
   const dim3 grid(gridDimX, gridDimY, gridDimZ), block(blockDimX, blockDimY, blockDimZ);
   if (hipError_t error = fit_launch(f, 1, block, sharedMemBytes, &fit)) return error;
-  return launch_cooperative(fit.twin ? fit.twin : f, grid, block, kernelParams, fit.shared_bytes,
-                            stream);
+  return launch_family(f, stream, kernelParams, nullptr, [&](void** all, void**) {
+    return launch_cooperative(fit.twin ? fit.twin : f, grid, block, all, fit.shared_bytes, stream);
+  });
 }
 
 static inline hipError_t mended_hipLaunchCooperativeKernelMultiDevice(
@@ -134,7 +130,11 @@ static inline hipError_t mended_hipLaunchCooperativeKernelMultiDevice(
     const hipLaunchParams& launch = launchParamsList[index];
     const int device = hipGetStreamDeviceId(launch.stream);
     if (device < 0) break;
-    if (hipError_t error = on_device(device, [&] { return prepare(launch.func); })) return error;
+    const auto check = [&] {
+      if (hipError_t error = prepare(launch.func)) return error;
+      return refuse_if_parent(launch.func, "a launch on several devices");
+    };
+    if (hipError_t error = on_device(device, check)) return error;
   }
   return hipLaunchCooperativeKernelMultiDevice(launchParamsList, numDevices, flags);
 }
@@ -149,6 +149,7 @@ static hipError_t with_node_mended(const hipKernelNodeParams* given, Use use) {
     return fit_launch(kernel, p.gridDim, p.blockDim, p.sharedMemBytes, &fit);
   };
   if (hipError_t error = prepare(p.func)) return error;
+  if (hipError_t error = refuse_if_parent(p.func, "a graph")) return error;
   const bool is_function = origin_of(p.func).function;
   if (hipError_t error = is_function ? fitted(hipFunction_t(p.func)) : fitted(p.func)) return error;
   if (fit.twin) p.func = fit.twin;

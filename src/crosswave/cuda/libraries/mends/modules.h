@@ -80,6 +80,14 @@ static inline Name** link_to(const void* address, bool after_all = false) {
   return link;
 }
 
+// Null if it has none.
+static inline const Name* name_in(const Module& module, const char* symbol) {
+  const Lock lock(cw_registry()->mutex);
+  const Name* name = module.names;
+  while (name && strcmp(name->symbol, symbol) != 0) name = name->next_in_module;
+  return name;
+}
+
 static inline void add_name(void* handle, Name::Kind kind, const void* address, const char* symbol,
                             size_t size) {
   Module* module = static_cast<Module*>(handle);
@@ -161,13 +169,20 @@ static hipError_t in_own_stream(Call call) {
   });
 }
 
-static inline hipError_t set_word(void* variable, uint64_t value) {
-  return in_own_stream([&](hipStream_t stream) {
-    return hipMemcpyAsync(variable, &value, sizeof value, hipMemcpyHostToDevice, stream);
-  });
+static inline hipError_t copy_apart(void* to, const void* from, size_t size) {
+  return in_own_stream(
+      [&](hipStream_t stream) { return hipMemcpyAsync(to, from, size, hipMemcpyDefault, stream); });
 }
 
+static inline hipError_t set_word(void* variable, uint64_t value) {
+  return copy_apart(variable, &value, sizeof value);
+}
+
+// Until a module has one, no launch looks for it. See launch_tables.h.
+CW_PROCESS_STATE(std::atomic<bool>, cw_has_launch_tables)
+
 static inline hipError_t set_own_variable(OwnVariable which, void* variable) {
+  if (which == kLaunchTable) return *cw_has_launch_tables() = true, hipSuccess;
   if (which == kAssertHandler) return set_word(variable, uint64_t(note_failed_assert));
   int device, kilohertz;
   if (hipError_t error = hipGetDevice(&device)) return error;

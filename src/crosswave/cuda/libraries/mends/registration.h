@@ -1,6 +1,7 @@
 // The calls through which device code reaches the runtime.
 #pragma once
 
+#include "child_launches.h"
 #include "modules.h"
 #include "twins.h"
 
@@ -28,6 +29,7 @@ static inline void** part_of(void** handle) {
 }
 
 static inline void mended_hipUnregisterFatBinary(void** handle) {
+  forget_families(handle);
   while (void** part = part_of(handle)) mended_hipUnregisterFatBinary(part);
   forget_twins([&](const Subject& subject) { return subject.owner == handle; });
   const Lock lock(cw_registry()->mutex);
@@ -84,6 +86,7 @@ static inline hipError_t mended_hipModuleLoadData(hipModule_t* module, const voi
 }
 
 static inline hipError_t mended_hipModuleUnload(hipModule_t module) {
+  forget_families(module);
   forget_twins([&](const Subject& subject) { return subject.owner == module; });
   forget_image(module);
   return hipModuleUnload(module);

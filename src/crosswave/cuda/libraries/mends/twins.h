@@ -42,8 +42,7 @@ static inline bool is_huge(dim3 grid, dim3 block) {
 }
 
 static inline hipError_t address_in(const Module& module, const char* symbol, void** address) {
-  const Name* name = module.names;
-  while (name && strcmp(name->symbol, symbol) != 0) name = name->next_in_module;
+  const Name* name = name_in(module, symbol);
   if (!name) return hipErrorInvalidSymbol;
   *address = const_cast<void*>(name->address);
   if (name->kind == Name::kManaged) return hipSuccess;

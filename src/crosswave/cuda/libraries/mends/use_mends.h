@@ -2,10 +2,12 @@
 #pragma once
 
 #include "devices.h"
+#include "priorities.h"
 #include "registration.h"
 #include "symbols.h"
 
 // clang-format off
+#define hipDeviceGetStreamPriorityRange cw_mends::mended_hipDeviceGetStreamPriorityRange
 #define hipDeviceReset cw_mends::mended_hipDeviceReset
 #define hipDeviceSynchronize cw_mends::mended_hipDeviceSynchronize
 #define hipEventQuery cw_mends::mended_hipEventQuery
@@ -89,6 +91,7 @@
 #define hipSetValidDevices cw_mends::mended_hipSetValidDevices
 #define hipStreamBeginCapture cw_mends::mended_hipStreamBeginCapture
 #define hipStreamBeginCaptureToGraph cw_mends::mended_hipStreamBeginCaptureToGraph
+#define hipStreamCreateWithPriority cw_mends::mended_hipStreamCreateWithPriority
 #define hipStreamDestroy cw_mends::mended_hipStreamDestroy
 #define hipStreamEndCapture cw_mends::mended_hipStreamEndCapture
 #define hipStreamGetFlags cw_mends::mended_hipStreamGetFlags
