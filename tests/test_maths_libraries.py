@@ -56,7 +56,7 @@ def dynamic_section(path):
 def test_the_adapters_agree_with_numpy_and_scipy(crosswave):
     files = sorted(CHECKS.glob("hip*.py"))
     pytest_there = sys.executable, "-m", "pytest", "-q", "--tb=short", "--noconftest", *files
-    pytest_there += *CHECKS.glob("cublas*.py"), CHECKS / "nccl.py"
+    pytest_there += *CHECKS.glob("cu[bs]*.py"), CHECKS / "nccl.py"
     lean = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}
 
     crosswave("exec", "--gpu", "rx9070xt", "--count", "3", *pytest_there, cwd=CHECKS, env=lean)
@@ -161,3 +161,7 @@ def test_cmake_finds_the_libraries(crosswave, tmp_path, is_ported):
     done = crosswave("exec", "--gpu", "mi210", "sh", "-c", steps, cwd=tmp_path)
 
     assert done.stdout.endswith("\n13\n")
+
+
+def test_a_transform_calls_the_programs_functions_to_load_and_store(crosswave):
+    assert crosswave("run", "--gpu", "mi210", "-rdc", PROGRAMS / "callbacks.cu").stdout == "PASS\n"

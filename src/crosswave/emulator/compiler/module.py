@@ -13,6 +13,7 @@ from pathlib import Path
 
 from crosswave.binary.code_object import CodeObject, KernelInfo
 from crosswave.emulator.compiler.abi import function_address
+from crosswave.emulator.compiler.callers import with_callers
 from crosswave.emulator.compiler.data import constant_pieces
 from crosswave.emulator.compiler.llvm.model import Variable, unescape
 from crosswave.emulator.compiler.llvm.parser import NAME, parse_module
@@ -69,15 +70,17 @@ def prepare_module(code: CodeObject, folder: Path, toolchain: Toolchain, is_obse
     )
 
     text = _without_variables(_with_roots_visible(text, address_taken), variables)
+    text, callers = with_callers(text, address_taken)
+    kernels = [*code.kernels, *callers]
     run_tool([toolchain.tool("opt"), "-o", folder / _BITCODE], _FAILURE, stdin=os.fsencode(text))
     header = "\n".join(re.findall(r"^target .*$", text, re.MULTILINE))
     wide = _wide_functions(text)
-    wave_sizes = [64 if kernel.name in wide else code.wave_size for kernel in code.kernels]
+    wave_sizes = [64 if kernel.name in wide else code.wave_size for kernel in kernels]
     module = PreparedModule(
         code.target,
         wave_sizes,
         header,
-        code.kernels,
+        kernels,
         offsets,
         sorted(address_taken),
         kernels_flush(text),

@@ -13,6 +13,7 @@
 #include "compiler.h"
 #include "event_clock.h"
 #include "heap.h"
+#include "module.h"
 #include "observer.h"
 #include "operation.h"
 #include "settings.h"
@@ -145,6 +146,12 @@ size_t crosswave_bytes_at(const void* address, const char* routine) {
   if (observer) observer->library_uses(address);
   const auto allocation = heap().find(address);
   return allocation ? allocation->start + allocation->size - static_cast<const char*>(address) : 0;
+}
+
+hipFunction_t crosswave_caller_of(const void* function) {
+  const auto found = kernels_named(format("crosswave.calls.%zx", size_t(function)));
+  return found.size() == 1 ? reinterpret_cast<hipFunction_t>(handles<Kernel>().add(found[0]))
+                           : nullptr;
 }
 
 void crosswave_warn(const char* message) { tell_once(message); }

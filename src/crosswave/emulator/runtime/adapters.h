@@ -28,6 +28,9 @@ void crosswave_block(const std::function<void()>& wait);
 // the program if that is another device's, and closed to this one.
 size_t crosswave_bytes_at(const void* address, const char* routine);
 
+// The kernel that compiler/callers.py made for a device function. Null unless there is just one.
+hipFunction_t crosswave_caller_of(const void* function);
+
 // Says it on standard error, once.
 void crosswave_warn(const char* message);
 [[noreturn]] void crosswave_die(const char* message, const char* hint);

@@ -45,6 +45,11 @@ hipError_t Module::load() {
   return hipSuccess;
 }
 
+bool Module::is_loaded() {
+  std::lock_guard lock(mutex_);
+  return is_loaded_;
+}
+
 static std::string from_hexadecimal(const std::string& digits) {
   std::string bytes(digits.size() / 2, 0);
   for (size_t index = 0; index < bytes.size(); index++) {

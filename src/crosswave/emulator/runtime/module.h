@@ -22,6 +22,7 @@ class Module : public std::enable_shared_from_this<Module> {
 
   // Needed before any of the members below it.
   hipError_t load();
+  bool is_loaded();
   char* data(int device);
   void forget_data(int device);
   void forget_choices(int device);
@@ -46,6 +47,8 @@ class Module : public std::enable_shared_from_this<Module> {
 // These look up what the program registered. registry.cpp has them.
 hipError_t find_kernel(std::shared_ptr<Kernel>* kernel, const void* host_function);
 hipError_t symbol_part(void** address, const void* symbol, size_t offset, size_t size);
+// The kernels of this name, in the modules that the program has used.
+std::vector<std::shared_ptr<Kernel>> kernels_named(const std::string& name);
 void reset_modules(int device);
 
 }  // namespace crosswave

@@ -82,6 +82,16 @@ hipError_t symbol_part(void** address, const void* symbol, size_t offset, size_t
   return answer(address, start + offset);
 }
 
+std::vector<std::shared_ptr<Kernel>> kernels_named(const std::string& name) {
+  std::lock_guard lock(registry().mutex);
+  std::vector<std::shared_ptr<Kernel>> found;
+  for (const auto& [handle, module] : registry().modules) {
+    if (module->is_loaded() && module->kernels.contains(name))
+      found.push_back(module->kernels[name]);
+  }
+  return found;
+}
+
 void reset_modules(int device) {
   std::lock_guard lock(registry().mutex);
   for (const auto& [handle, module] : registry().modules) module->forget_choices(device);

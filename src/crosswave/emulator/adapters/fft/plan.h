@@ -23,6 +23,22 @@ struct Transform {
   std::optional<Steps> input, output;  // Absent for the packed layouts.
 };
 
+// The input or the output.
+struct Side {
+  Side(const Transform& transform, bool is_output, bool is_in_place);
+
+  Sizes sizes;
+  Steps steps;
+  size_t element_bytes, bytes;
+};
+
+// A device function of the program's, which loads or stores each element in the transform's place.
+struct Callback {
+  hipFunction_t caller;
+  void* info;
+  std::shared_ptr<void> elements;  // Device memory, where they lie packed.
+};
+
 struct Plan {
   const Transform& transform() const;
 
@@ -30,10 +46,13 @@ struct Plan {
   hipStream_t stream = nullptr;
   std::vector<int> devices;
   bool allocates_work_area = true, has_work_area = false;
+  std::optional<Callback> load, store;
 };
 
 // For the stream's work. Nothing is normalised, in either direction.
 void compute(const Transform& transform, void* input, void* output, bool is_forward);
+
+void run_with_callbacks(const Plan& plan, void* input, void* output, bool is_forward);
 
 bool is_forward(const Transform& transform, int direction);
 

@@ -155,6 +155,9 @@ void execute_any(hipfftHandle handle, void* input, void* output, int direction) 
   if (!plan.has_work_area) {
     refuse(HIPFFT_NO_WORKSPACE, "the plan allocates no work area, and it has been given none");
   }
+  if (plan.load || plan.store) {
+    return run_with_callbacks(plan, input, output, is_forward(transform, direction));
+  }
   Call(Context{plan.stream}).run([=, forward = is_forward(transform, direction)] {
     compute(transform, input, output, forward);
   });
