@@ -19,7 +19,8 @@ _INDICES = ("llvm.amdgcn.workgroup.id.x", "llvm.amdgcn.workitem.id.x")
 
 def with_callers(text: str, address_taken: Iterable[str]) -> tuple[str, list[KernelInfo]]:
     """The module's IR with those kernels, and their descriptions."""
-    wanted, lines, kernels = set(address_taken), [], []
+    wanted, kernels = set(address_taken), []
+    lines: list[str] = []
     for result, name, parameters in _DEFINITION.findall(text) if wanted else ():
         types = _PARAMETER.findall(parameters)
         stored = types[2:-2]
@@ -41,8 +42,8 @@ def _kernel(kernel: str, function: str, result: str, stored: list[str]) -> Itera
     axes = ", ".join(f"i64 %size{axis}, i64 %step{axis}" for axis in range(_AXES))
     yield f"define amdgpu_kernel void @{kernel}(ptr %data, ptr %info, ptr %elements, "
     yield f"    i64 %bytes, i64 %count, {axes}) {{"
-    for name, index in zip(("block", "thread"), _INDICES, strict=True):
-        yield f"  %{name}32 = call i32 @{index}()"
+    for name, intrinsic in zip(("block", "thread"), _INDICES, strict=True):
+        yield f"  %{name}32 = call i32 @{intrinsic}()"
         yield f"  %{name} = zext i32 %{name}32 to i64"
     yield f"  %first = mul i64 %block, {_THREADS}"
     yield "  %rest0 = add i64 %first, %thread"
