@@ -76,3 +76,9 @@ def test_hiprtc_has_hips_meaning(crosswave, tmp_path):
     done = crosswave("exec", "--gpu", "mi210", "./a.out", cwd=tmp_path)
 
     assert done.stdout == "164 0 HIPRTC_ERROR_COMPILATION\n"
+
+
+def test_libnvvm_compiles_a_programs_own_ir(crosswave):
+    source = Path(__file__).with_name("driver") / "nvvm.cpp"
+
+    assert crosswave("run", "--gpu", "mi210", source).stdout == "PASS\n"

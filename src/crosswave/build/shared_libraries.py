@@ -26,7 +26,7 @@ _STUBS = ("cuda", "nvidia-ml", "nvrtc")  # Makefiles look for these in lib64/stu
 _ABSENT = (
     *("nppc", "nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim", "nppist", "nppisu"),
     *("nppitc", "npps", "nvjpeg", "cufftw", "cufile", "cufile_rdma", "cuFile", "cuFile_rdma"),
-    *("nvJitLink", "nvfatbin", "cupti", "nvperf_host", "nvperf_target", "pcsamplingutil", "nvvm"),
+    *("nvJitLink", "nvfatbin", "cupti", "nvperf_host", "nvperf_target", "pcsamplingutil"),
 )
 # A library stays loaded, as HIP may hold the addresses of its callbacks.
 _LINKER_FLAGS = "-Wl,-z,nodelete,--no-undefined,--gc-sections,-Bsymbolic,-rpath,$ORIGIN"
@@ -79,6 +79,8 @@ def _fill(draft: Path, root: Path, libraries: list[CudaLibrary], toolchain: Tool
     for name in ("lib64/stubs", "loaded", "static"):
         (draft / name).mkdir()
     _write_absent_libraries(draft)
+    # Users of libNVVM read this file, and add it to their programs.
+    (draft / "libdevice.ll").write_text("; Crosswave links libdevice's functions by itself.\n")
     companion = companion_archive(toolchain)
     soname, versions = hip_exports(toolchain.hip_runtime)
     amds = {_HIP: (soname, [name for names in versions.values() for name in names])}

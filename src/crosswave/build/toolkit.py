@@ -50,6 +50,8 @@ def toolkit_folder(toolchain: Toolchain, warp: Warp, release: Release) -> Path:
         "lib": libraries,
     }
     links |= {"extras": libraries.with_name("extras"), "nvvm/lib64": libraries}
+    links["nvvm/include"] = links["include"]
+    links["nvvm/libdevice/libdevice.10.bc"] = libraries.with_name("libdevice.ll")
     links[ROCM_FOLDER] = _rocm_folder(
         folder, _include_folder(toolchain, warp, release, is_hip=True), toolchain
     )

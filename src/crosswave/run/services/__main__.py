@@ -11,6 +11,7 @@ from crosswave.diagnostics import CrosswaveError
 from crosswave.run.checking.coverage import note_uncompiled
 from crosswave.run.services.compilation import compile_program, failure
 from crosswave.run.services.linking import link_modules
+from crosswave.run.services.nvvm import process_ir
 from crosswave.run.services.random_numbers import compile_kernel, sobol_polynomials
 from crosswave.run.services.retargeting import retarget_bundle
 from crosswave.run.services.twins import make_twin
@@ -22,6 +23,8 @@ _JOBS: dict[str, Callable[[Message], Message]] = {
     "nvrtc13": partial(compile_program, Language.CUDA, Warp.CUDA, Release.CUDA_13),
     "nvrtc13-native": partial(compile_program, Language.CUDA, Warp.NATIVE, Release.CUDA_13),
     "hiprtc": partial(compile_program, Language.HIP, Warp.CUDA, Release.CUDA_12),
+    "nvvm": partial(process_ir, is_compiled=True),
+    "nvvm-verify": partial(process_ir, is_compiled=False),
     "link": link_modules,
     "retarget": retarget_bundle,
     "curand-kernel": compile_kernel,

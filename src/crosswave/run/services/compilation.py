@@ -28,7 +28,7 @@ def compile_program(language: Language, warp: Warp, release: Release, request: M
         return failure("option", error)
     program = save_program(request, unmarked_is_device=unmarked_is_device)
     options = _with_headers(options, program)
-    targets, toolchain = options.targets or _targets_in_use(), ready_toolchain(Reporter())
+    targets, toolchain = options.targets or targets_in_use(), ready_toolchain(Reporter())
     try:
         products = in_parallel(
             lambda target: build_code_object(
@@ -64,6 +64,6 @@ def _with_headers(options: BuildOptions, program: SavedProgram) -> BuildOptions:
     )
 
 
-def _targets_in_use() -> tuple[Target, ...]:
+def targets_in_use() -> tuple[Target, ...]:
     emulated = inherited_gpu()
     return (emulated.target,) if emulated else choose_destination(None, Reporter()).targets

@@ -1,0 +1,2 @@
+// libNVVM needs nothing of AMD's: Crosswave compiles.
+#include "../../../companion/program.h"
