@@ -28,8 +28,7 @@ static Status solve_system(const SparseCall& call, Method method, cusparseMatDes
   CW_TRY(call.read_matrix(a, description, pattern, values));
   CW_TRY(call.read(given, b, a.size()));
   if (method == Method::cholesky) a = hermitian_of_lower(a);
-  Indices order(a.size());
-  for (size_t at = 0; at < order.size(); at++) order[at] = int(at);
+  Indices order = in_order(a.size());
   if (reorder == 1) order = reverse_cuthill_mckee(graph_of(a));
   if (reorder == 2 || reorder == 3) order = minimum_degree(graph_of(a));
   a = permuted(a, order, order);

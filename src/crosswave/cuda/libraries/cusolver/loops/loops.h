@@ -31,6 +31,7 @@ Matrix<T> permuted(const Matrix<T>& a, const Indices& rows, const Indices& colum
 template <class T>
 Graph graph_of(const Matrix<T>& a);
 
+Indices in_order(size_t size);
 Indices reverse_cuthill_mckee(const Graph& graph);
 Indices minimum_degree(Graph graph);
 
@@ -59,10 +60,11 @@ struct Cholesky {
   Vector<T> diagonal;
 };
 
-// A = Q * R, by Givens rotations of one row after another into R.
+// A = Q * R with A's columns in another order, by Givens rotations of one row after another into R.
 template <class T>
 struct Qr {
   void factor(const Matrix<T>& a, size_t columns);
+  void factor_in_order(const Matrix<T>& a);
   // In the sense of least squares.
   Vector<T> solve(const Vector<T>& b) const;
 
@@ -71,9 +73,9 @@ struct Qr {
     T cosine, sine;
   };
 
-  Matrix<T> upper;  // By rows, each from its diagonal.
-  Vector<T> diagonal;
-  Indices order;
+  Matrix<T> upper;     // By rows, each from its diagonal.
+  Vector<T> diagonal;  // By the columns of A.
+  Indices order, column_order;
   Vector<Vector<Rotation>> rotations;  // For each row of A.
 };
 

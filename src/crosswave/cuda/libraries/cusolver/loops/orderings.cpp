@@ -3,6 +3,12 @@
 
 namespace cw_sparse {
 
+Indices in_order(size_t size) {
+  Indices order(size);
+  for (size_t at = 0; at < size; at++) order[at] = int(at);
+  return order;
+}
+
 // Appends all that `root` reaches, breadth first, and among siblings by their degrees.
 static void search(const Graph& graph, int root, Vector<char>& is_seen, Indices& order) {
   size_t next = order.size();

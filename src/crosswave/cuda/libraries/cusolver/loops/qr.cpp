@@ -41,9 +41,43 @@ static Line<T> summed(const Line<T>& sorted) {
   return line;
 }
 
+// That of A^H * A, whose Cholesky factor has the pattern of R.
+template <class T>
+static Graph graph_of_columns(const Matrix<T>& a, size_t columns) {
+  const Matrix<T> by_columns = transposed(a, columns);
+  Graph graph(columns);
+  Indices seen_by(columns, -1);
+  for (int column = 0; column < int(columns); column++) {
+    seen_by[column] = column;
+    for (const Entry<T>& row : by_columns[column]) {
+      for (const Entry<T>& other : a[row.index]) {
+        if (seen_by[other.index] != column) graph[column].push(other.index);
+        seen_by[other.index] = column;
+      }
+    }
+  }
+  return graph;
+}
+
+// Which column counts as dependent turns on the order. So if one may be, A's own order decides.
 template <class T>
 void Qr<T>::factor(const Matrix<T>& a, size_t columns) {
-  const Matrix<T> sorted = transposed(transposed(a, columns), a.size());
+  column_order = minimum_degree(graph_of_columns(a, columns));
+  factor_in_order(a);
+  double least = magnitude(diagonal[0]), most = least;
+  for (const T& value : diagonal) {
+    least = magnitude(value) < least ? magnitude(value) : least;
+    most = magnitude(value) > most ? magnitude(value) : most;
+  }
+  if (least > 1e-6 * most) return;
+  column_order = in_order(columns);
+  factor_in_order(a);
+}
+
+template <class T>
+void Qr<T>::factor_in_order(const Matrix<T>& a) {
+  const size_t columns = column_order.size();
+  const Matrix<T> sorted = permuted(a, in_order(a.size()), column_order);
   Graph starting_at(columns);
   for (size_t row = 0; row < a.size(); row++) {
     if (sorted[row].size()) starting_at[sorted[row][0].index].push(int(row));
@@ -56,12 +90,12 @@ void Qr<T>::factor(const Matrix<T>& a, size_t columns) {
       order.push(row);
       for (Line<T> line = summed(sorted[row]); line.size(); line.swap(new_line)) {
         const int column = line[0].index;
-        const double length =
-            __builtin_hypot(magnitude(diagonal[column]), magnitude(line[0].value));
-        const Rotation by = {column, diagonal[column] / length, line[0].value / length};
+        T& pivot = diagonal[column_order[column]];
+        const double length = __builtin_hypot(magnitude(pivot), magnitude(line[0].value));
+        const Rotation by = {column, pivot / length, line[0].value / length};
         rotate_lines<T>(by, upper[column], line, new_kept, new_line);
         upper[column].swap(new_kept);
-        diagonal[column] = length;
+        pivot = length;
         rotations[row].push(by);
       }
     }
@@ -79,9 +113,11 @@ Vector<T> Qr<T>::solve(const Vector<T>& b) const {
     T sum = x[row];
     for (size_t at = 1; at < upper[row].size(); at++)
       sum = sum - upper[row][at].value * x[upper[row][at].index];
-    x[row] = sum / diagonal[row];
+    x[row] = sum / diagonal[column_order[row]];
   }
-  return x;
+  Vector<T> result(x.size());
+  for (size_t at = 0; at < x.size(); at++) result[column_order[at]] = x[at];
+  return result;
 }
 
 template struct Qr<double>;
