@@ -18,6 +18,8 @@ _TYPES = {
     "v": None,
 }
 _ERROR_SEVERITY = 0
+# Past 100 uses of a local variable, LLVM takes every generic pointer to lead to it.
+_OPTIONS = (b"crosswave", b"-capture-tracking-max-uses-to-explore=5000")
 
 
 class LlvmError(Exception):
@@ -32,6 +34,9 @@ class _Api:
         self.library = ctypes.PyDLL(os.fspath(library))
         rows = read_table(Path(__file__).with_name("functions.tsv"))
         self.signatures = {row["name"]: row["signature"] for row in rows}
+        self.ParseCommandLineOptions(
+            len(_OPTIONS), (ctypes.c_char_p * len(_OPTIONS))(*_OPTIONS), b""
+        )
         self.context: int = self.ContextCreate()
         self.errors: list[str] = []
         # LLVM's own handler would end the process.

@@ -115,10 +115,11 @@ class Module(int):
         if api.LinkModules2(self, other):
             raise api.failure()
 
-    def run(self, passes: str) -> None:
-        """`passes` are written as for `opt -passes`."""
+    def run(self, passes: str, only: Function | None = None) -> None:
+        """`passes` are written as for `opt -passes`. With `only`, they are those of a function."""
+        run = api.RunPassesOnFunction if only else api.RunPasses
         machine = _machine(api.GetTarget(self))
-        if error := api.RunPasses(self, passes.encode(), machine, api.CreatePassBuilderOptions()):
+        if error := run(only or self, passes.encode(), machine, api.CreatePassBuilderOptions()):
             raise LlvmError(os.fsdecode(api.GetErrorMessage(error)))
 
     def verify(self) -> None:

@@ -10,6 +10,7 @@ from crosswave.retarget.device_library import DeviceLibrary
 from crosswave.retarget.inlining import always_inline, with_callers
 from crosswave.retarget.linking import link_wanted_units, undefined
 from crosswave.retarget.places import users_place
+from crosswave.retarget.registers import TIDY, keep_in_registers
 from crosswave.retarget.threads import meetings
 from crosswave.retarget.threads.call_graph import make_calls_direct, synchronising_functions
 from crosswave.retarget.threads.copies import keep_only, take_kernels, working_copy
@@ -22,7 +23,6 @@ from crosswave.retarget.threads.regions import find_regions, prepare_bounds
 _SETTLED, _SCHEDULED = SCHEDULED_MARK
 _SUPPLIED = ("llvm.", "__ockl_", "__ocml_", "__cw_", "cw_tile_", COUNTED)  # From no user's file.
 
-TIDY = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>"
 _SIMPLIFY = f"cgscc(inline,function({TIDY}))"
 # Local arrays must be in registers before the cuts, as no loop can be unrolled after them.
 _OPTIMISE = "thinlto-pre-link<O2>"
@@ -77,6 +77,7 @@ def _schedule(
         return
 
     keep_only(copy, names)
+    keep_in_registers(copy, names)
     copy.run(f"{_OPTIMISE},{FORM}")
     found = meetings.find_meetings(copy, scale)
     for kernel in map(copy.function, names):

@@ -8,15 +8,14 @@ from crosswave.llvm.types import Type
 from crosswave.llvm.values import Value, attribute_kind
 from crosswave.retarget.inlining import always_inline, keep_as_calls, with_callers
 from crosswave.retarget.job import PRIVATE
+from crosswave.retarget.registers import keep_in_registers
 from crosswave.retarget.threads.conditions import number_of
 from crosswave.retarget.threads.copies import take_kernels, working_copy
 from crosswave.retarget.threads.meetings import SYNC
-from crosswave.retarget.threads.scheduling import FORM, TIDY
+from crosswave.retarget.threads.scheduling import FORM
 from crosswave.retarget.tiles.markers import marker_functions
 
 _NOTES = ("cw_", SYNC)  # The emulator's checks replace these functions.
-_UNROLL = f"function({TIDY},infer-address-spaces,loop(loop-unroll-full),{TIDY})"
-_SIMPLIFY = f"cgscc(inline,{_UNROLL}),{_UNROLL},function(adce),{FORM}"
 _CHUNK = 16
 
 
@@ -27,7 +26,8 @@ def simplify(module: Module, kernels: list[str]) -> None:
     copy = working_copy(module, kernels, notes)
     always_inline(with_callers(marker_functions(copy)))
     keep_as_calls(filter(None, map(copy.function, notes)))
-    copy.run(_SIMPLIFY)
+    keep_in_registers(copy, kernels)
+    copy.run(f"function(adce),{FORM}")
     for function in copy.functions:
         for call in function.calls if function.name.startswith("llvm.memcpy") else ():
             _copy_as_vector(call)
