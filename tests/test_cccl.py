@@ -81,9 +81,10 @@ def test_a_collective_of_a_whole_native_warp_is_refused_and_a_narrower_one_works
     assert done.stdout == f"{sum(range(48, 64))} 64\n"
 
 
-def test_a_projects_own_copy_takes_the_paths_for_clang_too(tmp_path):
+@pytest.mark.parametrize("release", Release)
+def test_a_projects_own_copy_takes_the_paths_for_clang_too(tmp_path, release):
     (tmp_path / "own").mkdir()
-    for folder in cccl.include_folder().iterdir():
+    for folder in cccl.include_folder(release).iterdir():
         (tmp_path / "own" / folder.name).symlink_to(folder)
     (tmp_path / "main.cu").write_text("""
         #include <cuda/std/type_traits>
@@ -91,7 +92,7 @@ def test_a_projects_own_copy_takes_the_paths_for_clang_too(tmp_path):
     """)
 
     for folders in (["-Iown"], []):
-        words = *folders, "--offload-arch=gfx90a", "-c", "main.cu"
+        words = *folders, "--offload-arch=gfx90a", "--cuda-version", release, "-c", "main.cu"
         run_here(*words, cwd=tmp_path, command="crosswave-nvcc")
 
 

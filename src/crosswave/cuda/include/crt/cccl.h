@@ -15,7 +15,11 @@
 #define CW_CCCL_PROBE
 #pragma push_macro("__NVCC__")
 #undef __NVCC__
+#pragma push_macro("CUDA_VERSION")
+#undef CUDA_VERSION
+#define CUDA_VERSION CW_CUDA_VERSION
 #include <cuda/std/__cccl/compiler.h>
+#pragma pop_macro("CUDA_VERSION")
 #pragma pop_macro("__NVCC__")
 #undef CW_CCCL_PROBE
 #if defined(_CCCL_COMPILER) && !defined(CUDA_VERSION)
