@@ -262,6 +262,35 @@ def test_sparse_vectors():
     assert_close(y, expected)
 
 
+@every_type
+@pytest.mark.parametrize("base", [0, 1])
+def test_the_older_routines_for_sparse_vectors(letter, base):
+    dtype, places = LETTERS[letter], np.array([4, 0, 5])
+    first, whole, alpha = noise(dtype, 3), noise(dtype, 7), scalar(dtype, 2 - 1j)
+    indices, product = on_device(places + base, "i"), np.zeros(1, dtype)
+
+    def check(name, arguments, new_x=first, new_y=whole[places]):
+        x, y, expected = on_device(first), on_device(whole), whole.copy()
+        expected[places] = new_y
+        library(letter + name, handle, 3, *arguments(x, y), base)
+        assert_close(x, new_x)
+        assert_close(y, expected)
+
+    check("axpyi", lambda x, y: (alpha, x, indices, y), new_y=whole[places] + alpha * first)
+    check("gthr", lambda x, y: (y, x, indices), whole[places])
+    check("gthrz", lambda x, y: (y, x, indices), whole[places], 0)
+    check("sctr", lambda x, y: (x, indices, y), new_y=first)
+    check("doti", lambda x, y: (x, indices, y, product))
+    assert_close(product, first @ whole[places])
+    if letter in "CZ":
+        check("dotci", lambda x, y: (x, indices, y, product))
+        assert_close(product, np.vdot(first, whole[places]))
+    else:
+        cosine, sine = scalar(dtype, 0.6), scalar(dtype, 0.8)
+        turned = linalg.blas.drot(first, whole[places], 0.6, 0.8)
+        check("roti", lambda x, y: (x, indices, y, cosine, sine), *turned)
+
+
 def test_shapes_that_disagree_are_refused():
     one, (y, in_y) = np.array(1.0), dense(np.ones(4))
 
