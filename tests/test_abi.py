@@ -25,8 +25,8 @@ RUNTIME = ("cuda_runtime_api.h", "library_types.h", "cuda_profiler_api.h")
 GROUPS = {
     "runtime": (RUNTIME, ("runtime",)),
     "driver": (
-        ("cudaTypedefs.h", "cudaProfilerTypedefs.h", "nvrtc.h", "nvml.h"),
-        ("driver", "nvrtc", "nvml"),
+        ("cudaTypedefs.h", "cudaProfilerTypedefs.h", "nvrtc.h", "nvml.h", "nvJitLink.h"),
+        ("driver", "nvrtc", "nvml", "nvjitlink"),
     ),
     "maths": (
         (
@@ -45,6 +45,7 @@ CUDA_NAME = re.compile(r"cu|CU|nvrtc|NVRTC|nvml|NVML|PFN_cu")
 # The helpers of NVIDIA's own headers, and macros for parts of NVML that no AMD GPU has.
 NOT_DECLARED = re.compile(
     r"_DEPRECATED|_CPP_VERSION|^NVML_(255_MASK|VGPU|POWER_SMOOTHING|GPU_FABRIC|NVLINK_ERROR)"
+    r"|^cubin$"  # An argument in an inline function.
 )
 
 

@@ -78,7 +78,6 @@ def test_hiprtc_has_hips_meaning(crosswave, tmp_path):
     assert done.stdout == "164 0 HIPRTC_ERROR_COMPILATION\n"
 
 
-def test_libnvvm_compiles_a_programs_own_ir(crosswave):
-    source = Path(__file__).with_name("driver") / "nvvm.cpp"
-
-    assert crosswave("run", "--gpu", "mi210", source).stdout == "PASS\n"
+@pytest.mark.parametrize("name", ["nvvm.cpp", "jit_link.cpp"])
+def test_a_program_compiles_and_links_its_own_ir(crosswave, name):
+    assert crosswave("run", "--gpu", "mi210", SOURCES / name).stdout == "PASS\n"

@@ -1,6 +1,6 @@
 """The text that stands for PTX: a bundle that survives being read and passed on as a string.
 
-include/crosswave/driver/images.h reads it.
+cuda/libraries/cuda/images.h reads it too.
 """
 
 import base64
@@ -10,3 +10,13 @@ _FIRST_LINE = b"// Crosswave module 1: AMD code objects, in base64. It is not PT
 
 def as_text(bundle: bytes) -> bytes:
     return _FIRST_LINE + base64.encodebytes(bundle)
+
+
+def without_text(content: bytes) -> bytes:
+    """The bundle that the text stands for. Anything else is given back as it is."""
+    if not content.startswith(_FIRST_LINE):
+        return content
+    try:
+        return base64.b64decode(content.removeprefix(_FIRST_LINE))
+    except ValueError:
+        return content

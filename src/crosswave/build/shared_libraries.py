@@ -26,7 +26,7 @@ _STUBS = ("cuda", "nvidia-ml", "nvrtc")  # Makefiles look for these in lib64/stu
 _ABSENT = (
     *("nppc", "nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim", "nppist", "nppisu"),
     *("nppitc", "npps", "nvjpeg", "cufftw", "cufile", "cufile_rdma", "cuFile", "cuFile_rdma"),
-    *("nvJitLink", "nvfatbin", "cupti", "nvperf_host", "nvperf_target", "pcsamplingutil"),
+    *("nvfatbin", "cupti", "nvperf_host", "nvperf_target", "pcsamplingutil"),
 )
 # A library stays loaded, as HIP may hold the addresses of its callbacks.
 _LINKER_FLAGS = "-Wl,-z,nodelete,--no-undefined,--gc-sections,-Bsymbolic,-rpath,$ORIGIN"

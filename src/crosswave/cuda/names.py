@@ -30,7 +30,7 @@ TABLES = Path(__file__).with_name("tables")
 # cuBLAS's legacy API has a table of its own, as cublas_v2.h gives its names other meanings.
 LIBRARIES = (
     *("runtime", "driver", "nvrtc", "nvml", "cublas", "cublas_legacy", "cublaslt", "cufft"),
-    *("curand", "cusolver", "cusparse", "nccl", "nvvm"),
+    *("curand", "cusolver", "cusparse", "nccl", "nvvm", "nvjitlink"),
 )
 LATER_CAPABILITIES = "later_capabilities"
 

@@ -13,7 +13,7 @@ from crosswave.diagnostics import CrosswaveError
 from crosswave.emulator.environment import inherited_gpu
 from crosswave.gpus.targets import Target
 from crosswave.run.destination import choose_destination
-from crosswave.run.services.rtc_options import read_options
+from crosswave.run.services.rtc_options import read_options, wants_lto_ir
 from crosswave.run.services.rtc_sources import SavedProgram, lowered_names, save_program
 from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.process import in_parallel
@@ -44,6 +44,7 @@ def compile_program(language: Language, warp: Warp, release: Release, request: M
     return {
         "module": [module],
         "text": [as_text(module)],
+        "lto": [module] * wants_lto_ir(request["option"]),
         "symbol": lowered_names(code_objects[targets[0]], len(request["expression"])),
         "log": [program.with_own_names(os.fsencode(products[0].log))],
     }

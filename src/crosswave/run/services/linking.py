@@ -1,10 +1,11 @@
-"""cuLinkComplete: one module, from modules and from objects or archives with relocatable code."""
+"""cuLink* and nvJitLink: one module, from modules and from relocatable objects or archives."""
 
 from pathlib import Path
 
 from crosswave.binary import bundle, compression
 from crosswave.binary.code_object import read_embedded_ir
 from crosswave.binary.contents import find_code
+from crosswave.binary.module_text import as_text, without_text
 from crosswave.binary.relocatable import DeviceUnit
 from crosswave.build.device_link import link_device_bundle, unlinked_units
 from crosswave.diagnostics import CrosswaveError
@@ -13,20 +14,30 @@ from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.reporter import Reporter
 from crosswave.toolchain.service import Message
 
+_HOST_FILES = (b"\177ELF", b"!<arch>", b"!<thin>")
+
 
 def link_modules(request: Message) -> Message:
     toolchain = ready_toolchain(Reporter())
     units = []
     with scratch_folder() as scratch:
-        for number, content in enumerate(request["input"], 1):
+        for number, content in enumerate(map(without_text, request["input"]), 1):
             path = scratch / f"input {number}"
             path.write_bytes(content)
-            is_module = content.startswith((bundle.MAGIC, compression.MAGIC))
-            units += [_unit_in_module(path)] if is_module else unlinked_units([path], toolchain)
+            if content.startswith((bundle.MAGIC, compression.MAGIC)):
+                units.append(_unit_in_module(path))
+            elif content.startswith(_HOST_FILES):
+                units += unlinked_units([path], toolchain)
+            else:
+                raise CrosswaveError(
+                    f"{path.name} is no module, object or archive that Crosswave made",
+                    hint="AMD GPUs cannot run NVIDIA's PTX or LTO IR; compile the CUDA source",
+                )
     if not units:
         raise CrosswaveError("there is no device code to link", hint="compile it with -rdc=true")
     linked = link_device_bundle(units, toolchain)
-    return {"module": [linked.path.read_bytes()], "log": [linked.log.encode()]}
+    module = linked.path.read_bytes()
+    return {"module": [module], "text": [as_text(module)], "log": [linked.log.encode()]}
 
 
 def _unit_in_module(path: Path) -> DeviceUnit:

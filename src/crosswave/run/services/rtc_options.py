@@ -13,6 +13,7 @@ from crosswave.cuda.level import Release
 from crosswave.diagnostics import CrosswaveError
 
 _DEFAULT_DEVICE = {"-default-device", "--device-as-default-execution-space"}
+_LINK_TIME = {b"-dlto", b"--dlink-time-opt"}
 # NVRTC's own, which ask for what is always so here, or only for a quicker compilation.
 _WITHOUT_EFFECT = re.compile(
     r"--?(builtin-(move-forward|initializer-list)(=\w+)?|no-source-include|device-int128|minimal"
@@ -29,6 +30,7 @@ def read_options(
     words = [word for option in given for word in _words(os.fsdecode(option).strip())]
     if language == Language.CUDA:
         kept = [w for w in words if w not in _DEFAULT_DEVICE and not _WITHOUT_EFFECT.fullmatch(w)]
+        kept += ["-rdc=true"] * wants_lto_ir(given)
         # NVRTC has no C library, so its programs define NULL and INFINITY themselves.
         flags = [*translate(kept), "-D__CUDACC_RTC__", "-Wno-macro-redefined"]
     else:
@@ -43,6 +45,10 @@ def read_options(
         )
     options = replace(call.options, language=language)
     return options, not _DEFAULT_DEVICE.isdisjoint(words)
+
+
+def wants_lto_ir(given: Sequence[bytes]) -> bool:
+    return not _LINK_TIME.isdisjoint(given)
 
 
 def _words(option: str) -> Sequence[str]:

@@ -90,6 +90,7 @@ nvrtcResult nvrtcGetLoweredName(nvrtcProgram program, const char* expression, co
 CW_PRODUCT_CALLS(ProgramLog, "log", 1)
 CW_PRODUCT_CALLS(PTX, "text", 1)
 CW_PRODUCT_CALLS(CUBIN, "module", 0)
+CW_PRODUCT_CALLS(LTOIR, "lto", 0)
 #undef CW_PRODUCT_CALLS
 
 }  // namespace nv
