@@ -1,8 +1,7 @@
 """Build CUTLASS's examples unchanged, run each with its own check, and print a table.
 
-SOURCE is a checkout of CUTLASS, which is built with its own CMake files, or the wheel of PyPI's
-nvidia-cutlass. That lacks the outermost of those files, so its examples are given to nvcc. They are
-built for the first GPU, and run on the others from the IR that they carry.
+WHEEL is that of PyPI's nvidia-cutlass. It lacks the outermost CMake file, so each example is given
+to nvcc. They are built for the first GPU, and run on the others from the IR that they carry.
 """
 
 import re
@@ -21,49 +20,27 @@ from crosswave.gpus.tables import read_table
 
 SECONDS = 1200
 IN_WHEEL = "cutlass_library/source/"
-CMAKE_OPTIONS = ("NVCC_ARCHS=80", "ENABLE_TESTS=OFF", "ENABLE_LIBRARY=OFF")
 NVCC_OPTIONS = ("-O3", "-DNDEBUG", "-std=c++17", "-arch=sm_80", "--expt-relaxed-constexpr")
 INCLUDED = ("include", "tools/util/include", "examples/common")
 # Some examples exit with 0 after saying one of these.
 FAILED = re.compile(r"(?i).*(\bfailed|miscompared).*")
 
 
-def source_tree(source: Path, work: Path) -> Path:
-    if zipfile.is_zipfile(source):
-        with zipfile.ZipFile(source) as wheel:
-            wheel.extractall(work, [name for name in wheel.namelist() if name.startswith(IN_WHEEL)])
-    tree = source if source.is_dir() else work / IN_WHEEL
-    if not source.exists() or not (tree / "include/cutlass/cutlass.h").exists():
+def unpack(wheel: Path, work: Path) -> Path:
+    if zipfile.is_zipfile(wheel):
+        with zipfile.ZipFile(wheel) as archive:
+            archive.extractall(work, [n for n in archive.namelist() if n.startswith(IN_WHEEL)])
+    if not (work / IN_WHEEL).exists():
         raise CrosswaveError(
-            f"{source} is neither a checkout of CUTLASS nor its wheel",
-            hint="pip download --no-deps nvidia-cutlass",
+            f"{wheel} is not CUTLASS's wheel", hint="pip download --no-deps nvidia-cutlass"
         )
-    return tree.resolve()
-
-
-def has_cmake(tree: Path) -> bool:
-    return (tree / "CMakeLists.txt").exists()
-
-
-def configure(tree: Path, work: Path, gpu: str) -> None:
-    words = ["--gpu", gpu, "cmake", "-S", str(tree), "-B", "out"]
-    words += [f"-DCUTLASS_{option}" for option in CMAKE_OPTIONS]
-    status, log = cuda_samples.execute(words, work, "configure.log", SECONDS)
-    if status != 0:
-        raise CrosswaveError(f"CUTLASS does not configure: {cuda_samples.reason_in(log)}")
-
-
-def program_of(example: dict[str, str]) -> Path:
-    return Path("out/examples", example["source"]).with_name(example["example"])
+    return (work / IN_WHEEL).resolve()
 
 
 def build(example: dict[str, str], tree: Path, work: Path, gpu: str) -> str:
     """The reason why it does not build, if it does not."""
-    words = ["cmake", "--build", "out", "--target", example["example"]]
-    if not has_cmake(tree):
-        (work / program_of(example)).parent.mkdir(parents=True, exist_ok=True)
-        words = ["nvcc", *NVCC_OPTIONS, *(f"-I{tree / folder}" for folder in INCLUDED)]
-        words += [str(tree / "examples" / example["source"]), "-o", str(program_of(example))]
+    words = ["nvcc", *NVCC_OPTIONS, *(f"-I{tree / folder}" for folder in INCLUDED)]
+    words += [str(tree / "examples" / example["source"]), "-o", example["example"]]
     log_name = f"{example['example']}-build.log"
     status, log = cuda_samples.execute(["--gpu", gpu, *words], work, log_name, SECONDS)
     return "" if status == 0 else f"build: {cuda_samples.reason_in(log)}"
@@ -71,7 +48,7 @@ def build(example: dict[str, str], tree: Path, work: Path, gpu: str) -> str:
 
 def run(example: dict[str, str], work: Path, gpu: str) -> str:
     """The reason why it does not pass, if it does not."""
-    words = ["--gpu", gpu, str(program_of(example)), *example["arguments"].split()]
+    words = ["--gpu", gpu, f"./{example['example']}", *example["arguments"].split()]
     status, log = cuda_samples.execute(words, work, f"{example['example']}-{gpu}.log", SECONDS)
     if miss := cuda_samples.judge_run(status, log):
         return miss
@@ -82,20 +59,21 @@ def run(example: dict[str, str], work: Path, gpu: str) -> str:
 
 def main(words: Sequence[str]) -> int:
     parser = cuda_samples.sample_parser(__doc__, "build/cutlass")
-    parser.add_argument("--source", metavar="SOURCE", type=Path, required=True)
+    parser.add_argument("--wheel", metavar="WHEEL", type=Path, required=True)
+    parser.add_argument("--resume", action="store_true", help="keep the programs of earlier runs")
     arguments, terminal = parser.parse_args(words), Terminal()
     gpus = list(dict.fromkeys(find_gpu(name).name for name in arguments.gpu.split(",")))
     examples = {row["example"]: row for row in read_table(Path(__file__).with_suffix(".tsv"))}
     if unknown := [name for name in arguments.names if name not in examples]:
         raise CrosswaveError(f"no example is named {unknown[0]}", hint="cutlass.tsv lists them")
     (work := arguments.work).mkdir(parents=True, exist_ok=True)
-    if has_cmake(tree := source_tree(arguments.source, work)):
-        configure(tree, work, gpus[0])
+    tree = unpack(arguments.wheel, work)
 
     rows = []
     for name in arguments.names or examples:
         started, example = time.monotonic(), examples[name]
-        miss = build(example, tree, work, gpus[0])
+        is_built = arguments.resume and (work / name).exists()
+        miss = "" if is_built else build(example, tree, work, gpus[0])
         outcomes = [miss or run(example, work, gpu) or "pass" for gpu in gpus]
         rows.append([name, example["covers"], *outcomes])
         terminal.note(f"{name}: {', '.join(outcomes)} ({time.monotonic() - started:.0f} s)")

@@ -56,7 +56,7 @@ def build(arguments: argparse.Namespace, gpus: Sequence[str]) -> None:
     os.environ.update({"NVCC_APPEND_FLAGS": "--jit"} if arguments.jit else {})
     targets = ["test-backend-ops", *["llama-cli"] * bool(arguments.model)]
     for step in (
-        ["-S", str(source), "-B", "out", "-DGGML_CUDA=ON"],
+        ["-S", str(source), "-B", "out", "-DGGML_CUDA=ON", "-DLLAMA_USE_PREBUILT_UI=OFF"],
         ["--build", "out", "-j", str(len(os.sched_getaffinity(0))), "--target", *targets],
     ):
         words = ["--gpu", gpus[0], "--target", ",".join(gpus), "cmake", *step]

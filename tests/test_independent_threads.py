@@ -131,3 +131,46 @@ def test_a_transformed_kernel_that_is_deadlocked_is_reported(run_source, stuck):
     errors = run_source(text, status=1).stderr
 
     assert re.search(r"main\.cu:6: kernel k\(\).* waits in a loop that nothing can end", errors)
+
+
+PARAMETERS = """#include <cstdio>
+struct Parameters { int steps[4], turns, scale; const int* scale_at; int* out; };
+struct Iterator {
+  const Parameters& parameters;
+  int index, offsets[4];
+  __device__ int next() { index = (index + 1) % 4; return offsets[index]; }
+};
+extern "C" __global__ void walk(Parameters p) {
+  __shared__ int tile[256];
+  const int t = threadIdx.x;
+  Iterator it = {p, 0, {t, t + 64, t + 128, t + 192}};
+  int sum = 0;
+  if (blockIdx.x >= p.turns) return;
+  for (int turn = 0; turn < p.turns; turn++) {
+#pragma unroll
+    for (int i = 0; i < 4; i++) tile[it.next()] = it.parameters.steps[turn % 4];
+    it.index = 0;
+    __syncthreads();
+    sum += tile[255 - t] * (p.scale_at ? *p.scale_at : p.scale);
+    __syncthreads();
+  }
+  if (p.scale > 1) __syncthreads();
+  p.out[t] = sum;
+}
+__managed__ int out[64];
+int main() {
+  walk<<<1, 64>>>({{1, 2, 3, 4}, 6, 10, nullptr, out});
+  cudaDeviceSynchronize();
+  printf("%d", out[5]);
+}
+"""
+
+
+def test_what_is_read_from_a_struct_of_parameters_is_the_same_in_all_lanes(crosswave, tmp_path):
+    (tmp_path / "k.cu").write_text(PARAMETERS)
+    run_here("k.cu", "--offload-arch=gfx90a", command="crosswave-nvcc", cwd=tmp_path)
+
+    text = run_here("inspect", "a.out", "--kernel", "walk", cwd=tmp_path).stdout
+
+    assert "independent threads" not in text
+    assert crosswave("run", "--gpu", "mi210", "./a.out", cwd=tmp_path).stdout == "130"

@@ -26,6 +26,16 @@ def test_generated_kernels_agree_with_scalar_code(run_source, isa, gpu, seed):
     assert printed.splitlines() == [f"{number} agrees" for number in range(KERNELS)]
 
 
+@pytest.mark.parametrize(("isa", "gpu", "seed"), RUNS)
+def test_outlined_kernels_agree_with_scalar_code(run_source, isa, gpu, seed):
+    """Otherwise only very long kernels are outlined."""
+    program = generate_program(f"{isa} {gpu} {seed}", KERNELS)
+
+    done = run_source(program, gpu=gpu, env={"CROSSWAVE_ISA": isa, "CROSSWAVE_OUTLINE": 0})
+
+    assert done.stdout.splitlines() == [f"{number} agrees" for number in range(KERNELS)]
+
+
 LARGE_FRAME = """\
 #include <cstdio>
 __global__ void fold(int* out, const int* in, const int* start, int rounds) {

@@ -37,6 +37,16 @@ def test_program_passes(crosswave, build, elsewhere, source):
         assert done.stdout.splitlines()[-1] == "PASS"
 
 
+@pytest.mark.parametrize("name", ["mma", "threads"])
+def test_program_passes_if_its_kernels_are_outlined_as_very_long_ones_are(crosswave, build, name):
+    gpu = GPUS[name][0]
+    program = build(next(path for path in PROGRAMS if path.stem == name), GPUS[name])
+
+    done = crosswave("run", "--gpu", gpu, program, env={"CROSSWAVE_OUTLINE": 0})
+
+    assert done.stdout.splitlines()[-1] == "PASS"
+
+
 @pytest.mark.long
 @pytest.mark.parametrize("source", PROGRAMS, ids=lambda path: path.stem)
 def test_program_passes_on_every_generation_from_the_ir_that_it_carries(

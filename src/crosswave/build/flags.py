@@ -26,6 +26,7 @@ _CUDA_LENIENCE = (
     "-Wno-dynamic-exception-spec",
     "-Wno-register",
     "-Wno-reserved-user-defined-literal",
+    "-Wno-deprecated-literal-operator",
     "-Wno-missing-template-arg-list-after-template-kw",
     "-Wno-invalid-constexpr",
     "-Wno-invalid-specialization",

@@ -21,6 +21,7 @@ class Isa:
     has_mask_registers: bool  # And with them scatters, and masked moves of bytes.
 
 
+_MOST_INLINE_OPERATIONS = 16_000  # More would compile for seconds.
 _AVX2_FLAGS = frozenset({"avx2", "fma", "f16c", "bmi1", "bmi2", "abm", "movbe"})
 _AVX512_FLAGS = _AVX2_FLAGS | {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}
 
@@ -39,6 +40,12 @@ def usable_isas() -> dict[str, Isa]:
     with Path("/proc/cpuinfo").open() as lines:
         flags = next((set(line.split()) for line in lines if line.startswith("flags")), set())
     return {name: isa for name, isa in ISAS.items() if isa.needs <= flags}
+
+
+def most_inline_operations() -> int:
+    """A kernel with more vector operations is outlined. The variable is for tests."""
+    wanted = os.environ.get("CROSSWAVE_OUTLINE", "")
+    return int(wanted) if wanted.isdecimal() else _MOST_INLINE_OPERATIONS
 
 
 def host_isa() -> Isa:

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from crosswave.emulator.compiler.emit.writer import UNROLL
 from crosswave.emulator.compiler.module import PreparedModule, load_module
 from crosswave.emulator.compiler.prelude import prelude
 from crosswave.emulator.compiler.request import BlockShape, Request
-from crosswave.emulator.compiler.vectorize import vectorize
+from crosswave.emulator.compiler.vectorize import HostIr, vectorize
 from crosswave.emulator.host import Isa
 from crosswave.gpus.processors import PROCESSORS
 from crosswave.toolchain.files import scratch_folder
@@ -80,8 +79,7 @@ class KernelCompiler:
             is_observed=self.is_observed,
             arguments_overlap=arguments_overlap,
         )
-        host_ir, width = vectorize(self._device_ir(request, module, bitcode), request)
-        self._assemble(host_ir, _host_passes(host_ir, width), output)
+        self._assemble(vectorize(self._device_ir(request, module, bitcode), request), output)
 
     def _tool(self, name: str, *arguments: str | Path, stdin: bytes = b"") -> bytes:
         command = [self.toolchain.tool(name), *arguments]
@@ -106,13 +104,13 @@ class KernelCompiler:
         flags += _OBSERVED_OPTIONS * self.is_observed
         return self._tool("opt", "-S", *flags, stdin=linked).decode(errors="replace")
 
-    def _assemble(self, host_ir: str, passes: Sequence[str], output: Path) -> None:
-        optimised = self._tool("opt", *passes, "-o", "-", stdin=host_ir.encode())
+    def _assemble(self, ir: HostIr, output: Path) -> None:
+        optimised = self._tool("opt", *_host_passes(ir), "-o", "-", stdin=ir.text.encode())
         # The machine scheduler spreads chains out again, and the host runs out of order anyway.
         flags = ["-O2", "-enable-misched=false", "-filetype=obj", "-relocation-model=pic"]
         # A prologue that LLVM moves down still probes a large frame through r11, in use or not.
         flags.append("-enable-shrink-wrap=false")
-        if host_ir.count("\n") > _LONGEST_WELL_ALLOCATED:
+        if ir.is_outlined or ir.text.count("\n") > _LONGEST_WELL_ALLOCATED:
             flags.append("-optimize-regalloc=false")
         with scratch_folder() as scratch:
             code = scratch / "kernel.o"
@@ -123,11 +121,11 @@ class KernelCompiler:
             self._tool("ld.lld", "-shared", "-znow", "-znoexecstack", *inputs, "-o", output)
 
 
-def _host_passes(host_ir: str, width: int) -> list[str]:
-    if width == 1:
+def _host_passes(ir: HostIr) -> list[str]:
+    if ir.width == 1:
         # A lane's loop is often short, and a remainder would be a second branch to mispredict.
         return ["-passes=default<O2>", "-unroll-runtime=false"]
-    return [_HOST_PASSES.format(_UNROLL * (UNROLL in host_ir)), *_ONLY_WHERE_ASKED]
+    return [_HOST_PASSES.format(_UNROLL * (UNROLL in ir.text)), *_ONLY_WHERE_ASKED]
 
 
 def _ir_name(name: str) -> str:

@@ -1,5 +1,7 @@
 """From a kernel's optimised amdgcn IR to host IR that runs one wave of it, or one block."""
 
+from typing import NamedTuple
+
 from crosswave.emulator.compiler.analysis.chains import gather_chains
 from crosswave.emulator.compiler.analysis.flow import Flow
 from crosswave.emulator.compiler.analysis.liveness import remove_dead_operations
@@ -11,24 +13,34 @@ from crosswave.emulator.compiler.analysis.streaming import mark_streaming_stores
 from crosswave.emulator.compiler.analysis.waiting import insert_pauses, is_poll
 from crosswave.emulator.compiler.analysis.walks import prefetch_walks, unroll_walks
 from crosswave.emulator.compiler.analysis.width import choose_width
+from crosswave.emulator.compiler.emit.function import FunctionEmitter
 from crosswave.emulator.compiler.emit.matrix import tile_bytes
 from crosswave.emulator.compiler.emit.module import Traits, emit_module
 from crosswave.emulator.compiler.llvm.parser import parse_module
 from crosswave.emulator.compiler.lower.calls import GRID_BARRIER
 from crosswave.emulator.compiler.lower.functions import lower_program
 from crosswave.emulator.compiler.observe.instrument import add_descriptions, instrument
+from crosswave.emulator.compiler.outline.function import OutlinedEmitter
 from crosswave.emulator.compiler.request import Request
 from crosswave.emulator.compiler.scalar import Op, Program
 from crosswave.emulator.compiler.turns.choice import take_turns_if_faster
 from crosswave.emulator.compiler.turns.slots import assign_slots
+from crosswave.emulator.host import most_inline_operations
 
 # Stacks are address space, of which only the pages in use cost memory.
 _STACK_FOR_RUNTIME = 256 << 10
 _STACK_FOR_RECURSION = 256 << 20
 
 
-def vectorize(text: str, request: Request) -> tuple[str, int]:
-    """The host's IR, and the lanes that it runs at once."""
+class HostIr(NamedTuple):
+    """`width` lanes run at once."""
+
+    text: str
+    width: int
+    is_outlined: bool
+
+
+def vectorize(text: str, request: Request) -> HostIr:
     module = parse_module(text)
     program = lower_program(module, request)
     layouts = {name: lay_out(function) for name, function in program.functions.items()}
@@ -43,9 +55,12 @@ def vectorize(text: str, request: Request) -> tuple[str, int]:
         return f"place {place}"
 
     kernel = program.functions[request.kernel.name]
+    size = len(_ops(layouts[kernel.name])) * width // request.isa.lanes
+    is_outlined = size > most_inline_operations() and width > 1 and not request.is_observed
+    is_tuned = not (is_outlined or request.is_observed)
     if width == 1:
         prefetch_walks(layouts[kernel.name])
-    elif not request.is_observed:
+    elif is_tuned:
         layouts[kernel.name] = unroll_walks(
             kernel, layouts[kernel.name], width, request.block.threads
         )
@@ -59,15 +74,20 @@ def vectorize(text: str, request: Request) -> tuple[str, int]:
         place_private_variables(function, layouts[name], width)
         insert_pauses(layouts[name], calls_may_poll, program.has_scheduler, name_place)
     _choose_barrier(_ops(*layouts.values()), is_one_wave=0 < request.block.threads <= width)
-    if not request.is_observed:
+    if is_tuned:
         mark_streaming_stores(layouts[kernel.name])
         layouts[kernel.name] = take_turns_if_faster(kernel, layouts[kernel.name], width, request)
-    flows = {name: Flow(layout, width, request.block.threads) for name, layout in layouts.items()}
+    flows = {
+        name: Flow(layout, width, request.block.threads, not is_outlined)
+        for name, layout in layouts.items()
+    }
     if kernel.waves > 1:
         assign_slots(kernel, flows[kernel.name], request.isa.lanes)
     if sites:
         add_descriptions(sites, program, flows)
-    return emit_module(program, flows, request, _traits(program, layouts, width, premise)), width
+    traits = _traits(program, layouts, width, premise)
+    emitter = OutlinedEmitter if is_outlined else FunctionEmitter
+    return HostIr(emit_module(program, flows, request, traits, emitter), width, is_outlined)
 
 
 def _ops(*layouts: Layout) -> list[Op]:
@@ -86,9 +106,7 @@ def _choose_barrier(ops: list[Op], is_one_wave: bool) -> None:
 
 def _traits(program: Program, layouts: dict[str, Layout], width: int, premise: Premise) -> Traits:
     everything = _ops(*layouts.values())
-    stack = _STACK_FOR_RUNTIME + sum(
-        (f.frame_bytes + f.slot_bytes) * f.waves for f in program.functions.values()
-    )
+    stack = _STACK_FOR_RUNTIME
     stack += sum(tile_bytes(op, width) for op in everything if op.opcode == "product")
     waits = any(
         op.name == GRID_BARRIER or (op.opcode == "pause" and "device" in op.flags)

@@ -38,9 +38,9 @@ class Plan:
 
 
 class Flow:
-    def __init__(self, layout: Layout, width: int, block_threads: int) -> None:
+    def __init__(self, layout: Layout, width: int, block_threads: int, guards: bool = True) -> None:
         self.layout, self._block_threads = layout, block_threads
-        self.shapes = Shapes(width)
+        self.shapes = Shapes(width, guards)
         self.plans: dict[Block, Plan] = {}
         self._left_behind: dict[Block, set[Block]] = {header: set() for header in layout.loops}
         self._losses: Counter[Op] = Counter()

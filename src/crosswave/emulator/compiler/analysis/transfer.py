@@ -30,11 +30,14 @@ _LONGEST_STEP = 1 << 24
 
 
 class Shapes(dict[Op, Shape]):
-    """Constants belong to no block, and get their shapes when first asked."""
+    """Constants belong to no block, and get their shapes when first asked.
 
-    def __init__(self, width: int) -> None:
+    Without `guards`, a value that would need one is VARYING.
+    """
+
+    def __init__(self, width: int, guards: bool = True) -> None:
         super().__init__()
-        self.width = width
+        self.width, self.guards = width, guards
 
     def __missing__(self, op: Op) -> Shape:
         if op.opcode not in ("const", "undef"):
@@ -193,7 +196,7 @@ def _extend(op: Op, shapes: Shapes) -> Shape:
     if (source.bits, bits) != (32, 64):
         return VARYING
     is_safe = "small" in op.flags or extends_by_terms(op, shapes)
-    return _extend_steps(source, not is_safe)
+    return _extend_steps(source, not is_safe) if is_safe or shapes.guards else VARYING
 
 
 @cache

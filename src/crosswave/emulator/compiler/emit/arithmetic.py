@@ -34,7 +34,7 @@ def emit_arithmetic(w: Wave, op: Op) -> None:
 
 
 def compute_parts(w: Wave, op: Op) -> Parts:
-    if _may_trap(op) and bits_of(op.type) > 32:
+    if may_trap(op) and bits_of(op.type) > 32:
         return _divide_wide(w, op)
     rows = zip(*map(w.parts, op.args), strict=True)
     if op.opcode == "select":
@@ -66,7 +66,7 @@ def _divide_wide(w: Wave, op: Op) -> Parts:
     return w.either(are_small, in_32_bits, one_by_one, w.part_type(op.type))
 
 
-def _may_trap(op: Op) -> bool:
+def may_trap(op: Op) -> bool:
     return op.opcode in _DIVISIONS and not (
         op.args[1].is_const and op.args[1].signed not in (0, -1)
     )
@@ -146,7 +146,7 @@ class _Form:
                 )
         if opcode in _CASTS:
             return self.cast(opcode, args[0], source, op.type)
-        if _may_trap(op):
+        if may_trap(op):
             return self._divide(op, *args)
         if opcode in _SHIFTS and not (op.args[1].is_const and op.args[1].number < bits_of(source)):
             # The GPU ignores the high bits of the amount. To LLVM they would make poison.

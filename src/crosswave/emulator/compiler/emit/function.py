@@ -18,6 +18,8 @@ from crosswave.emulator.compiler.scalar import Block, Function, Op
 
 
 class FunctionEmitter:
+    attributes = "#0"
+
     def __init__(
         self,
         function: Function,
@@ -29,7 +31,7 @@ class FunctionEmitter:
         self.function, self.flow, self.symbols = function, flow, symbols
         self.is_kernel = function.name == request.kernel.name
         self.position = flow.layout.position
-        self.w = w = Wave(declarations, request.isa, flow.shapes, compute_parts)
+        self.w = w = self._wave(declarations, request)
         self.masks = {function.entry: self._entry_mask(request.block.threads)}
         self.pending: dict[Block, list[str]] = {}
         self.slots: dict[Op, list[str]] = {}
@@ -37,15 +39,16 @@ class FunctionEmitter:
         for block, anchor in flow.layout.anchor.items():
             self.anchored[anchor].append(block)
             if flow.plans[block].mask_owner is block:
-                self.pending[block] = [w.variable(w.mask_type) for _ in w.starts]
+                self.pending[block] = [w.variable(w.mask_type) for _ in w.all_lanes]
             for phi in block.phis:
-                self.slots[phi] = [w.variable(self._slot_type(phi)) for _ in self._slot_lanes(phi)]
+                self._declare_phi(phi)
 
     def text(self) -> str:
         w = self.w
         w.do("br label %block0")
         for block in self.flow.layout.order:
             self._block(block)
+        self._complete()
         name = self.symbols.function(self.function.name)
         if self.is_kernel:
             head = f"internal void @{name}(ptr %context)"
@@ -56,7 +59,14 @@ class FunctionEmitter:
                 for start in w.starts
             ]
             head = f"internal {result_type(w, self.function)} @{name}({', '.join(parameters)})"
-        return "\n".join([f"define {head} #0 {{", "entry:", *w.prologue, *w.lines, "}"])
+        head = f"define {head} {self.attributes} {{"
+        return "\n".join([head, "entry:", *w.prologue, *filter(None, w.lines), "}"])
+
+    def _wave(self, declarations: dict[str, str], request: Request) -> Wave:
+        return Wave(declarations, request.isa, self.flow.shapes, compute_parts)
+
+    def _complete(self) -> None:
+        """Comes after the last block."""
 
     def _entry_mask(self, block_threads: int) -> Parts:
         w = self.w
@@ -99,20 +109,26 @@ class FunctionEmitter:
             self.masks[block] = self._load(w.mask_type, self.pending[block])
         w.mask = self.masks[plan.mask_owner]
         for phi in block.phis:
-            w.values[phi] = self._load(self._slot_type(phi), self.slots[phi])
-        emit_operations(w, block.ops, self.function, self.symbols)
+            self._read_phi(block, phi)
+        self._operations(block)
 
         # Clearing here also keeps old contents from staying alive around an enclosing loop.
         for later in self.anchored[block]:
             self._store(w.mask_type, self.pending.get(later, []), ["zeroinitializer"] * w.width)
             for phi in later.phis:
-                self._store(self._slot_type(phi), self.slots[phi], ["undef"] * w.width)
+                self._clear_phi(phi)
         if not block.successors:
             self._finish(block)
         elif plan.is_divergent:
             self._diverge(block)
         else:
             self._jump(block)
+
+    def _operations(self, block: Block) -> None:
+        emit_operations(self.w, block.ops, self.function, self.symbols)
+
+    def _taken(self, condition: Op) -> Parts:
+        return self.w.running(self.w.parts(condition))
 
     def _finish(self, block: Block) -> None:
         w = self.w
@@ -144,7 +160,7 @@ class FunctionEmitter:
     def _diverge(self, block: Block) -> None:
         w = self.w
         assert block.condition
-        taken = w.running(w.parts(block.condition))
+        taken = self._taken(block.condition)
         others = [w.combine("xor", a, b) for a, b in zip(w.mask, taken, strict=True)]
         edges = list(zip(block.successors, (taken, others), strict=True))
         for successor, lanes in edges:
@@ -165,14 +181,25 @@ class FunctionEmitter:
             self._store(w.mask_type, slots, [w.combine("or", a, b) for a, b in pairs] or lanes)
         index = successor.predecessors.index(block)
         for phi in successor.phis:
-            value, type_ = phi.args[index], self._slot_type(phi)
-            if value.opcode == "undef":
-                continue
-            if w.shapes[phi] is not VARYING:
-                values = [w.lane(value, lane) for lane in self._slot_lanes(phi)]
-            elif blends:
-                rows = zip(lanes, w.parts(value), self._load(type_, self.slots[phi]), strict=True)
-                values = [w.blend(mask, phi.type, new, old) for mask, new, old in rows]
-            else:
-                values = w.parts(value)
-            self._store(type_, self.slots[phi], values)
+            if phi.args[index].opcode != "undef":
+                self._write_phi(phi, phi.args[index], lanes, blends)
+
+    def _declare_phi(self, phi: Op) -> None:
+        self.slots[phi] = [self.w.variable(self._slot_type(phi)) for _ in self._slot_lanes(phi)]
+
+    def _clear_phi(self, phi: Op) -> None:
+        self._store(self._slot_type(phi), self.slots[phi], ["undef"] * self.w.width)
+
+    def _read_phi(self, block: Block, phi: Op) -> None:
+        self.w.values[phi] = self._load(self._slot_type(phi), self.slots[phi])
+
+    def _write_phi(self, phi: Op, value: Op, lanes: Parts, blends: bool) -> None:
+        w, type_ = self.w, self._slot_type(phi)
+        if w.shapes[phi] is not VARYING:
+            values = [w.lane(value, lane) for lane in self._slot_lanes(phi)]
+        elif blends:
+            rows = zip(lanes, w.parts(value), self._load(type_, self.slots[phi]), strict=True)
+            values = [w.blend(mask, phi.type, new, old) for mask, new, old in rows]
+        else:
+            values = w.parts(value)
+        self._store(type_, self.slots[phi], values)

@@ -69,17 +69,22 @@ class Tiles:
     def _multiply(self, op: Op) -> str:
         w = self.w
         a, b, c, place = op.args
-        if not w.is_full:
-            _require_whole_wave(w, place)
         if c not in (a, b):
             self._release(c, op)  # Each sum is read before it is written.
         pointers = [*(w.values[tile][0] for tile in (a, b, c)), self._allocate(op)]
         for tile in (a, b, c):
             self._release(tile, op)
-        if op.name not in w.declarations:
-            w.declarations[op.name] = _product_function(w, op)
-        w.call("void", op.name, *(("ptr", pointer) for pointer in pointers))
+        multiply(w, op, place, pointers)
         return pointers[-1]
+
+
+def multiply(w: Wave, op: Op, place: Op, pointers: list[str]) -> None:
+    """`pointers` lead to the two factors, the sums and the result."""
+    if not w.is_full:
+        _require_whole_wave(w, place)
+    if op.name not in w.declarations:
+        w.declarations[op.name] = _product_function(w, op)
+    w.call("void", op.name, *(("ptr", pointer) for pointer in pointers))
 
 
 def _require_whole_wave(w: Wave, place: Op) -> None:

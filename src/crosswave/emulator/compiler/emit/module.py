@@ -29,11 +29,20 @@ class Traits:
     is_cuda: bool
 
 
-def emit_module(program: Program, flows: dict[str, Flow], request: Request, traits: Traits) -> str:
+def emit_module(
+    program: Program,
+    flows: dict[str, Flow],
+    request: Request,
+    traits: Traits,
+    of_kernel: type[FunctionEmitter],
+) -> str:
     symbols = Symbols(program)
     declarations = {symbols.function(name): "" for name in program.functions}
+    emitters = {request.kernel.name: of_kernel}
     functions = [
-        FunctionEmitter(function, flows[name], request, symbols, declarations).text()
+        emitters.get(name, FunctionEmitter)(
+            function, flows[name], request, symbols, declarations
+        ).text()
         for name, function in program.functions.items()
     ]
     constants = [
@@ -42,7 +51,8 @@ def emit_module(program: Program, flows: dict[str, Flow], request: Request, trai
         for name, data in program.constants.items()
     ]
     spills = _WIDEST_VALUE_BYTES * sum(function.count("\n") for function in functions)
-    traits = replace(traits, stack_bytes=traits.stack_bytes + spills)
+    frames = sum((f.frame_bytes + f.slot_bytes) * f.waves for f in program.functions.values())
+    traits = replace(traits, stack_bytes=traits.stack_bytes + frames + spills)
     fields = [f"i64 {int(value)}" for value in astuple(traits)]
     attributes = {
         "target-cpu": request.isa.cpu,

@@ -32,12 +32,18 @@ def emit_operations(w: Wave, ops: list[Op], function: Function, symbols: Symbols
                 emit_accesses(w, accesses[op])
         elif op.opcode in Tiles.OPCODES:
             w.values[op] = tiles.emit(op)
-        elif op.opcode in _BY_OPCODE:
-            w.values[op] = _BY_OPCODE[op.opcode](w, op)
-        elif (values := _of_the_wave(w, op, function, symbols)) is not None:
-            w.values[op] = values
         else:
-            emit_arithmetic(w, op)
+            emit_operation(w, op, function, symbols)
+
+
+def emit_operation(w: Wave, op: Op, function: Function, symbols: Symbols) -> None:
+    """One that is no access, and has nothing to do with tiles."""
+    if op.opcode in _BY_OPCODE:
+        w.values[op] = _BY_OPCODE[op.opcode](w, op)
+    elif (values := _of_the_wave(w, op, function, symbols)) is not None:
+        w.values[op] = values
+    else:
+        emit_arithmetic(w, op)
 
 
 def _of_the_wave(w: Wave, op: Op, function: Function, symbols: Symbols) -> list[str] | None:
