@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
+from crosswave.llvm import types
 from crosswave.llvm.api import api
+from crosswave.llvm.builder import before
 from crosswave.llvm.module import Module, parse
-from crosswave.llvm.values import Convention, Linkage, Variable
+from crosswave.llvm.types import TypeKind
+from crosswave.llvm.values import Convention, Function, Linkage, Value, Variable
 from crosswave.retarget.annotations import annotated
 from crosswave.retarget.indirection import MANAGED_SECTION
 from crosswave.retarget.job import CONSTANT, GLOBAL
+from crosswave.retarget.linking import undefined
 
 _TRIPLE, _LAYOUT = b"nvptx64-nvidia-cuda", b"e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
 
@@ -23,6 +27,11 @@ def adopted(inputs: Sequence[bytes], libraries: Sequence[bytes], *, flushes: boo
                 api.SetLinkage(function, Linkage.LINKONCE_ODR)
             whole.link(module)
 
+    if old := whole.function("llvm.cuda.syncthreads"):  # LLVM has dropped this name.
+        old.replace_with(whole.declare("llvm.nvvm.barrier0", old.value_type))
+        old.erase()
+    for function in undefined(whole):
+        _pass_structs_by_address(whole, function)
     for kernel, is_one in annotated(whole, "kernel"):
         if is_one.number:
             api.SetFunctionCallConv(kernel, Convention.PTX_KERNEL)
@@ -48,6 +57,27 @@ def _read(ir: bytes) -> Module:
     api.SetDataLayout(module, _LAYOUT)
     module.verify()
     return module
+
+
+def _pass_structs_by_address(module: Module, old: Function) -> None:
+    """That is how clang calls the device runtime, where NVVM passes a dim3 as a value."""
+    kinds = old.value_type.parameters
+    if old.name.startswith("llvm.") or all(kind.kind != TypeKind.STRUCT for kind in kinds):
+        return
+
+    def passed(call: Value, value: Value) -> Value:
+        if value.type.kind != TypeKind.STRUCT:
+            return value
+        slot = before(call.function.entry).alloca(value.type)
+        before(call).store(value, slot)
+        return slot
+
+    kinds = [types.pointer() if kind.kind == TypeKind.STRUCT else kind for kind in kinds]
+    new = module.retype(old, types.function_of(old.value_type.result, kinds))
+    for call in new.calls:
+        given = [passed(call, value) for value in call.arguments]
+        call.replace_with(before(call).call(new, *given))
+        call.erase()
 
 
 def _is_libdevice(module: Module) -> bool:

@@ -11,7 +11,7 @@ from crosswave.llvm.stripping import strip
 from crosswave.retarget.device_library import DeviceLibrary
 from crosswave.retarget.indirection import managed_variables
 from crosswave.retarget.job import Job
-from crosswave.retarget.launch_table import find_parents, supply_device_runtime
+from crosswave.retarget.launch_table import TABLE, find_parents, supply_device_runtime
 from crosswave.retarget.passes.spaces import answer_for_constants
 from crosswave.retarget.settings import SWITCH_VARIABLE, Meaning, Switches, read_switches
 from crosswave.retarget.threads.scheduling import schedule_threads
@@ -76,6 +76,11 @@ def link_files(
     another link of the same source, which this one must match.
     """
     module = linked_module(files)
+    if (table := module.variable(TABLE)) and table.is_defined:
+        raise CrosswaveError(
+            "a finished module whose kernels launch kernels cannot be linked with other code",
+            hint="compile it with -rdc=true; for libNVVM, add all the IR to one program",
+        )
     answer_for_constants(module)
     parents = find_parents(module) if parents is None else parents
     supply_device_runtime(module, library, parents)

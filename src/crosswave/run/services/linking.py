@@ -5,6 +5,7 @@ from pathlib import Path
 from crosswave.binary import bundle, compression
 from crosswave.binary.code_object import read_embedded_ir
 from crosswave.binary.contents import find_code
+from crosswave.binary.elf import ET_REL, Elf
 from crosswave.binary.module_text import as_text, without_text
 from crosswave.binary.relocatable import DeviceUnit
 from crosswave.build.device_link import link_device_bundle, unlinked_units
@@ -19,13 +20,14 @@ _HOST_FILES = (b"\177ELF", b"!<arch>", b"!<thin>")
 
 def link_modules(request: Message) -> Message:
     toolchain = ready_toolchain(Reporter())
-    units = []
+    units, finished = [], []
     with scratch_folder() as scratch:
         for number, content in enumerate(map(without_text, request["input"]), 1):
             path = scratch / f"input {number}"
             path.write_bytes(content)
             if content.startswith((bundle.MAGIC, compression.MAGIC)):
                 units.append(_unit_in_module(path))
+                finished += [content] * _is_finished(path)
             elif content.startswith(_HOST_FILES):
                 units += unlinked_units([path], toolchain)
             else:
@@ -35,9 +37,18 @@ def link_modules(request: Message) -> Message:
                 )
     if not units:
         raise CrosswaveError("there is no device code to link", hint="compile it with -rdc=true")
+    if len(units) == 1 and finished:
+        return _reply(finished[0], "")
     linked = link_device_bundle(units, toolchain)
-    module = linked.path.read_bytes()
-    return {"module": [module], "text": [as_text(module)], "log": [linked.log.encode()]}
+    return _reply(linked.path.read_bytes(), linked.log)
+
+
+def _reply(module: bytes, log: str) -> Message:
+    return {"module": [module], "text": [as_text(module)], "log": [log.encode()]}
+
+
+def _is_finished(module: Path) -> bool:
+    return all(Elf(code.region).type != ET_REL for code in find_code(module))
 
 
 def _unit_in_module(path: Path) -> DeviceUnit:
