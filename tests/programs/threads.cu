@@ -76,6 +76,16 @@ __global__ void through_virtual_call(int* out) {
   adder->add(out, threadIdx.x);
 }
 
+// Each of four counts has a lock of its own, and nothing reads what the unlocking swap returns.
+__global__ void through_many_locks(int* out) {
+  int *count = out + threadIdx.x % 4, *lock = count + 4;
+  while (atomicExch(lock, 1)) continue;
+  __threadfence();
+  ++*count;
+  __threadfence();
+  atomicExch(lock, 0);
+}
+
 template <class Group>
 __device__ int sum_in_both_branches(const Group& group, int* marks) {
   if (threadIdx.x % 3) return cg::reduce(group, int(threadIdx.x), cg::plus<int>());
@@ -154,6 +164,8 @@ int main() {
     for (int t = 1; t < threads; t += 2) CHECK(out[t] == (t - 1) * rounds * (rounds - 1) / 2);
   }
   CHECK(*run(through_virtual_call, 3) == 3 * threads * (threads - 1) / 2);
+  const int* locked = run(through_many_locks, 3);
+  for (int n = 0; n < 8; n++) CHECK(locked[n] == (n < 4 ? 3 * threads / 4 : 0));
 
   const int *sums = run(groups_across_branches), *counts = run(counted_barriers);
   const int* moved = run(matrix_after_lock);

@@ -62,6 +62,7 @@ def _add_notes(block: Block, polls: list[Op], name_place: Callable[[str], str]) 
         b.append(Op("note", "void", number=Context.HAS_WRITTEN))
         return
     for swap in (op for op in ops if op.opcode == "atomic" and "xchg" in op.name):
+        swap.flags -= {"unused"}
         old, expected, new = map(b.as_integer, (swap, swap.args[1], swap.args[-1]))
         changes = b.compare("ne", old, new)
         if swap.name == "cmpxchg":
