@@ -37,6 +37,12 @@ def test_program_passes(crosswave, build, elsewhere, source):
         assert done.stdout.splitlines()[-1] == "PASS"
 
 
+def test_the_checkers_find_nothing_in_a_graph_with_conditions(crosswave):
+    source = Path(__file__).with_name("programs") / "conditions.cu"
+
+    assert crosswave("run", "--gpu", "mi210", "--check", source).stdout == "PASS\n"
+
+
 @pytest.mark.parametrize("name", ["mma", "threads"])
 def test_program_passes_if_its_kernels_are_outlined_as_very_long_ones_are(crosswave, build, name):
     gpu = GPUS[name][0]

@@ -14,6 +14,12 @@ __device__ cudaError_t cudaLaunchDevice(void*, void*, dim3, dim3, unsigned, cuda
 __device__ cudaError_t cudaLaunchDeviceV2(void*, cudaStream_t);
 }
 
+// A handle is the address of its value. See libraries/mends/conditions.h.
+static inline __device__ void cudaGraphSetConditional(cudaGraphConditionalHandle handle,
+                                                      unsigned value) {
+  *(volatile unsigned*)handle = value;
+}
+
 #ifdef __CUDACC_RDC__
 template <class T>
 static inline __device__ cudaError_t cudaMalloc(T** pointer, size_t bytes) {

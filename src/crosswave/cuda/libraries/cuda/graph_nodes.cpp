@@ -10,8 +10,7 @@ static untyped older(const T& parameters) {
 static CUresult refuse_node(const char* call, const CUgraphNodeParams* p) {
   switch (p ? int(p->type) : -1) {
     case CU_GRAPH_NODE_TYPE_CONDITIONAL:
-      return unsupported(call, "a conditional node",
-                         "decide on the host, between launches of graphs");
+      return unsupported(call, "changing a conditional node", "change the nodes in its bodies");
     case CU_GRAPH_NODE_TYPE_BATCH_MEM_OP:
     case CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL:
     case CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT:
@@ -20,6 +19,22 @@ static CUresult refuse_node(const char* call, const CUgraphNodeParams* p) {
     default:
       return invalid();
   }
+}
+
+CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle* handle, CUgraph graph,
+                                        CUcontext context, unsigned initial, unsigned flags) {
+  if (auto error = check_context(context_of(context))) return error;
+  return on_device(context_of(context)->device, [&] {
+    return cw_mends::create_condition(handle, hip_handle(graph), initial, flags);
+  });
+}
+
+CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType* type) {
+  hipGraphNodeType hips;
+  if (!type) return invalid();
+  if (auto error = result(hipGraphNodeGetType(hip_handle(node), &hips))) return error;
+  if (!cw_mends::condition_number(hip_handle(node))) return convert(hips, *type);
+  return give(type, CU_GRAPH_NODE_TYPE_CONDITIONAL);
 }
 
 // clang-format off
@@ -37,6 +52,8 @@ CUresult cuGraphAddNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* aft
     case CU_GRAPH_NODE_TYPE_GRAPH:
       if (p->graph.ownership) return unsupported("cuGraphAddNode", "moving a child graph", "have it cloned");
       return cuGraphAddChildGraphNode(node, graph, after, count, p->graph.graph);
+    case CU_GRAPH_NODE_TYPE_CONDITIONAL:
+      return result(cw_mends::add_conditional_node((hipGraphNode_t*)node, hip_handle(graph), (const hipGraphNode_t*)after, count, p->conditional));
     default: return refuse_node("cuGraphAddNode", p);
   }
 }

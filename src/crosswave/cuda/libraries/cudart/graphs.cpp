@@ -76,7 +76,20 @@ static untyped older(const T& parameters) {
 
 static Status refuse_node(const char* call, const cudaGraphNodeParams* p) {
   if (!p || p->type != cudaGraphNodeTypeConditional) return invalid();
-  return unsupported(call, "a conditional node", "decide on the host, between launches of graphs");
+  return unsupported(call, "changing a conditional node", "change the nodes in its bodies");
+}
+
+cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle* handle, cudaGraph_t graph,
+                                             unsigned initial, unsigned flags) {
+  return result(cw_mends::create_condition(handle, (hipGraph_t)graph, initial, flags));
+}
+
+cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) {
+  hipGraphNodeType hips;
+  if (!type) return invalid();
+  if (auto error = result(hipGraphNodeGetType((hipGraphNode_t)node, &hips))) return error;
+  if (!cw_mends::condition_number((hipGraphNode_t)node)) return convert(hips, *type);
+  return *type = cudaGraphNodeTypeConditional, cudaSuccess;
 }
 
 // clang-format off
@@ -96,7 +109,9 @@ cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph, const cud
     case cudaGraphNodeTypeGraph:
       if (p->graph.ownership) return unsupported("cudaGraphAddNode", "moving a child graph", "have it cloned");
       return cudaGraphAddChildGraphNode(node, graph, after, count, p->graph.graph);
-    default: return refuse_node("cudaGraphAddNode", p);
+    case cudaGraphNodeTypeConditional:
+      return result(cw_mends::add_conditional_node((hipGraphNode_t*)node, (hipGraph_t)graph, (const hipGraphNode_t*)after, count, p->conditional));
+    default: return invalid();
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "child_launches.h"
+#include "conditions.h"
 #include "crosswave/hint_list.h"
 #include "modules.h"
 #include "twins.h"
@@ -28,6 +29,7 @@ static inline hipError_t mended_hipDeviceReset() {
   if (hipError_t error = hipGetDevice(&device)) return error;
   (void)mended_hipDeviceSynchronize();
   forget_families_on(device);
+  forget_conditions_on(device);
   forget_twins([&](const Subject& subject) { return subject.device == device; });
   reset_modules(device);
   for (int limit = 0; limit < kLimits; limit++) cw_forget_hint(~size_t(device), limit);

@@ -1,8 +1,9 @@
 // AMD's runtime remembers that a node is cooperative, and launches it as any other. So such a graph
-// is cut into pieces that run in order: each cooperative node, and the graphs between them.
+// is cut into pieces that run in order: each cooperative node, and the graphs between them. A
+// conditional node is a piece too, whose bodies the host launches.
 #pragma once
 
-#include "modules.h"
+#include "conditions.h"
 
 namespace cw_mends {
 
@@ -14,6 +15,8 @@ struct Piece {
   hipGraphExec_t exec;         // Of that graph.
   hipGraphNode_t cooperative;  // Or its only node, if that is to be launched by a call.
   Piece* next;
+  Condition* condition;  // Of a conditional node, which has no graph of its own.
+  hipGraphExec_t* bodies;
 };
 
 struct Pieces {
@@ -59,7 +62,13 @@ static inline bool is_cooperative(hipGraphNode_t node) {
          !hipGraphKernelNodeGetAttribute(node, kCooperative, &value) && value.cooperative;
 }
 
-enum { kCooperativeNode = 1, kNestedCooperativeNode = 2, kMemoryNode = 4 };
+static inline bool stands_alone(hipGraphNode_t node) {
+  return is_cooperative(node) || condition_number(node);
+}
+
+static inline bool may_have_pieces() { return cw_pieces()->has_marked || cw_conditions()->marker; }
+
+enum { kLoneNode = 1, kNestedLoneNode = 2, kMemoryNode = 4 };
 
 static inline unsigned contents_of(hipGraph_t graph) {
   unsigned found = 0;
@@ -67,11 +76,11 @@ static inline unsigned contents_of(hipGraph_t graph) {
     hipGraphNodeType type = hipGraphNodeTypeEmpty;
     hipGraph_t child;
     (void)hipGraphNodeGetType(node, &type);
-    if (is_cooperative(node)) found |= kCooperativeNode;
+    if (stands_alone(node)) found |= kLoneNode;
     if (type == hipGraphNodeTypeMemAlloc || type == hipGraphNodeTypeMemFree) found |= kMemoryNode;
     if (type == hipGraphNodeTypeGraph && !hipGraphChildGraphNodeGetGraph(node, &child) &&
         contents_of(child) & ~kMemoryNode) {
-      found |= kNestedCooperativeNode;
+      found |= kNestedLoneNode;
     }
   }
   return found;
@@ -91,8 +100,28 @@ static inline void sort_by_dependence(Nodes& nodes) {
   }
 }
 
+static inline hipError_t cut_into_pieces(hipGraphExec_t whole, hipGraph_t graph);
+
+static inline hipError_t instantiate_bodies(Piece& piece, size_t condition_number) {
+  if (!(piece.condition = retain_condition(condition_number))) {
+    return cw_refuse("cudaGraphInstantiate", "a clone of a conditional node",
+                     "instantiate the graph that the node was added to");
+  }
+  const unsigned count = piece.condition->body_count;
+  if (!(piece.bodies = static_cast<hipGraphExec_t*>(calloc(count, sizeof *piece.bodies)))) abort();
+  for (unsigned n = 0; n < count; n++) {
+    const hipGraph_t body = piece.condition->bodies[n];
+    if (hipError_t error = hipGraphInstantiateWithFlags(&piece.bodies[n], body, 0)) return error;
+    if (hipError_t error = cut_into_pieces(piece.bodies[n], body)) return error;
+  }
+  return hipSuccess;
+}
+
 static inline hipError_t fill_piece(Piece& piece, hipGraph_t graph, const Nodes& nodes,
                                     size_t first, size_t end) {
+  if (const size_t number = condition_number(nodes.at[first])) {
+    return instantiate_bodies(piece, number);
+  }
   if (hipError_t error = hipGraphClone(&piece.graph, graph)) return error;
   for (size_t index = 0; index < nodes.count; index++) {
     hipGraphNode_t twin;
@@ -104,46 +133,91 @@ static inline hipError_t fill_piece(Piece& piece, hipGraph_t graph, const Nodes&
   return piece.cooperative ? hipSuccess : hipGraphInstantiateWithFlags(&piece.exec, piece.graph, 0);
 }
 
-static inline void forget_pieces(hipGraphExec_t whole) {
-  if (!cw_pieces()->has_marked) return;
+// The piece of that graph after `earlier`, or its first. It may also be taken out of the list.
+static inline Piece* next_piece(hipGraphExec_t whole, Piece* earlier, bool takes = false) {
+  if (!may_have_pieces()) return nullptr;
   const Lock lock(cw_pieces()->mutex);
-  for (Piece** link = &cw_pieces()->first; Piece* piece = *link;) {
-    if (piece->whole != whole) {
-      link = &piece->next;
-      continue;
+  Piece** link = earlier ? &earlier->next : &cw_pieces()->first;
+  while (*link && (*link)->whole != whole) link = &(*link)->next;
+  Piece* found = *link;
+  if (found && takes) *link = found->next;
+  return found;
+}
+
+static inline unsigned body_count(const Piece& piece) {
+  return piece.condition ? piece.condition->body_count : 0;
+}
+
+static inline void forget_pieces(hipGraphExec_t whole) {
+  while (Piece* piece = next_piece(whole, nullptr, true)) {
+    for (unsigned n = 0; n < body_count(*piece) && piece->bodies[n]; n++) {
+      forget_pieces(piece->bodies[n]);
+      (void)hipGraphExecDestroy(piece->bodies[n]);
     }
+    if (piece->condition) release_condition(*piece->condition);
     if (piece->exec) (void)hipGraphExecDestroy(piece->exec);
     if (piece->graph) (void)hipGraphDestroy(piece->graph);
-    *link = piece->next;
+    free(piece->bodies);
     free(piece);
   }
 }
 
 static inline hipError_t cut_into_pieces(hipGraphExec_t whole, hipGraph_t graph) {
   forget_pieces(whole);
-  const unsigned contents = cw_pieces()->has_marked ? contents_of(graph) : 0;
+  const unsigned contents = may_have_pieces() ? contents_of(graph) : 0;
   if (!(contents & ~kMemoryNode)) return hipSuccess;
-  if (contents != kCooperativeNode) {
+  if (contents != kLoneNode) {
     return cw_refuse("cudaGraphInstantiate",
-                     "a cooperative node in a child graph, or beside a memory node,",
+                     "a cooperative or conditional node in a child graph, or beside a memory node,",
                      "put it in the outer graph, and allocate before the launch");
   }
   Nodes nodes(hipGraphGetNodes, graph);
   sort_by_dependence(nodes);
-  const Lock lock(cw_pieces()->mutex);
-  for (size_t end = nodes.count, first; end;
-       end = first) {  // From the last, as each goes in front.
+  // From the last, as each goes in front.
+  for (size_t end = nodes.count, first; end; end = first) {
     first = end - 1;
-    while (first && !is_cooperative(nodes.at[first]) && !is_cooperative(nodes.at[first - 1]))
-      first--;
-    Piece*& front = cw_pieces()->first;
-    front = copy_on_heap(Piece{whole, nullptr, nullptr, nullptr, front});
-    if (hipError_t error = fill_piece(*front, graph, nodes, first, end)) return error;
+    while (first && !stands_alone(nodes.at[first]) && !stands_alone(nodes.at[first - 1])) first--;
+    Piece piece = {};
+    const hipError_t status = fill_piece(piece, graph, nodes, first, end);
+    const Lock lock(cw_pieces()->mutex);
+    piece.whole = whole, piece.next = cw_pieces()->first;
+    cw_pieces()->first = copy_on_heap(piece);
+    if (status) return status;
   }
   return hipSuccess;
 }
 
+// Calls `visit` with each piece in turn until one fails, or `uncut` if the graph has none.
+template <class Uncut, class Visit>
+static hipError_t each_piece(hipGraphExec_t whole, Uncut uncut, Visit visit) {
+  Piece* piece = next_piece(whole, nullptr);
+  if (!piece) return uncut();
+  for (; piece; piece = next_piece(whole, piece)) {
+    if (hipError_t error = visit(*piece)) return error;
+  }
+  return hipSuccess;
+}
+
+static inline hipError_t launch_pieces(hipGraphExec_t whole, hipStream_t stream);
+
+static inline hipError_t wait_for(hipStream_t stream) {
+  return waiting([&] { return hipStreamSynchronize(stream); });
+}
+
+static inline hipError_t launch_bodies(const Piece& piece, hipStream_t stream) {
+  const Condition& condition = *piece.condition;
+  do {
+    if (hipError_t error = wait_for(stream)) return error;
+    const unsigned value = *condition.word;
+    const unsigned chosen = condition.kind == Condition::kSwitch ? value : !value;
+    if (chosen >= condition.body_count) break;
+    if (hipError_t error = launch_pieces(piece.bodies[chosen], stream)) return error;
+  } while (condition.kind == Condition::kWhile);
+  return hipSuccess;
+}
+
 static inline hipError_t launch_piece(const Piece& piece, hipStream_t stream) {
+  if (piece.condition) return launch_bodies(piece, stream);
   if (!piece.cooperative) return hipGraphLaunch(piece.exec, stream);
   hipKernelNodeParams p;
   const Name* name;
@@ -159,19 +233,22 @@ static inline hipError_t launch_piece(const Piece& piece, hipStream_t stream) {
                                           p.kernelParams);
 }
 
-// Calls `visit` with each piece in turn until one fails, or `uncut` if the graph has none.
-template <class Uncut, class Visit>
-static hipError_t each_piece(hipGraphExec_t whole, Uncut uncut, Visit visit) {
-  if (cw_pieces()->has_marked) {
-    const Lock lock(cw_pieces()->mutex);
-    const Piece* piece = cw_pieces()->first;
-    while (piece && piece->whole != whole) piece = piece->next;
-    for (; piece; piece = piece->next) {
-      const hipError_t status = visit(*piece);
-      if (status || !piece->next || piece->next->whole != whole) return status;
-    }
+static inline hipError_t launch_pieces(hipGraphExec_t whole, hipStream_t stream) {
+  return each_piece(
+      whole, [&] { return hipGraphLaunch(whole, stream); },
+      [&](const Piece& piece) { return launch_piece(piece, stream); });
+}
+
+// Gives the conditions their default values, and says whether the graph has any.
+static inline bool reset_conditions(hipGraphExec_t whole) {
+  bool has_any = false;
+  for (Piece* piece = nullptr; (piece = next_piece(whole, piece));) {
+    if (!piece->condition) continue;
+    has_any = true;
+    if (piece->condition->is_reset) *piece->condition->word = piece->condition->initial;
+    for (unsigned n = 0; n < body_count(*piece); n++) reset_conditions(piece->bodies[n]);
   }
-  return uncut();
+  return has_any;
 }
 
 }  // namespace cw_mends

@@ -58,9 +58,10 @@ static inline hipError_t mended_hipGraphLaunch(hipGraphExec_t graphExec, hipStre
   if (capture_status(stream)) {
     return refuse_to_capture(stream, "the launch of a graph", "add it as a child graph node");
   }
-  return each_piece(
-      graphExec, [&] { return hipGraphLaunch(graphExec, stream); },
-      [&](const Piece& piece) { return launch_piece(piece, stream); });
+  const bool has_conditions = reset_conditions(graphExec);
+  const hipError_t status = launch_pieces(graphExec, stream);
+  // A late kernel could set a condition after the next launch has reset it.
+  return has_conditions && !status ? wait_for(stream) : status;
 }
 
 // Calls `change` with the executable graph that holds the node, and the node's name there. For a
@@ -72,7 +73,12 @@ static hipError_t in_its_piece(hipGraphExec_t exec, hipGraphNode_t node, Change 
       exec, [&] { return status = change(exec, node); },
       [&](const Piece& piece) {
         hipGraphNode_t twin;
-        if (!hipGraphNodeFindInClone(&twin, node, piece.graph)) status = change(piece.exec, twin);
+        for (unsigned n = 0; n < body_count(piece) && status; n++) {
+          status = in_its_piece(piece.bodies[n], node, change);
+        }
+        if (piece.graph && !hipGraphNodeFindInClone(&twin, node, piece.graph)) {
+          status = change(piece.exec, twin);
+        }
         return hipSuccess;
       });
   return status;

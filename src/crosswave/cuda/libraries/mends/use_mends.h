@@ -26,6 +26,7 @@
 #define hipGraphAddMemcpyNodeFromSymbol cw_mends::mended_hipGraphAddMemcpyNodeFromSymbol
 #define hipGraphAddMemcpyNodeToSymbol cw_mends::mended_hipGraphAddMemcpyNodeToSymbol
 #define hipGraphAddNode cw_mends::mended_hipGraphAddNode
+#define hipGraphDestroy cw_mends::mended_hipGraphDestroy
 #define hipGraphExecChildGraphNodeSetParams cw_mends::mended_hipGraphExecChildGraphNodeSetParams
 #define hipGraphExecDestroy cw_mends::mended_hipGraphExecDestroy
 #define hipGraphExecEventRecordNodeSetEvent cw_mends::mended_hipGraphExecEventRecordNodeSetEvent
