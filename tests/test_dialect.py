@@ -47,6 +47,10 @@ def test_the_host_stops_if_it_does_call_a_device_function(run_source):
             "template <class T> struct S { int f() { return this->x; } };\nint n = S<int>().f();",
             "k.cu:1:54: error: no member named 'x'",
         ),
+        (
+            "struct S { int f(); };\nint g(S s) { return s.f + 1; }",
+            "k.cu:2:23: error: reference to non-static member function must be called",
+        ),
         ("int f() { return threadIdx.x; }", "k.cu:1: the host reads threadIdx"),
     ],
 )

@@ -21,6 +21,33 @@ template <class T>
 __device__ int five() {
   return T::template five();
 }
+
+template <class T>
+struct Scale {
+  template <int n>
+  __device__ static int of(int x) {
+    return n * x;
+  }
+  template <int n>
+  __device__ int plus(int x) const {
+    return n + x;
+  }
+  template <int n>
+  __device__ int operator()(int x) const {
+    return x - n;
+  }
+};
+template <class T, int n>
+__device__ int before_any_less(Scale<T> s) {
+  return Scale<T>::of<n>(1) + s.plus<n>(10);
+}
+__device__ bool operator<(Plain a, Plain b) { return a.value < b.value; }
+template <class T, int n>
+__device__ int after_a_less(Scale<T> s) {
+  return ::Scale<Scale<T>>::of<n>(100) + decltype(s)::of<n>(1000) + (&s)->plus<n>(10000) +
+         s.operator()<n>(20000);
+}
+
 __device__ Plain plain() { return {6}; }
 __device__ int value_of(__constant__ const Plain* p) { return p->value; }
 
@@ -85,15 +112,16 @@ __global__ void probe(int* out, void* bytes) {
   out[2] = (out > 0) + 2 * ((char*)bytes == '\0');
   out[3] = (unsigned)(out + 1) - reinterpret_cast<unsigned>(out) + (uint8_t(bytes) == 0);
   out[4] = static_cast<char*>(after(bytes, 5) - 1) - (char*)bytes + 10 * (after(out, 3) - out);
+  out[6] = before_any_less<int, 2>({}) + after_a_less<int, 3>({});
 }
 
 int main(int count, char**) {
-  int* out = managed<int>(6);
+  int* out = managed<int>(7);
   probe<<<1, 1>>>(out, out);
   in_shared<<<1, 2, 4>>>(out + 5);
   finish_kernels();
   CHECK(out[0] == 561 && out[1] == 1965 && out[2] == 1 && out[3] == 5 && out[4] == 34);
-  CHECK(out[5] == 7891);
+  CHECK(out[5] == 7891 && out[6] == 33314);
 
   constexpr size_t length = std::strlen("four");
   typeof(count) size = count + length;

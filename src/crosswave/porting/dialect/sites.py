@@ -112,6 +112,14 @@ def start_of_name(site: Site) -> Site:
     return site
 
 
+def end_of_name(site: Site) -> Site:
+    """Goes past the qualifiers, to `name` in `::a::template B<T>::name` or `decltype(b)::name`."""
+    while site[0] in (b"::", b"template"):
+        site = site.moved(1)
+    last = partner(site.moved(1)) if site[1] == b"<" or site[0] == b"decltype" else site
+    return end_of_name(last.moved(1)) if last[1] == b"::" else site
+
+
 def start_of_declaration(site: Site) -> Site:
     while site[-1] not in (b";", b"{", b"}") and not site.is_boundary(-1):
         site = site.moved(-1)

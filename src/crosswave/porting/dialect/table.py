@@ -23,6 +23,11 @@ _ROWS: tuple[tuple[str, Repair], ...] = (
     (r"missing 'typename' prior to dependent type", templates.add_typename),
     (r"template argument for template type parameter .* forget 'typename'", templates.add_typename),
     (r"use 'template' keyword to treat|missing 'template' keyword prior", templates.add_template),
+    # Clang words that so once any `operator<` is declared, as it is for `half`.
+    (
+        r"reference to (?:overloaded function could not|non-static member function must)",
+        templates.add_template,
+    ),
     (r"'.*' following the 'template' keyword does not refer to a", templates.drop_template),
     (r"explicit qualification required to use member", templates.add_this),
     (rf"{_FUNCTION} '.*?' cannot overload {_FUNCTION}", spaces.join_declarations),

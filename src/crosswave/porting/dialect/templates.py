@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from crosswave.porting.dialect.sites import Change, Complaint, start_of_name
+from crosswave.porting.dialect.sites import Change, Complaint, end_of_name, start_of_name
 
 
 def add_typename(error: Complaint) -> Iterator[Change]:
@@ -11,10 +11,8 @@ def add_typename(error: Complaint) -> Iterator[Change]:
 
 
 def add_template(error: Complaint) -> Iterator[Change]:
-    site = error.site
-    while site[1] == b"::":
-        site = site.moved(2)
-    if site[-1] in (b".", b"->", b"::"):
+    site = end_of_name(error.site)
+    if site[-1] in (b".", b"->", b"::") and (site[1] == b"<" or site[0] == b"operator"):
         yield site.insert(b"template ")
 
 
