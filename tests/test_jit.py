@@ -15,22 +15,24 @@ static const __device__ int marks[2] = {5, 6};
 __device__ int named = 1;
 static __device__ int hidden;
 __managed__ int managed = 10;
-struct Notes { const int* mark; int (*step)(int); };
+__constant__ int fixed, unused;
+struct Notes { const int* mark; int (*step)(int); const int* constant; };
 
 static __device__ __noinline__ unsigned read(const unsigned* from, int at) { return from[at]; }
 __device__ int twice(int x) { return 2 * x; }
 __global__ void look_up(unsigned* out, int at) { *out = read(table, at); }
 __global__ void add(int by) { named += by, hidden += by, managed += by; }
 __global__ void show_hidden(unsigned* out) { *out = hidden; }
-__global__ void note(Notes* notes) { *notes = {marks, twice}; }
+__global__ void note(Notes* notes) { *notes = {marks, twice, &fixed}; }
 __global__ void compare(Notes* notes, unsigned* out) { *out = notes->mark == marks; }
 __global__ void call(Notes* notes, unsigned* out) { *out = notes->step(21); }
+__global__ void place(Notes* notes, unsigned* out) { *out = __isConstant(notes->constant); }
 __global__ void unsupported() { asm volatile("wgmma.fence.sync.aligned;"); }
 
 int main(int count, char**) {
   unsigned* out;
   Notes* notes;
-  cudaMallocManaged(&out, 4 * sizeof *out);
+  cudaMallocManaged(&out, 5 * sizeof *out);
   cudaMalloc(&notes, sizeof *notes);
   if (count > 1) unsupported<<<1, 1>>>();
   if (cudaGetLastError()) return 3;
@@ -40,13 +42,14 @@ int main(int count, char**) {
   note<<<1, 1>>>(notes);
   compare<<<1, 1>>>(notes, out + 2);
   call<<<1, 1>>>(notes, out + 3);
+  place<<<1, 1>>>(notes, out + 4);
   int copy;
   cudaMemcpyFromSymbol(&copy, named, sizeof copy);
-  printf("%u %u %u %u %d %d", out[0], out[1], out[2], out[3], copy, managed);
+  printf("%u %u %u %u %u %d %d", out[0], out[1], out[2], out[3], out[4], copy, managed);
   return cudaDeviceSynchronize();
 }"""
 )
-RESULT = f"{29999 * 2654435761 % 2**32} 2 1 42 3 12"
+RESULT = f"{29999 * 2654435761 % 2**32} 2 1 42 1 3 12"
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,7 @@ from crosswave.llvm.module import Module, parse
 from crosswave.llvm.types import TypeKind
 from crosswave.llvm.values import Function, Kind, Opcode, Value, Variable
 from crosswave.retarget.job import SHARED
+from crosswave.retarget.passes.constants import constant_variables
 
 REST = "-"  # No kernel has this name.
 
@@ -22,6 +23,8 @@ _TAKE_KERNELS = (
     "cudaGetParameterBufferV2",
     "cudaFuncGetAttributes",
 )
+# These compare an address with those of the `__constant__` variables.
+_SEE_CONSTANTS = ("__cw_space_is_constant", "llvm.nvvm.isspacep.const", "llvm.nvvm.isspacep.global")
 _READERS = ("llvm.memcpy", "llvm.memmove", "llvm.nvvm.ldg", "llvm.nvvm.ldu")
 
 
@@ -58,6 +61,8 @@ def _tied(module: Module) -> set[Value]:
     if roots:
         roots += [function for function in functions if _calls_pointers(function)]
     roots += [variable for variable in module.variables if _has_identity(variable)]
+    if constant_variables(module):
+        roots += filter(None, map(module.function, _SEE_CONSTANTS))
     return closure(roots, lambda item: (u.function if u.opcode else u for u in _holders(item)))
 
 

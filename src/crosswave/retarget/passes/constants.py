@@ -23,7 +23,8 @@ def run(job: Job) -> None:
 
 
 def constant_variables(module: Module) -> list[Variable]:
-    listed = (node.elements[0] for node in module.metadata(_LIST))
+    # The node of a variable that is gone holds nothing, once it has been through bitcode.
+    listed = (subject for node in module.metadata(_LIST) for subject in node.elements)
     return [Variable(v) for v in dict.fromkeys(listed) if v and v.kind == Kind.VARIABLE]
 
 
