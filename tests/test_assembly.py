@@ -35,10 +35,11 @@ __global__ void poll(int* flag) {
 
 
 @pytest.mark.parametrize("gpu", ["mi210", "gfx1201"])
-def test_a_barrier_counts_wherever_it_stands_and_tied_operands_pass(gpu):
+@pytest.mark.parametrize("level", ["ir", "isa"])
+def test_a_barrier_counts_wherever_it_stands_and_tied_operands_pass(gpu, level):
     out, t = np.zeros(256, np.int32), np.arange(256)
 
-    crosswave.compile(SOURCE, gpu=gpu).reverse(1, 256, (out,))
+    crosswave.compile(SOURCE, gpu=gpu, emulate=level).reverse(1, 256, (out,))
 
     assert (out == 255 - t + 7 * t).all()
 
@@ -53,13 +54,16 @@ def test_a_barrier_counts_wherever_it_stands_and_tied_operands_pass(gpu):
 )
 def test_the_rest_is_refused_by_name_and_line(kernel, message):
     with pytest.raises(crosswave.CrosswaveError, match=message):
-        crosswave.compile(SOURCE, gpu="gfx1201")[kernel](1, 1, (np.zeros(1, np.int32),))
+        crosswave.compile(SOURCE, gpu="gfx1201", emulate="ir")[kernel](
+            1, 1, (np.zeros(1, np.int32),)
+        )
 
 
-def test_a_loop_that_sleeps_until_memory_changes_lets_other_waves_run():
+@pytest.mark.parametrize("level", ["ir", "isa"])
+def test_a_loop_that_sleeps_until_memory_changes_lets_other_waves_run(level):
     flag = np.zeros(1, np.int32)
 
-    crosswave.compile(SOURCE, gpu="mi210").poll(1, 128, (flag,))
+    crosswave.compile(SOURCE, gpu="mi210", emulate=level).poll(1, 128, (flag,))
 
     assert flag[0] == 1
 

@@ -162,13 +162,15 @@ def test_lines_are_left_in_on_request(crosswave, tmp_path, flag):
     assert b"!DILocation(line: 6" in text_of(ir_of(tmp_path / "main.fatbin"))
 
 
-def test_a_program_without_ir_runs_only_where_it_was_built(crosswave, elsewhere, tmp_path):
+def test_a_program_without_ir_runs_elsewhere_only_as_machine_code(crosswave, elsewhere, tmp_path):
     crosswave("build", "main.cu", *TARGET, "--no-ir", "-o", "app", cwd=new_project(tmp_path))
 
     assert ir_of(tmp_path / "app") == b""
     assert "no LLVM IR" in crosswave("inspect", "--ir", tmp_path / "app", status=1).stderr
     assert crosswave("run", *GPU, tmp_path / "app").stdout == "41\n"
-    assert "--no-ir" in crosswave("run", *GPU, tmp_path / "app", status=1, env=elsewhere).stderr
+    assert crosswave("run", *GPU, tmp_path / "app", env=elsewhere).stdout == "41\n"
+    refused = crosswave("run", *GPU, "--emulate", "ir", tmp_path / "app", status=1, env=elsewhere)
+    assert "--no-ir" in refused.stderr
 
 
 def test_programs_without_ir_that_differ_in_an_unseen_header_stay_apart(crosswave, tmp_path):

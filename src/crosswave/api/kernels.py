@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import overload
+from typing import Literal, overload
 
 from crosswave.run.kernels.arrays import ArgumentError, DeviceArray
 from crosswave.run.kernels.checker import check_ignoring
@@ -25,6 +25,7 @@ def compile(
     enable_cooperative_groups: bool = False,
     check: bool = False,
     ignore: str | Sequence[str] = (),
+    emulate: Literal["ir", "isa"] | None = None,
 ) -> Module: ...
 
 
@@ -40,6 +41,7 @@ def compile(
     enable_cooperative_groups: bool = False,
     check: bool = False,
     ignore: str | Sequence[str] = (),
+    emulate: Literal["ir", "isa"] | None = None,
 ) -> Kernel: ...
 
 
@@ -54,6 +56,7 @@ def compile(
     enable_cooperative_groups: bool = False,
     check: bool = False,
     ignore: str | Sequence[str] = (),
+    emulate: Literal["ir", "isa"] | None = None,
 ) -> Module | Kernel:
     """Compiles CUDA, HIP or OpenCL C, given as text or as a Path, and loads it on a GPU.
 
@@ -62,7 +65,7 @@ def compile(
     if there is one. `options` are nvcc's for CUDA, and otherwise clang's.
 
     With `check`, a launch raises CheckError for what `crosswave run --check` would report, other
-    than the kinds of finding in `ignore`.
+    than the kinds of finding in `ignore`. `emulate="isa"` runs the machine code, and not the IR.
 
         saxpy = crosswave.compile(source, "saxpy", gpu="mi210")
         saxpy((blocks,), (256,), (n, 2.0, x, y))
@@ -71,11 +74,13 @@ def compile(
         raise ArgumentError(f"check is True or False, not {check!r}", hint="list codes in ignore")
     if ignore and not check:
         raise ArgumentError("ignore needs check=True")
+    if emulate not in (None, "ir", "isa"):
+        raise ArgumentError(f"emulate is 'ir' or 'isa', not {emulate!r}")
     if name and "<" in name and not name_expressions:
         name_expressions = [name]
     module = compile_module(
         source,
-        open_device(gpu, check_ignoring(ignore or ()) if check else None),
+        open_device(gpu, check_ignoring(ignore or ()) if check else None, emulate or ""),
         options=options,
         name_expressions=name_expressions,
         language=language,

@@ -85,14 +85,14 @@ def read_code_object(data: bytes, near: Sequence[Path] = ()) -> CodeObject:
     ir = read_original_ir(region, near)
     if ir is None:
         raise CrosswaveError(
-            "the code object carries no IR, and the emulator cannot run AMD machine code",
+            "the code object carries no IR",
             hint="build the program with Crosswave, on this machine or without --no-ir",
         )
-    kernels = list(map(_info, read_kernels(region)))
+    kernels = list(map(kernel_info, read_kernels(region)))
     return CodeObject(identify(region).target, kernels, ir.bitcode, ir.wave_size)
 
 
-def _info(kernel: Kernel) -> KernelInfo:
+def kernel_info(kernel: Kernel) -> KernelInfo:
     return KernelInfo(
         name=kernel.name,
         arguments=[(a.offset, a.size) for a in kernel.arguments if not a.is_hidden],

@@ -14,14 +14,15 @@ from crosswave.binary.regions import Malformed, Region, check_disjoint, text
 MAGIC = b"\x7fELF"
 EM_AMDGPU = 224
 ET_REL = 1
-STT_FUNC, STT_AMDGPU_HSA_KERNEL = 2, 10
+STT_OBJECT, STT_FUNC, STT_AMDGPU_HSA_KERNEL = 1, 2, 10
 _HEADER = struct.Struct("<4sBBxBB7xHH4x8xQQI2xHHHHH")
 _SECTION = struct.Struct("<IIQQQQI4x8x8x")
 _SEGMENT = struct.Struct("<I4xQ8x8xQ8x8x")
 _SYMBOL = struct.Struct("<IBxHQQ")
+_RELOCATION = struct.Struct("<QIIq")
 _NOTE = struct.Struct("<III")
-_SHT_SYMTAB, _SHT_NOTE, _SHT_NOBITS, _SHT_DYNSYM = 2, 7, 8, 11
-_SHF_ALLOC, _SHF_EXECINSTR = 2, 4
+_SHT_SYMTAB, _SHT_RELA, _SHT_NOTE, _SHT_NOBITS, _SHT_DYNSYM = 2, 4, 7, 8, 11
+_SHF_WRITE, _SHF_ALLOC, _SHF_EXECINSTR = 1, 2, 4
 _PT_NOTE = 4
 _SHN_XINDEX = 0xFFFF
 _MAX_SECTIONS = 1 << 20
@@ -48,6 +49,10 @@ class Section(NamedTuple):
         return bool(self.flags & _SHF_ALLOC)
 
     @property
+    def is_written(self) -> bool:
+        return bool(self.flags & _SHF_WRITE)
+
+    @property
     def is_code(self) -> bool:
         return bool(self.flags & _SHF_EXECINSTR)
 
@@ -59,6 +64,13 @@ class Symbol(NamedTuple):
     value: int
     size: int
     is_local: bool = False
+
+
+class Relocation(NamedTuple):
+    address: int
+    type: int
+    symbol: Symbol
+    addend: int
 
 
 class Note(NamedTuple):
@@ -128,8 +140,9 @@ class Elf:
     def symbols(self) -> list[Symbol]:
         tables = {section.type: section for section in self.sections}
         table = tables.get(_SHT_SYMTAB) or tables.get(_SHT_DYNSYM)
-        if table is None:
-            return []
+        return self._symbols_in(table) if table else []
+
+    def _symbols_in(self, table: Section) -> list[Symbol]:
         count = table.size // _SYMBOL.size
         if count > _MAX_SYMBOLS:
             raise Malformed(f"it has {count:,} symbols, and the limit is {_MAX_SYMBOLS:,}")
@@ -146,6 +159,20 @@ class Elf:
                 raise Malformed("damaged: the symbols do not fit their names")
             symbols.append(Symbol(text(name), info & 0xF, section, value, size, info >> 4 == 0))
         return symbols
+
+    def load_relocations(self) -> Iterator[Relocation]:
+        """Those that a loader applies."""
+        for section in self.sections:
+            if section.type != _SHT_RELA or not section.is_loaded:
+                continue
+            if section.link >= len(self.sections):
+                raise Malformed("damaged: the relocations have no symbols")
+            symbols = self._symbols_in(self.sections[section.link])
+            place = section.offset, _RELOCATION.size, section.size // _RELOCATION.size
+            for address, kind, index, addend in self._table(_RELOCATION, *place, "relocations"):
+                if index >= len(symbols):
+                    raise Malformed("damaged: a relocation names no symbol")
+                yield Relocation(address, kind, symbols[index], addend)
 
     def symbol_content(self, symbol: Symbol, size: int) -> Region:
         if not 0 < symbol.section < len(self.sections):

@@ -39,6 +39,11 @@ def add_destination_options(parser: argparse.ArgumentParser) -> None:
         "(default: the machine's AMD GPU if it has one)",
     )  # fmt: skip
     parser.add_argument("--count", metavar="N", type=int, help="emulate N of them (default: 1)")
+    parser.add_argument(
+        "--emulate", choices=["ir", "isa"], default="",
+        help="run the IR that the program carries, or its machine code "
+        "(default: the IR, where there is any)",
+    )  # fmt: skip
 
 
 def add_warp_option(parser: argparse.ArgumentParser) -> None:

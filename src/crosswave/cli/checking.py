@@ -60,12 +60,15 @@ def check_options(parser: argparse.ArgumentParser, parsed: argparse.Namespace) -
 
 def destination_for(parsed: argparse.Namespace, reporter: Reporter) -> Destination:
     destination = choose_destination(parsed.gpu, reporter, count=parsed.count)
-    if parsed.check and not destination.emulated:
+    if (parsed.check or parsed.emulate) and not destination.emulated:
+        option = "--check" if parsed.check else "--emulate"
         raise CrosswaveError(
-            "--check needs the emulator, and this machine has a real GPU",
+            f"{option} needs the emulator, and this machine has a real GPU",
             hint=f"add --gpu {destination.targets[0]}",
         )
-    return destination
+    if parsed.check and parsed.emulate == "isa":
+        raise CrosswaveError("--check does not work on machine code", hint="leave out --emulate")
+    return replace(destination, level=parsed.emulate)
 
 
 def program_output(parsed: argparse.Namespace) -> int | None:

@@ -15,7 +15,7 @@ from crosswave.toolchain.cache import cache_root, digest, digest_files
 from crosswave.toolchain.cache_locks import lock_file
 from crosswave.toolchain.layout import Toolchain
 
-_PACKAGE = Path(__file__).parent.parent
+_EMULATOR = Path(__file__).parent
 _DEVICE_VARIABLE = "CROSSWAVE_EMULATED_DEVICE"
 _OBSERVER_VARIABLE = "CROSSWAVE_EMULATOR_OBSERVER"
 # These two are for the observer: the folder for its records, and the most bytes of snapshots.
@@ -24,21 +24,33 @@ SNAPSHOTS_VARIABLE = "CROSSWAVE_EMULATOR_SNAPSHOTS"
 
 
 def emulator_settings(
-    gpu: Gpu, count: int, toolchain: Toolchain, runtime: Path, observer: Path | None = None
+    gpu: Gpu,
+    count: int,
+    toolchain: Toolchain,
+    runtime: Path,
+    observer: Path | None = None,
+    level: str = "",
 ) -> dict[str, str]:
-    """`runtime` is the folder of the runtime library, and `observer` a library for it to load."""
+    """`runtime` is the folder of the runtime library, and `observer` a library for it to load.
+
+    `level` is "ir" or "isa". By default, code runs from its IR if it has any.
+    """
     # A command inside `exec --check` is checked too.
     if not observer and (inherited := os.environ.get(_OBSERVER_VARIABLE)):
         observer = Path(inherited)
-    device, helper = _settings(gpu, count, toolchain, library_in(runtime), observer)
+    device, helper = _settings(gpu, count, toolchain, library_in(runtime), observer, level)
     settings = {_DEVICE_VARIABLE: device, "CROSSWAVE_EMULATOR_HELPER": helper}
     return settings | ({_OBSERVER_VARIABLE: str(observer)} if observer else {})
 
 
 def inherited_gpu() -> Gpu | None:
     """The one that this process was started as, by `crosswave exec`."""
-    found = re.search(r"^name=(.+)", os.environ.get(_DEVICE_VARIABLE, ""), re.MULTILINE)
-    return find_gpu(found[1]) if found else None
+    return find_gpu(name) if (name := _inherited("name")) else None
+
+
+def _inherited(key: str) -> str:
+    found = re.search(rf"^{key}=(.+)", os.environ.get(_DEVICE_VARIABLE, ""), re.MULTILINE)
+    return found[1] if found else ""
 
 
 def inherited_records() -> Path | None:
@@ -47,22 +59,23 @@ def inherited_records() -> Path | None:
 
 
 def hosted_settings(
-    gpu: Gpu, toolchain: Toolchain, runtime: Path, observer: Path | None
+    gpu: Gpu, toolchain: Toolchain, runtime: Path, observer: Path | None, level: str
 ) -> tuple[str, str]:
     """The same two texts, for `crosswave_add_device`."""
-    return _settings(gpu, 1, toolchain, hosted_library_in(runtime, bool(observer)), observer)
+    return _settings(gpu, 1, toolchain, hosted_library_in(runtime, bool(observer)), observer, level)
 
 
 def _settings(
-    gpu: Gpu, count: int, toolchain: Toolchain, library: Path, observer: Path | None
+    gpu: Gpu, count: int, toolchain: Toolchain, library: Path, observer: Path | None, level: str
 ) -> tuple[str, str]:
     mode = "observed" if observer else "plain"
     isa, device = host_isa(), gpu.device_id
     processor = device.processor
-    compiler = digest_files((_PACKAGE / "emulator").rglob("*.py"))
+    compiler = digest_files(p for p in _EMULATOR.rglob("*") if p.suffix in (".py", ".tsv"))
     kernels = digest(compiler, *library.parts[-2:], isa.name, mode, str(most_inline_operations()))
     settings = {
         "count": count,
+        "level": level or ("" if observer else _inherited("level")),
         "name": gpu.name,
         "title": gpu.title,
         "target": device,

@@ -9,6 +9,7 @@ These are its jobs, and the `argument` fields of each:
 
 NEAR are folders, which choose among the debug files of a code object that several have built.
 WHAT is "INDEX OVERLAP X Y Z", where OVERLAP is 1 if the arguments may lead to the same memory.
+A module's FOLDER ends in -isa if its machine code is to run, and not its IR.
 The result goes in FOLDER, unless that is found whole. The reply's log is empty for success, or
 else the error to show.
 """
@@ -16,6 +17,9 @@ else the error to show.
 import gc
 import os
 import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cache, partial
 from pathlib import Path
 
 from crosswave.binary.code_object import read_code_object
@@ -26,12 +30,16 @@ from crosswave.emulator.adapter_libraries import build_adapter
 from crosswave.emulator.compiler.kernel import KernelCompiler
 from crosswave.emulator.compiler.module import prepare_module
 from crosswave.emulator.compiler.request import BlockShape
-from crosswave.emulator.host import ISAS
+from crosswave.emulator.compiler.vectorize import HostIr
+from crosswave.emulator.host import ISAS, Isa
+from crosswave.llvm.worker import llvm_ready, with_llvm
 from crosswave.toolchain.cache import ensure_folder
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.locate import make_ready
 from crosswave.toolchain.reporter import Reporter
 from crosswave.toolchain.service import Message, serve
+
+_lasting = ExitStack()
 
 
 def _expand(bundle: bytes, output: Path) -> None:
@@ -39,8 +47,35 @@ def _expand(bundle: bytes, output: Path) -> None:
     output.write_bytes(packed.plain(0, packed.plain_size).whole("a bundle"))
 
 
+def _is_machine_code(module: Path) -> bool:
+    return module.name.endswith("-isa")
+
+
+def _prepare_machine_code(code_object: bytes, folder: Path, compiler: KernelCompiler) -> None:
+    from crosswave.emulator.isa.image import Image  # Most programs never need it.
+
+    if compiler.is_observed:
+        raise CrosswaveError(
+            "the checks need a kernel's IR, and this code runs as machine code",
+            hint="build it with Crosswave, on this machine or without --no-ir",
+        )
+    Image(code_object).write_manifest(folder)
+
+
+@cache
+def _lifter(toolchain: Toolchain) -> Callable[[bytes, int, BlockShape, Isa], HostIr]:
+    """LLVM's process stays, with the lifter loaded."""
+    from crosswave.emulator.isa.kernel import host_ir
+
+    _lasting.enter_context(llvm_ready(toolchain, host_ir.__module__))
+    return partial(with_llvm, toolchain, "cannot read the machine code", host_ir)
+
+
 def _ensure_module(folder: Path, code_object: bytes, compiler: KernelCompiler, *near: Path) -> Path:
     def fill(draft: Path) -> None:
+        if _is_machine_code(folder):
+            _prepare_machine_code(code_object, draft, compiler)
+            return
         code = read_code_object(code_object, near)
         prepare_module(code, draft, compiler.toolchain, compiler.is_observed)
 
@@ -60,12 +95,15 @@ def _handle(job: str, arguments: list[bytes], compiler: KernelCompiler) -> None:
     else:
         index, overlap, *sizes = map(int, rest[1].split())
         module, block = _ensure_module(folder.parent, rest[0], compiler), BlockShape(*sizes)
-        ensure_folder(
-            folder,
-            lambda draft: compiler.compile(
-                module, index, block, bool(overlap), draft / "kernel.so"
-            ),
-        )
+
+        def fill(draft: Path) -> None:
+            if _is_machine_code(module):
+                ir = _lifter(compiler.toolchain)(rest[0], index, block, compiler.isa)
+                compiler.assemble(ir, draft / "kernel.so")
+            else:
+                compiler.compile(module, index, block, bool(overlap), draft / "kernel.so")
+
+        ensure_folder(folder, fill)
 
 
 def _main(root: str, rocm: str, isa_name: str, runtime: str, observer: str = "") -> None:

@@ -18,11 +18,15 @@ _MOST_GPUS = 16
 
 @dataclass(frozen=True)
 class Destination:
-    """`emulated` is None for real hardware. `targets` are what to build for."""
+    """`emulated` is None for real hardware. `targets` are what to build for.
+
+    `level` is what --emulate says.
+    """
 
     emulated: Gpu | None
     targets: tuple[Target, ...]
     count: int = 1
+    level: str = ""
 
 
 def choose_destination(

@@ -38,7 +38,12 @@ def program_environment(
         libraries = runtime_folder(toolchain, reporter)
         observer = checks_library(toolchain, reporter) if is_observed else None
         environment |= emulator_settings(
-            destination.emulated, destination.count, toolchain, libraries, observer
+            destination.emulated,
+            destination.count,
+            toolchain,
+            libraries,
+            observer,
+            destination.level,
         )
     else:
         # The program names this folder itself, unless it was built on another machine.

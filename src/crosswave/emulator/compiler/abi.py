@@ -41,9 +41,13 @@ class Stop(IntEnum):
     UNREACHABLE = 1
     BAD_CALL = 2
     PARTIAL_WAVE = 3
+    UNKNOWN_INSTRUCTION = 4
+    WILD_JUMP = 5
 
 
 WRITABLE_SHARED_BYTES = 1 << 20
+# The upper halves of the flat addresses by which machine code reaches shared and private memory.
+SHARED_APERTURE, PRIVATE_APERTURE = 0x10000, 0x20000
 ENTRY_SYMBOL = "crosswave_kernel_entry"
 TRAITS_SYMBOL = "crosswave_kernel_traits"
 

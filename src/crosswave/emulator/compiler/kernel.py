@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from crosswave.emulator.compiler.emit.writer import UNROLL
+from crosswave.emulator.compiler.llvm.parser import parse_module
+from crosswave.emulator.compiler.lower.functions import lower_program
 from crosswave.emulator.compiler.module import PreparedModule, load_module
 from crosswave.emulator.compiler.prelude import prelude
 from crosswave.emulator.compiler.request import BlockShape, Request
@@ -79,7 +81,8 @@ class KernelCompiler:
             is_observed=self.is_observed,
             arguments_overlap=arguments_overlap,
         )
-        self._assemble(vectorize(self._device_ir(request, module, bitcode), request), output)
+        ir = parse_module(self._device_ir(request, module, bitcode))
+        self.assemble(vectorize(lower_program(ir, request), request, ir.place, ir), output)
 
     def _tool(self, name: str, *arguments: str | Path, stdin: bytes = b"") -> bytes:
         command = [self.toolchain.tool(name), *arguments]
@@ -104,7 +107,7 @@ class KernelCompiler:
         flags += _OBSERVED_OPTIONS * self.is_observed
         return self._tool("opt", "-S", *flags, stdin=linked).decode(errors="replace")
 
-    def _assemble(self, ir: HostIr, output: Path) -> None:
+    def assemble(self, ir: HostIr, output: Path) -> None:
         optimised = self._tool("opt", *_host_passes(ir), "-o", "-", stdin=ir.text.encode())
         # The machine scheduler spreads chains out again, and the host runs out of order anyway.
         flags = ["-O2", "-enable-misched=false", "-filetype=obj", "-relocation-model=pic"]

@@ -18,11 +18,13 @@ from crosswave.emulator.compiler.data import constant_pieces
 from crosswave.emulator.compiler.llvm.model import Variable, unescape
 from crosswave.emulator.compiler.llvm.parser import NAME, parse_module
 from crosswave.emulator.compiler.llvm.types import SHARED, align_up
+from crosswave.emulator.compiler.lower.assembly import needs_machine_code
 from crosswave.toolchain.denormals import kernels_flush
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import run_tool
 
-_BITCODE, _SUMMARY, _MANIFEST = "module.bc", "module.json", "manifest"
+MANIFEST = "manifest"
+_BITCODE, _SUMMARY = "module.bc", "module.json"
 _FAILURE = "the emulator cannot read the program's IR"
 _VARIABLE_ALIGNMENT = 64
 _OBSERVED_GAP = 16 << 10  # So that an index out of one variable's bounds is not in another's.
@@ -33,6 +35,7 @@ _VARIABLE = re.compile(
     re.MULTILINE,
 )
 _DEFINITION = re.compile(rf"^define (?:internal |private )?(.*?)@({NAME})\(", re.MULTILINE)
+_ASSEMBLY = re.compile(r'^ .* asm (?:\w+ )*("[^"]*")', re.MULTILINE)
 _MENTION = re.compile(rf'c"[^"]*"|@({NAME})(?![-\w.$(])')
 
 
@@ -86,9 +89,10 @@ def prepare_module(code: CodeObject, folder: Path, toolchain: Toolchain, is_obse
         kernels_flush(text),
     )
     (folder / _SUMMARY).write_text(json.dumps(asdict(module)))
-    (folder / _MANIFEST).write_text(
-        "".join(f"{line}\n" for line in _manifest(module, variables, size))
-    )
+    assembly = (os.fsdecode(unescape(quoted)) for quoted in _ASSEMBLY.findall(text))
+    lines = ["assembly 1"] * (not is_observed and any(map(needs_machine_code, assembly)))
+    lines += _manifest(module, variables, size)
+    (folder / MANIFEST).write_text("".join(f"{line}\n" for line in lines))
 
 
 def load_module(folder: Path) -> tuple[PreparedModule, Path]:
@@ -150,10 +154,13 @@ def _manifest(module: PreparedModule, variables: dict[str, Variable], size: int)
                 yield f"pointer {offset} {module.data_offsets[piece[0]] + piece[1]}"
             else:
                 yield f"bytes {offset} {function_address(piece[0]).to_bytes(8, 'little').hex()}"
-    for kernel in module.kernels:
-        limits = kernel.shared_bytes, kernel.private_bytes, kernel.max_threads, kernel.vgprs
-        numbers = [*limits, len(kernel.arguments), *(n for pair in kernel.arguments for n in pair)]
-        yield f"kernel {' '.join(map(str, numbers))} {kernel.name}"
+    yield from map(manifest_line, module.kernels)
+
+
+def manifest_line(kernel: KernelInfo) -> str:
+    limits = kernel.shared_bytes, kernel.private_bytes, kernel.max_threads, kernel.vgprs
+    numbers = [*limits, len(kernel.arguments), *(n for pair in kernel.arguments for n in pair)]
+    return f"kernel {' '.join(map(str, numbers))} {kernel.name}"
 
 
 def _plain(name: str) -> str:

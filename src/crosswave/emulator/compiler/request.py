@@ -30,6 +30,7 @@ class Request:
     """`data_offsets` says where each of the module's variables lies in its data.
 
     With `arguments_overlap`, pointers in the arguments may lead to the same memory.
+    Machine code runs every lane of each wave, even past the end of the block.
     """
 
     kernel: KernelInfo
@@ -41,3 +42,10 @@ class Request:
     isa: Isa
     is_observed: bool = False
     arguments_overlap: bool = False
+    is_machine_code: bool = False
+
+    @property
+    def lanes(self) -> int:
+        """How many run in a block. Zero when only the launch tells."""
+        threads = self.block.threads
+        return threads + -threads % self.wave_size * self.is_machine_code

@@ -77,7 +77,8 @@ class Op:
     The pieces of a volatile access of WHOLE_BYTES have whole.
     The fence of assembly that clobbers memory has clobber. One at which lanes meet has meeting,
     and until the checkers are told of it, it may have their mask and its span as args.
-    An atomic whose result nothing needs is unused.
+    An atomic whose result nothing needs is unused. A load of machine code reloads: it may be
+    waiting for another wave. A phi is partial if only the lanes that gave it a value read it.
     """
 
     opcode: str
@@ -166,6 +167,7 @@ class Program:
     host_flushes: bool = False  # Whether it is to run with the host's subnormals switched off.
     warp_lanes: int = 0  # For CUDA code alone.
     has_scheduler: bool = False  # That of independent threads.
+    scratch_bytes: int = 0  # What a wave uses at the far end of its stack.
 
     @property
     def is_cuda(self) -> bool:

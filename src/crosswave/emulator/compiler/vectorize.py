@@ -1,5 +1,6 @@
-"""From a kernel's optimised amdgcn IR to host IR that runs one wave of it, or one block."""
+"""From a kernel's scalar form to host IR that runs one wave of it, or one block."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from crosswave.emulator.compiler.analysis.chains import gather_chains
@@ -16,9 +17,8 @@ from crosswave.emulator.compiler.analysis.width import choose_width
 from crosswave.emulator.compiler.emit.function import FunctionEmitter
 from crosswave.emulator.compiler.emit.matrix import tile_bytes
 from crosswave.emulator.compiler.emit.module import Traits, emit_module
-from crosswave.emulator.compiler.llvm.parser import parse_module
-from crosswave.emulator.compiler.lower.calls import GRID_BARRIER
-from crosswave.emulator.compiler.lower.functions import lower_program
+from crosswave.emulator.compiler.llvm.model import Module
+from crosswave.emulator.compiler.lower.calls import GRID_WAITS
 from crosswave.emulator.compiler.observe.instrument import add_descriptions, instrument
 from crosswave.emulator.compiler.outline.function import OutlinedEmitter
 from crosswave.emulator.compiler.request import Request
@@ -40,17 +40,20 @@ class HostIr(NamedTuple):
     is_outlined: bool
 
 
-def vectorize(text: str, request: Request) -> HostIr:
-    module = parse_module(text)
-    program = lower_program(module, request)
+def vectorize(
+    program: Program, request: Request, spell: Callable[[str], object], module: Module | None = None
+) -> HostIr:
+    """`spell` gives the place of a location. The checkers need the `module` that was lowered."""
     layouts = {name: lay_out(function) for name, function in program.functions.items()}
     for name, function in program.functions.items():
         remove_dead_operations(function, layouts[name])
     width, premise = choose_width(list(layouts.values()), request)
-    sites = instrument(module, program, layouts, request) if request.is_observed else None
+    sites = (
+        instrument(module, program, layouts, request) if module and request.is_observed else None
+    )
 
     def name_place(location: str) -> str:
-        place = str(sites.place(location) if sites else module.place(location) or "")
+        place = str(sites.place(location) if sites else spell(location) or "")
         program.constants[f"place {place}"] = place.encode(errors="replace") + b"\0"
         return f"place {place}"
 
@@ -60,7 +63,7 @@ def vectorize(text: str, request: Request) -> HostIr:
     is_tuned = not (is_outlined or request.is_observed)
     if width == 1:
         prefetch_walks(layouts[kernel.name])
-    elif is_tuned:
+    elif is_tuned and not request.is_machine_code:
         layouts[kernel.name] = unroll_walks(
             kernel, layouts[kernel.name], width, request.block.threads
         )
@@ -73,12 +76,12 @@ def vectorize(text: str, request: Request) -> HostIr:
         gather_chains(layouts[name])
         place_private_variables(function, layouts[name], width)
         insert_pauses(layouts[name], calls_may_poll, program.has_scheduler, name_place)
-    _choose_barrier(_ops(*layouts.values()), is_one_wave=0 < request.block.threads <= width)
-    if is_tuned:
+    _choose_barrier(_ops(*layouts.values()), is_one_wave=0 < request.lanes <= width)
+    if is_tuned and not program.scratch_bytes:
         mark_streaming_stores(layouts[kernel.name])
         layouts[kernel.name] = take_turns_if_faster(kernel, layouts[kernel.name], width, request)
     flows = {
-        name: Flow(layout, width, request.block.threads, not is_outlined)
+        name: Flow(layout, width, request.lanes, not is_outlined)
         for name, layout in layouts.items()
     }
     if kernel.waves > 1:
@@ -96,7 +99,7 @@ def _ops(*layouts: Layout) -> list[Op]:
 
 def _choose_barrier(ops: list[Op], is_one_wave: bool) -> None:
     """Only a kernel that pauses needs a barrier that counts the waves."""
-    pauses = any(op.opcode == "pause" or op.name == GRID_BARRIER for op in ops)
+    pauses = any(op.opcode == "pause" or op.name in GRID_WAITS for op in ops)
     for op in ops:
         if op.opcode == "barrier" and is_one_wave:
             op.opcode = "fence"
@@ -106,10 +109,10 @@ def _choose_barrier(ops: list[Op], is_one_wave: bool) -> None:
 
 def _traits(program: Program, layouts: dict[str, Layout], width: int, premise: Premise) -> Traits:
     everything = _ops(*layouts.values())
-    stack = _STACK_FOR_RUNTIME
+    stack = _STACK_FOR_RUNTIME + program.scratch_bytes
     stack += sum(tile_bytes(op, width) for op in everything if op.opcode == "product")
     waits = any(
-        op.name == GRID_BARRIER or (op.opcode == "pause" and "device" in op.flags)
+        op.name in GRID_WAITS or (op.opcode == "pause" and "device" in op.flags)
         for op in everything
     )
     return Traits(

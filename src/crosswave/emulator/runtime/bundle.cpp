@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::string_view kBundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
 constexpr std::string_view kIrSection(".crosswave.ir\0", 14);
-constexpr size_t kIrHashOffset = 16, kIrHashBytes = 16;
+constexpr size_t kIrHashOffset = 16, kIrHashBytes = 16, kIrHeaderBytes = 48;
 
 template <class T>
 T read_at(const char* address) {
@@ -27,9 +27,9 @@ T read_at(const char* address) {
   return value;
 }
 
-[[noreturn]] void refuse_foreign_code() {
-  die("the program carries no IR, and the emulator cannot run AMD machine code",
-      "build the program with Crosswave");
+[[noreturn]] void refuse_damaged_code() {
+  die("the program's device code is damaged, or in a form that the emulator does not read",
+      "'crosswave inspect' says what it holds");
 }
 
 std::string hexadecimal(std::string_view bytes) {
@@ -40,35 +40,58 @@ std::string hexadecimal(std::string_view bytes) {
 
 // The helper expands it once, into the cache.
 std::string expanded(const char* bundle) {
-  struct Header {
-    char magic[4];
-    uint16_t version, method;
-    uint32_t size, plain_size;
-    char checksum[8];
-  };
-  const auto header = read_at<Header>(bundle);
-  if (header.version != 2) refuse_foreign_code();
-  const std::string folder = gpu().kernel_cache + "/" +
-                             hexadecimal({header.checksum, sizeof header.checksum}) +
-                             format("%08x", header.plain_size);
+  // Its two sizes have 4 bytes each in version 2, and 8 in version 3. A checksum follows them.
+  const auto version = read_at<uint16_t>(bundle + 4);
+  if (version != 2 && version != 3) refuse_damaged_code();
+  const size_t width = version == 2 ? 4 : 8;
+  size_t size = 0, plain_size = 0;
+  std::memcpy(&size, bundle + 8, width);
+  std::memcpy(&plain_size, bundle + 8 + width, width);
+  const std::string folder = gpu().kernel_cache + "/" + hexadecimal({bundle + 8 + 2 * width, 8}) +
+                             format("%08zx", plain_size);
   hold(gpu(), folder);
   if (!is_unchanged(folder)) {
-    const std::string error = ask_compiler({"expand", folder, {bundle, header.size}});
+    const std::string error = ask_compiler({"expand", folder, {bundle, size}});
     if (!error.empty()) die(error);
   }
-  std::string plain(header.plain_size, 0);
+  std::string plain(plain_size, 0);
   if (!std::ifstream(folder + "/bundle").read(plain.data(), plain.size())) {
     die(format("cannot read %s/bundle: %s", folder.c_str(), std::strerror(errno)));
   }
   return plain;
 }
 
+bool is_code_object(const char* image) {
+  return std::strncmp(image, ELFMAG, SELFMAG) == 0 &&
+         read_at<Elf64_Ehdr>(image).e_machine == EM_AMDGPU;
+}
+
+// LLVM's tools write the table of sections last. The metadata has the target as a string.
+Selection select_bare(const char* image) {
+  const auto header = read_at<Elf64_Ehdr>(image);
+  const std::string_view file(image, header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr));
+  constexpr std::string_view kKey = "amdhsa.target", kTriple = "amdgcn-amd-amdhsa--";
+  const size_t start = file.find(kTriple, file.find(kKey));
+  if (start == file.npos) refuse_damaged_code();
+  const bool is_short = file[start - 2] == kKey.back();  // Then the length has five bits.
+  const size_t length = file[start - 1] & (is_short ? 31 : 127);
+  const std::string target(file.substr(start + kTriple.size(), length - kTriple.size()));
+  const auto has_it = [&](const auto& tier) { return std::ranges::count(tier, target) > 0; };
+  return {std::string(std::ranges::any_of(gpu().loads, has_it) ? file : ""), target, target};
+}
+
 }  // namespace
 
+bool is_device_code(const char* image) {
+  return std::strncmp(image, "__CLANG", 7) == 0 || std::strncmp(image, "CCOB", 4) == 0 ||
+         is_code_object(image);
+}
+
 Selection select_code_object(const char* bundle) {
+  if (is_code_object(bundle)) return select_bare(bundle);
   std::string plain;
   if (std::string_view(bundle, 4) == "CCOB") bundle = (plain = expanded(bundle)).data();
-  if (std::string_view(bundle, kBundleMagic.size()) != kBundleMagic) refuse_foreign_code();
+  if (std::string_view(bundle, kBundleMagic.size()) != kBundleMagic) refuse_damaged_code();
   struct Entry {
     uint64_t offset, size, name_size;
   };
@@ -92,9 +115,9 @@ Selection select_code_object(const char* bundle) {
   return selection;
 }
 
-std::string ir_hash(std::string_view file) {
+IrSection find_ir(std::string_view file) {
   const auto part = [&](size_t offset, size_t size) {
-    if (offset > file.size() || size > file.size() - offset) refuse_foreign_code();
+    if (offset > file.size() || size > file.size() - offset) refuse_damaged_code();
     return file.substr(offset, size);
   };
   const auto header = read_at<Elf64_Ehdr>(part(0, sizeof(Elf64_Ehdr)).data());
@@ -105,9 +128,15 @@ std::string ir_hash(std::string_view file) {
   const size_t names = section(header.e_shstrndx).sh_offset;
   for (size_t index = 0; index < header.e_shnum; index++) {
     if (part(names + section(index).sh_name, kIrSection.size()) != kIrSection) continue;
-    return hexadecimal(part(section(index).sh_offset + kIrHashOffset, kIrHashBytes));
+    return {hexadecimal(part(section(index).sh_offset + kIrHashOffset, kIrHashBytes)),
+            section(index).sh_size > kIrHeaderBytes};
   }
-  refuse_foreign_code();
+  return {};
+}
+
+std::string content_hash(std::string_view file) {
+  const std::hash<std::string_view> hash;
+  return format("%016zx%016zx", hash(file), hash(file.substr(file.size() / 2)));
 }
 
 }  // namespace crosswave

@@ -12,9 +12,16 @@ struct Selection {
   std::string all_targets;  // For a message.
 };
 
-Selection select_code_object(const char* bundle);
+// Whether it is a bundle, or a bare code object.
+bool is_device_code(const char* image);
+Selection select_code_object(const char* image);
 
-// The hash that a code object's IR section states, in hexadecimal.
-std::string ir_hash(std::string_view code_object);
+struct IrSection {
+  std::string hash;  // In hexadecimal. Empty if there is no such section.
+  bool has_bitcode = false;
+};
+
+IrSection find_ir(std::string_view code_object);
+std::string content_hash(std::string_view code_object);
 
 }  // namespace crosswave

@@ -7,15 +7,13 @@
 
 #include "access.h"
 #include "heap.h"
+#include "hostcall.h"
 #include "hosted.h"
 #include "progress.h"
 #include "scheduler.h"
 
 namespace crosswave {
 namespace {
-
-// What a kernel may call through AMD's hostcall.
-using HostFunction = void (*)(uint64_t* results, const uint64_t* arguments);
 
 struct sigaction earlier_actions[NSIG];
 
@@ -50,6 +48,10 @@ const char* describe_stop(Stop reason) {
       return "ran a matrix instruction (MFMA or WMMA) under a partial mask: some lanes of the wave "
              "are off\n  hint: the GPU would read and overwrite their registers too; run it in "
              "every lane, in blocks of whole waves";
+    case Stop::kUnknownInstruction:
+      return "reached an instruction that the emulator does not support";
+    case Stop::kWildJump:
+      return "jumped to an address that is neither a function nor a place to return to";
     case Stop::kUnreachable:
       break;
   }

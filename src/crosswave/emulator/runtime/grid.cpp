@@ -5,6 +5,7 @@
 #include "access.h"
 #include "event_clock.h"
 #include "faults.h"
+#include "hostcall.h"
 #include "observer.h"
 #include "progress.h"
 #include "scheduler.h"
@@ -27,7 +28,7 @@ Grid::Grid(const Launch& launch, const KernelCode& code, int device, char* modul
     packet.grid_size[axis] = blocks[axis] * threads[axis];
   }
   implicit.grid_dimensions = packet.dimensions = 3;
-  implicit.grid_sync = launch.is_cooperative;
+  implicit.grid_sync = launch.is_cooperative ? &sync : nullptr;
   implicit.dynamic_shared_bytes = launch.shared_bytes;
   packet.private_bytes = launch.kernel->private_bytes;
   packet.shared_bytes = code.traits.shared_bytes + launch.shared_bytes;
@@ -38,6 +39,20 @@ Grid::Grid(const Launch& launch, const KernelCode& code, int device, char* modul
   context.block_threads = threads[0] * threads[1] * threads[2];
   context.grid_threads = block_count * context.block_threads;
   context.cache_bytes = kMostCacheOfACore * core_count();
+  sync = {nullptr, 0, 1, 0, context.grid_threads, {}, uint32_t(block_count)};
+  if (!launch.kernel->is_machine_code) return;
+
+  constexpr size_t kWidestLoad = 64;  // A load of the last argument may go on past it.
+  implicit.hostcall = hostcall_buffer(device);
+  implicit.heap = device_heap(device);
+  implicit.private_aperture = kPrivateAperture;
+  implicit.shared_aperture = kSharedAperture;
+  segment.assign(launch.arguments.begin(), launch.arguments.end());
+  segment.resize(launch.kernel->segment_bytes + kWidestLoad);
+  for (const auto [offset, size, source] : launch.kernel->hidden_arguments) {
+    std::copy_n(reinterpret_cast<const char*>(&implicit) + source, size, &segment[offset]);
+  }
+  context.arguments = segment.data();
 }
 
 std::pair<uint64_t, uint64_t> Grid::claim(uint64_t most) {

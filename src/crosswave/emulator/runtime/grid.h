@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <string>
+#include <vector>
 
 #include "kernel.h"
 #include "operation.h"
@@ -23,7 +24,9 @@ struct Grid {
   const uint64_t block_count;
   ImplicitArguments implicit = {};
   DispatchPacket packet = {};
-  WaveContext context = {};  // The fields that all waves share.
+  GridSync sync = {};
+  std::vector<char> segment;  // Machine code has all its arguments in one piece.
+  WaveContext context = {};   // The fields that all waves share.
   std::atomic<bool> has_failed = false, is_shown = false;
 
   alignas(64) std::atomic<uint64_t> next_block = 0, ended_blocks = 0;

@@ -22,6 +22,11 @@ struct Kernel {
     size_t offset, size;
   };
 
+  // One that machine code takes after the caller's, from that offset in ImplicitArguments.
+  struct HiddenArgument {
+    size_t offset, size, source;
+  };
+
   // What hipFuncSetAttribute has set.
   struct Choices {
     std::atomic<size_t> most_dynamic_bytes = SIZE_MAX;
@@ -46,6 +51,9 @@ struct Kernel {
   size_t shared_bytes, private_bytes;
   int most_threads, vgprs;
   std::vector<Argument> arguments;
+  bool is_machine_code = false;
+  size_t segment_bytes = 0;  // Of all its arguments, if so.
+  std::vector<HiddenArgument> hidden_arguments;
 
  private:
   const KernelCode& version(dim3 block, bool arguments_overlap);

@@ -7,6 +7,7 @@
 namespace crosswave {
 
 constexpr size_t kWritableSharedBytes = 1 << 20;
+constexpr uint32_t kSharedAperture = 0x10000, kPrivateAperture = 0x20000;
 
 struct WaveContext {
   const void* arguments;
@@ -49,7 +50,14 @@ struct KernelCode {
   KernelTraits traits;
 };
 
-enum class Stop : int32_t { kTrap, kUnreachable, kBadCall, kPartialWave };
+enum class Stop : int32_t {
+  kTrap,
+  kUnreachable,
+  kBadCall,
+  kPartialWave,
+  kUnknownInstruction,
+  kWildJump
+};
 
 // The hidden arguments of code object versions 5 and 6. Source: LLVM's AMDGPU user guide.
 struct ImplicitArguments {
@@ -59,13 +67,27 @@ struct ImplicitArguments {
   uint8_t reserved[16];
   uint64_t global_offset[3];
   uint16_t grid_dimensions;
-  uint8_t host_services[22];
-  uint64_t grid_sync;  // Not zero in a cooperative launch.
-  uint8_t queue_services[24];
+  uint8_t printf_buffer[14];
+  void* hostcall;
+  void* grid_sync;  // Not null in a cooperative launch.
+  void* heap;
+  uint8_t queue_services[16];
   uint32_t dynamic_shared_bytes;
-  uint8_t rest[132];
+  uint8_t unused[68];
+  uint32_t private_aperture, shared_aperture;
+  uint8_t rest[56];
 };
+static_assert(offsetof(ImplicitArguments, private_aperture) == 192);
 static_assert(offsetof(ImplicitArguments, dynamic_shared_bytes) == 120);
+
+// What AMD's device library needs for a barrier of the grid. Source: MGSyncInfo in AMD's runtime.
+struct GridSync {
+  void* other_grids;
+  uint32_t grid_index, grid_count;
+  uint64_t threads_before, threads_in_all;
+  uint32_t counters[2];
+  uint32_t block_count;
+};
 
 // Source: hsa_kernel_dispatch_packet_t in the HSA runtime specification.
 struct DispatchPacket {

@@ -16,12 +16,22 @@
 
 namespace crosswave {
 
+// Inline assembly that runs only as machine code.
+static bool has_assembly(const std::string& folder) {
+  std::string keyword;
+  std::ifstream(folder + "/manifest") >> keyword;
+  return keyword == "assembly";
+}
+
 hipError_t Module::load() {
   std::lock_guard lock(mutex_);
   if (is_loaded_) return hipSuccess;
   auto [code_object, target, all_targets] = select_code_object(bundle_);
   if (code_object.empty()) {
     if (is_part_of_program_) set_kernel_error(hipErrorNoBinaryForGpu);
+    if (all_targets.empty()) {
+      return refuse_kernel(hipErrorNoBinaryForGpu, "the program has no machine code for a kernel");
+    }
     return refuse_kernel(hipErrorNoBinaryForGpu,
                          format("the program has code for %s, and %s is %s\n  hint: build it with "
                                 "--target %s, or try run --retarget",
@@ -29,14 +39,25 @@ hipError_t Module::load() {
                                 gpu().loads[0][0].c_str()));
   }
   const Activity preparing(Activity::kPreparing);
-  const std::string build_id = ir_hash(code_object);
-  const DebugFiles debug = find_debug_files(build_id);
-  const std::string folder = gpu().kernel_cache + "/" + build_id + "-" + target + debug.key;
-  hold(gpu(), folder);
-  if (!is_unchanged(folder)) {
+  const IrSection ir = find_ir(code_object);
+  const DebugFiles debug = ir.hash.empty() ? DebugFiles() : find_debug_files(ir.hash);
+  const bool has_ir = ir.has_bitcode || !debug.key.empty();
+  const std::string& level = gpu().level;
+  const auto prepare = [&](const std::string& name, const std::string& kind) {
+    const std::string folder = gpu().kernel_cache + "/" + name + "-" + target + kind;
+    hold(gpu(), folder);
+    if (is_unchanged(folder)) return folder;
     const std::string error =
         ask_compiler({"module", folder, code_object, debug.program_folder, debug.current_folder});
     if (!error.empty()) die(error);
+    return folder;
+  };
+  std::string folder;
+  if (level == "ir" || (level.empty() && has_ir)) {
+    folder = prepare(has_ir ? ir.hash : content_hash(code_object), debug.key);
+  }
+  if (folder.empty() || (level.empty() && has_assembly(folder))) {
+    folder = prepare(content_hash(code_object), "-isa");
   }
   read_manifest(folder);
   const auto kept = std::make_shared<const std::string>(std::move(code_object));
@@ -59,7 +80,7 @@ static std::string from_hexadecimal(const std::string& digits) {
   return bytes;
 }
 
-// compiler/module.py writes it.
+// compiler/module.py or isa/image.py writes it.
 void Module::read_manifest(const std::string& folder) {
   std::ifstream file(folder + "/manifest");
   const auto number = [&] {
@@ -72,6 +93,7 @@ void Module::read_manifest(const std::string& folder) {
     std::getline(file.ignore(), text);
     return text;
   };
+  std::shared_ptr<Kernel> kernel;
   for (std::string keyword; file >> keyword;) {
     const size_t first = number();
     if (keyword == "data") {
@@ -83,8 +105,13 @@ void Module::read_manifest(const std::string& folder) {
       initial_bytes_.emplace_back(first, from_hexadecimal(rest()));
     } else if (keyword == "pointer") {
       initial_pointers_.emplace_back(first, number());
-    } else {
-      auto kernel = std::make_shared<Kernel>();
+    } else if (keyword == "segment") {
+      kernel->is_machine_code = true;
+      kernel->segment_bytes = first;
+    } else if (keyword == "hidden") {
+      kernel->hidden_arguments.push_back({first, number(), number()});
+    } else if (keyword == "kernel") {
+      kernel = std::make_shared<Kernel>();
       kernel->module = weak_from_this();
       kernel->folder = folder;
       kernel->index = kernels.size();

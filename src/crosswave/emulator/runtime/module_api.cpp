@@ -14,10 +14,6 @@
 namespace crosswave {
 namespace {
 
-bool is_bundle(const char* image) {
-  return std::strncmp(image, "__CLANG", 7) == 0 || std::strncmp(image, "CCOB", 4) == 0;
-}
-
 // `extra` gives the arguments as one buffer, laid out as the kernel takes them.
 std::vector<void*> arguments_in(void** extra, const Kernel& kernel) {
   char* buffer = nullptr;
@@ -57,10 +53,11 @@ using namespace crosswave;
 hipError_t hipModuleLoadData(hipModule_t* handle, const void* image) {
   if (!handle || !image) return fail(hipErrorInvalidValue);
   const char* start = static_cast<const char*>(image);
-  if (!is_bundle(start)) {
-    return refuse_kernel(hipErrorInvalidImage,
-                         "the emulator loads bundles of AMD code objects, and this is none\n"
-                         "  hint: build it with crosswave-hipcc --genco");
+  if (!is_device_code(start)) {
+    return refuse_kernel(
+        hipErrorInvalidImage,
+        "the emulator loads AMD code objects and bundles of them, and this is neither\n"
+        "  hint: build it with crosswave-hipcc --genco");
   }
   return guarded([&] {
     const auto module = std::make_shared<Module>(start, false);
@@ -77,7 +74,7 @@ hipError_t hipModuleLoadDataEx(hipModule_t* handle, const void* image, unsigned 
                                hipJitOption* options, void**) {
   const char* start = static_cast<const char*>(image);
   if (options && std::count(options, options + count, hipJitOptionErrorLogBuffer) && start &&
-      is_bundle(start) && select_code_object(start).code_object.empty()) {
+      is_device_code(start) && select_code_object(start).code_object.empty()) {
     return fail(hipErrorNoBinaryForGpu);
   }
   return hipModuleLoadData(handle, image);

@@ -1,4 +1,5 @@
-// printf in kernels. Clang passes the format and then each argument, in separate calls.
+#include "print.h"
+
 #include <bit>
 #include <cstdio>
 #include <cstring>
@@ -19,7 +20,8 @@ struct Printed {
 
 class Message {
  public:
-  explicit Message(FILE* stream) : stream_(stream) {}
+  // A string is one value, unless it `is_packed` into as many numbers as it takes.
+  explicit Message(FILE* stream, bool is_packed = false) : stream_(stream), is_packed_(is_packed) {}
 
   // The message while more is to come; after that, what printf returns.
   int64_t add(Printed value, bool is_last) {
@@ -40,8 +42,19 @@ class Message {
     return value;
   }
 
+  std::string next_string() {
+    if (!is_packed_) return next().text;
+    for (std::string text;;) {
+      const uint64_t word = next().bits;
+      const char* letters = reinterpret_cast<const char*>(&word);
+      const size_t count = strnlen(letters, sizeof word);
+      text.append(letters, count);
+      if (count < sizeof word) return text;
+    }
+  }
+
   std::string formatted() {
-    const std::string pattern = next().text;
+    const std::string pattern = next_string();
     std::string text;
     for (const char* at = pattern.c_str(); *at;) {
       text += *at == '%' ? conversion(++at) : std::string(1, *at++);
@@ -59,7 +72,7 @@ class Message {
     if (!*at) return start + length;
     const char kind = *at++;
     if (kind == '%') return "%";
-    if (kind == 's') return format((start + kind).c_str(), next().text.c_str());
+    if (kind == 's') return format((start + kind).c_str(), next_string().c_str());
     if (std::strchr("cp", kind)) return format((start + kind).c_str(), next().bits);
     if (std::strchr("diouxX", kind)) return format((start + length + kind).c_str(), next().bits);
     if (!std::strchr("aAeEfFgG", kind)) return start + length + kind;
@@ -67,10 +80,18 @@ class Message {
   }
 
   FILE* stream_;
+  bool is_packed_;
   std::deque<Printed> values_;
 };
 
 }  // namespace
+
+int64_t print_packed(std::span<const uint64_t> words) {
+  if (words.size() < 2) return -1;
+  auto* message = new Message(words[0] & 1 ? stderr : stdout, true);
+  for (uint64_t word : words.subspan(1, words.size() - 2)) message->add({word, ""}, false);
+  return message->add({words.back(), ""}, true);
+}
 
 }  // namespace crosswave
 

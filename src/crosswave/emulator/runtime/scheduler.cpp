@@ -144,7 +144,8 @@ extern "C" void crosswave_pause_in_state(Wave* wave, int is_first) {
   wave->block->pause(*wave, wave->repetition.end_state(is_first || has_written), wave->last_poll);
 }
 
-extern "C" void crosswave_grid_barrier(Wave* wave) {
+// One wave of each block waits for the others.
+extern "C" void crosswave_grid_arrival(Wave* wave) {
   Block& block = *wave->block;
   Grid& grid = *block.grid;
   if (!grid.launch.is_cooperative) {
@@ -155,12 +156,15 @@ extern "C" void crosswave_grid_barrier(Wave* wave) {
     };
     block.abandon();
   }
-  block.barrier(*wave);
-  if (wave->previous->first_thread >= wave->first_thread) {  // The first that has not ended.
-    const uint64_t goal = align_up(++grid.barrier_arrivals, grid.block_count);
-    for (uint64_t turn = 0; grid.barrier_arrivals < goal; turn++) {
-      block.pause_alone(*wave, turn, "at a grid barrier");
-    }
+  const uint64_t goal = align_up(++grid.barrier_arrivals, grid.block_count);
+  for (uint64_t turn = 0; grid.barrier_arrivals < goal; turn++) {
+    block.pause_alone(*wave, turn, "at a grid barrier");
   }
-  block.barrier(*wave);
+}
+
+extern "C" void crosswave_grid_barrier(Wave* wave) {
+  wave->block->barrier(*wave);
+  const bool is_first_left = wave->previous->first_thread >= wave->first_thread;
+  if (is_first_left) crosswave_grid_arrival(wave);
+  wave->block->barrier(*wave);
 }

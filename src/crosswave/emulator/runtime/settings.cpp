@@ -19,6 +19,7 @@ Settings::Settings(const std::string& description, const std::string& helper) {
   const auto number = [&](const char* key) { return std::atoll(text[key].c_str()); };
 
   count = number("count");
+  level = text["level"];
   name = text["name"];
   title = text["title"];
   target = text["target"];

@@ -18,6 +18,7 @@ struct Settings {
   int wall_clock_mhz() const;
 
   int count;
+  std::string level;  // "ir", "isa", or empty for the IR where there is any.
   std::string name, title, target;
   std::vector<std::vector<std::string>> loads;  // The target IDs that it runs, best tier first.
   int major, minor, wave_size, compute_units, units_per_multiprocessor;

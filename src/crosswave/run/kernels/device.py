@@ -59,8 +59,9 @@ class Device:
         emulated: Gpu | None,
         checker: Checker | None = None,
         check: Check | None = None,
+        level: str = "",
     ) -> None:
-        self.checker, self.check = checker, check
+        self.checker, self.check, self.level = checker, check, level
         self.driver, self.ordinal = driver, ordinal
         self.name, self.target, self.emulated = name, target, emulated
         self.wave_size = target.processor.wave_size
@@ -115,11 +116,17 @@ class Device:
         return f"<Device {self}>"
 
 
-def open_device(gpu: "str | int | Device | None" = None, check: Check | None = None) -> Device:
-    """A name or target ID is emulated, and a number is a real GPU. None prefers a real one."""
+def open_device(
+    gpu: "str | int | Device | None" = None, check: Check | None = None, level: str = ""
+) -> Device:
+    """A name or target ID is emulated, and a number is a real GPU. None prefers a real one.
+
+    `level` is as for --emulate.
+    """
     with _lock:
         if isinstance(gpu, Device):
             chosen, check = gpu.emulated or gpu, check or gpu.check
+            level = level or gpu.level
         elif gpu is None or isinstance(gpu, str):
             chosen = _default_gpu() if gpu is None else find_gpu(gpu)
         elif isinstance(gpu, int):
@@ -132,7 +139,10 @@ def open_device(gpu: "str | int | Device | None" = None, check: Check | None = N
         is_checked = bool(check) or is_checked_by_default()
         if isinstance(chosen, Gpu):
             is_checked |= isinstance(gpu, Device) and bool(gpu.checker)
-            return _emulated_device(chosen, is_checked, check)
+            return _emulated_device(chosen, is_checked, check, level)
+    if level:
+        reason = f"emulate needs the emulator, and {chosen.name} is a real GPU"
+        raise CrosswaveError(reason, hint=f"emulate it with gpu='{chosen.target}'")
     if is_checked:
         reason = f"the checks need the emulator, and {chosen.name} is a real GPU"
         note_unchecked(reason, describe_caller())
@@ -147,26 +157,32 @@ def _default_gpu() -> Gpu | Device:
 
 
 @cache
-def _emulated_device(gpu: Gpu, is_checked: bool, check: Check | None) -> Device:
+def _emulated_device(gpu: Gpu, is_checked: bool, check: Check | None, level: str) -> Device:
     driver, checker, settings = _emulator(is_checked)
     if check:  # It shares its memory with the other checked devices of that name.
-        ordinal = _emulated_device(gpu, is_checked, None).ordinal
+        ordinal = _emulated_device(gpu, is_checked, None, level).ordinal
     else:
         added = c_int()
         add_device = driver.bind("crosswave_add_device", c_void_p, c_char_p, c_char_p)
-        add_device(byref(added), *map(os.fsencode, settings(gpu)))
+        add_device(byref(added), *map(os.fsencode, settings(gpu, level)))
         ordinal = added.value
-    return Device(driver, ordinal, gpu.name, gpu.target, gpu, checker, check)
+    return Device(driver, ordinal, gpu.name, gpu.target, gpu, checker, check, level)
 
 
 @cache
-def _emulator(is_checked: bool) -> tuple[Driver, Checker | None, Callable[[Gpu], tuple[str, str]]]:
+def _emulator(
+    is_checked: bool,
+) -> tuple[Driver, Checker | None, Callable[[Gpu, str], tuple[str, str]]]:
     toolchain = ready_toolchain(Logged())
     runtime = runtime_folder(toolchain, Logged())
     driver = EmulatorDriver(load_library(hosted_library_in(runtime, is_checked)))
     observer = checks_library(toolchain, Logged(), is_hosted=True) if is_checked else None
     checker = Checker(load_library(observer)) if observer else None
-    return driver, checker, lambda gpu: hosted_settings(gpu, toolchain, runtime, observer)
+    return (
+        driver,
+        checker,
+        lambda gpu, level: hosted_settings(gpu, toolchain, runtime, observer, level),
+    )
 
 
 @cache

@@ -125,7 +125,7 @@ class Flow:
             self._unsettled = True
 
     def _update_phi(self, block: Block, phi: Op) -> None:
-        if block in self._joins:
+        if block in self._joins and "partial" not in phi.flags:
             self.shapes[phi] = VARYING
             return
         loop = self.layout.loops.get(block)

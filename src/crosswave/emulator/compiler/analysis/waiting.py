@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator
 from crosswave.emulator.compiler.abi import Context
 from crosswave.emulator.compiler.analysis.order import Layout, Loop
 from crosswave.emulator.compiler.builder import Builder, const
-from crosswave.emulator.compiler.llvm.types import CONSTANT, PRIVATE
-from crosswave.emulator.compiler.scalar import Block, Op
+from crosswave.emulator.compiler.llvm.types import CONSTANT, PRIVATE, SHARED
+from crosswave.emulator.compiler.scalar import Block, Op, is_elementwise
 from crosswave.llvm.graphs import closure
 
 
@@ -84,10 +84,17 @@ def _decisive_values(loop: Loop) -> set[Op]:
 
 def _polls(loop: Loop, inputs: set[Op], calls_may_poll: bool) -> Iterator[Op]:
     # Assembly that clobbers memory has each turn load anew, as if the loads were volatile.
-    reloads = any("clobber" in op.flags for op in loop.operations())
+    inside = loop.operations()
+    clobbers = any("clobber" in op.flags for op in inside)
+    has_barrier = any(op.opcode == "barrier" for op in inside)
     for op in inputs:
-        if reloads and op.opcode == "load" and op.space not in (CONSTANT, PRIVATE):
+        if clobbers and op.opcode == "load" and op.space not in (CONSTANT, PRIVATE):
             yield op
+        # In machine code, a load that waits within a block looks like any other.
+        elif "reloads" in op.flags and not has_barrier:
+            address = closure([op.args[0]], lambda v: v.args if v in inside else [])
+            if op.space == SHARED or all(is_elementwise(v) for v in address & inside):
+                yield op
         # A compare-and-swap that retries with what it last saw waits for nobody.
         is_retry = op.name == "cmpxchg" and _is_carried(op.args[1], loop)
         if (is_poll(op) and not is_retry) or (op.opcode == "call" and calls_may_poll):

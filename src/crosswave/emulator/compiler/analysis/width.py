@@ -31,7 +31,12 @@ _LONGEST_SCALAR_KERNEL = 150
 def choose_width(layouts: Sequence[Layout], request: Request) -> tuple[int, Premise]:
     """The kernel's layout comes first. The width is right for a launch that meets the premise."""
     kernel, wave = layouts[0], request.wave_size
-    if request.is_observed or len(layouts) > 1 or _relies_on_its_wave(kernel):
+    if (
+        request.is_observed
+        or request.is_machine_code
+        or len(layouts) > 1
+        or _relies_on_its_wave(kernel)
+    ):
         return wave, Premise()
     flow = cache(lambda: Flow(kernel, wave, request.block.threads))
     width = _fastest_width(kernel, flow, request)

@@ -32,7 +32,8 @@ class FunctionEmitter:
         self.is_kernel = function.name == request.kernel.name
         self.position = flow.layout.position
         self.w = w = self._wave(declarations, request)
-        self.masks = {function.entry: self._entry_mask(request.block.threads)}
+        is_full = request.is_machine_code
+        self.masks = {function.entry: w.all_lanes if is_full else self._entry_mask(request.lanes)}
         self.pending: dict[Block, list[str]] = {}
         self.slots: dict[Op, list[str]] = {}
         self.anchored: defaultdict[Block, list[Block]] = defaultdict(list)

@@ -36,6 +36,16 @@ def split_barrier(b: Scope, number: int | None, waits: bool) -> None:
         b.append(Op("barrier", "void"))
 
 
+def _statements(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, _COMMENT.sub(" ", text).splitlines())))
+
+
+def needs_machine_code(text: str) -> bool:
+    """Whether it has an instruction that is refused here."""
+    mnemonics = {statement.lower().split()[0] for statement in _statements(text)}
+    return not mnemonics <= _WITHOUT_EFFECT | {"s_barrier", "s_barrier_signal", "s_barrier_wait"}
+
+
 def lower_assembly(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
     constraints = [c for c in call.labels if c and not c.startswith("~")]
     # An output is a part of the result, unless it lies in memory: then its address is an operand.
@@ -44,7 +54,7 @@ def lower_assembly(b: Scope, call: Instruction, operands: list[Leaves]) -> Leave
         zip((n for n in range(len(constraints)) if n not in outputs), operands, strict=True)
     )
 
-    for statement in filter(None, map(str.strip, _COMMENT.sub(" ", call.detail).splitlines())):
+    for statement in _statements(call.detail):
         _statement(b, statement, given)
     if "~{memory}" in call.labels:
         b.append(Op("fence", "void", name="wave", flags=frozenset({"clobber"})))
@@ -70,7 +80,8 @@ def _statement(b: Scope, statement: str, given: dict[int, Leaves]) -> None:
         split_barrier(b, _number("".join(rest), given), mnemonic == "s_barrier_wait")
     elif mnemonic not in _WITHOUT_EFFECT:
         raise b.unsupported(
-            f'the inline assembly "{statement}"', "use a compiler builtin in its place"
+            f'the inline assembly "{statement}"',
+            "use a compiler builtin in its place, or run it as machine code, without the checks",
         )
 
 

@@ -3,14 +3,17 @@
 from dataclasses import replace
 
 from crosswave.emulator.compiler.abi import Stop, function_address
+from crosswave.emulator.compiler.kernel_builder import ONCE, WITH_CONTEXT
 from crosswave.emulator.compiler.llvm.model import Definition, Instruction
 from crosswave.emulator.compiler.lower.intrinsics import lower_intrinsic
 from crosswave.emulator.compiler.lower.memory import MEETING
-from crosswave.emulator.compiler.lower.scope import WITH_CONTEXT, Leaves, Scope, leaf_types
+from crosswave.emulator.compiler.lower.scope import Leaves, Scope, leaf_types
 from crosswave.emulator.compiler.scalar import Block, Op
 
 ASSERT_FAIL = "crosswave_assert_fail"
 GRID_BARRIER = "crosswave_grid_barrier"
+GRID_ARRIVAL = "crosswave_grid_arrival"  # One wave stands for its block.
+GRID_WAITS = (GRID_BARRIER, GRID_ARRIVAL)
 WARP_MASK = "crosswave_warp_mask"
 NARROW_MASK = "crosswave_narrow_mask"
 SHUFFLE_STEP = "crosswave_shuffle_step"
@@ -72,7 +75,7 @@ def lower_call(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
         return []
     if callee.name == ASSERT_FAIL:
         args.append(b.thread())
-    flags = WITH_CONTEXT | {"once"} if callee.name == GRID_BARRIER else WITH_CONTEXT
+    flags = ONCE if callee.name == GRID_BARRIER else WITH_CONTEXT
     result = b.host(callee.name, results[0] if results else "void", *args, flags=flags)
     return [result] if results else []
 

@@ -3,42 +3,38 @@
 Source: AMD's instruction set manuals for CDNA2 and RDNA3, and LLVM's AMDGPU user guide.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from crosswave.emulator.compiler.builder import const
-from crosswave.emulator.compiler.lower.scope import Scope
+from crosswave.emulator.compiler.kernel_builder import KernelBuilder
 from crosswave.emulator.compiler.scalar import Op
 
 Rule = Callable[..., Op]
 _ROW = 16
 
 
-def _active(b: Scope) -> Op:
-    return b.append(Op("active", "i1"))
-
-
-def _read(b: Scope, value: Op, lane: Op) -> Op:
+def _read(b: KernelBuilder, value: Op, lane: Op) -> Op:
     source = b.binary("and", lane, b.request.wave_size - 1)
     return b.append(Op("permute", value.type, [value, source]))
 
 
-def _read_or_zero(b: Scope, value: Op, lane: Op) -> Op:
+def _read_or_zero(b: KernelBuilder, value: Op, lane: Op) -> Op:
     """The shared-memory crossbar delivers zero from a lane that is not running."""
-    return _read(b, b.select(_active(b), value, 0), lane)
+    return _read(b, b.select(b.active(), value, 0), lane)
 
 
-def _is_running(b: Scope, lane: Op) -> Op:
-    return b.compare("ne", _read(b, b.cast("zext", _active(b), "i32"), lane), 0)
+def _is_running(b: KernelBuilder, lane: Op) -> Op:
+    return b.compare("ne", _read(b, b.cast("zext", b.active(), "i32"), lane), 0)
 
 
-def ballot(b: Scope, predicate: Op) -> Op:
+def ballot(b: KernelBuilder, predicate: Op) -> Op:
     return b.append(Op("ballot", "i64", [predicate]))
 
 
 def _count_below(first_lane: int) -> Rule:
     """V_MBCNT: the set bits of a 32-lane mask that stand for lower lanes."""
 
-    def count(b: Scope, mask: Op, start: Op) -> Op:
+    def count(b: KernelBuilder, mask: Op, start: Op) -> Op:
         lower = b.math("smin", b.math("smax", b.add(b.lane(), -first_lane), 0), 32)
         if mask.is_const and mask.signed == -1:
             return b.add(lower, start)
@@ -48,14 +44,14 @@ def _count_below(first_lane: int) -> Rule:
     return count
 
 
-def _backward_permute(b: Scope, address: Op, value: Op) -> Op:
+def _backward_permute(b: KernelBuilder, address: Op, value: Op) -> Op:
     return _read_or_zero(b, value, b.binary("lshr", address, 2))
 
 
-def _forward_permute(b: Scope, address: Op, value: Op) -> Op:
+def _forward_permute(b: KernelBuilder, address: Op, value: Op) -> Op:
     """Each lane sends. Of several senders the highest wins; a lane with none gets zero."""
     target = b.binary("and", b.binary("lshr", address, 2), b.request.wave_size - 1)
-    target = b.select(_active(b), target, -1)
+    target = b.select(b.active(), target, -1)
     result = const(value.type, 0)
     for sender in (const("i32", n) for n in range(b.request.wave_size)):
         is_mine = b.compare("eq", _read(b, target, sender), b.lane())
@@ -63,7 +59,7 @@ def _forward_permute(b: Scope, address: Op, value: Op) -> Op:
     return result
 
 
-def _swizzle(b: Scope, value: Op, pattern: Op) -> Op:
+def _swizzle(b: KernelBuilder, value: Op, pattern: Op) -> Op:
     code = pattern.number
     if code >= 0xC000:
         raise b.unsupported("the rotate and FFT modes of ds_swizzle")
@@ -107,28 +103,37 @@ def _dpp_source(control: int, lane: int, wave_size: int) -> int | None:
     return in_wave[control] if 0 <= in_wave[control] < wave_size else None
 
 
-def _update_dpp(b: Scope, old: Op, value: Op, *controls: Op) -> Op:
-    control, rows, banks, zero_if_absent = (op.number for op in controls)
+def dpp_move(
+    b: KernelBuilder, value: Op, controls: Sequence[int], fetches_inactive: bool = False
+) -> tuple[Op, Op]:
+    """What each lane gets, and whether it is written."""
+    control, rows, banks, zero_if_absent = controls
     lanes = range(b.request.wave_size)
     try:
         sources = [_dpp_source(control, lane, len(lanes)) for lane in lanes]
     except KeyError:
         raise b.unsupported(f"the DPP control {control:#x}") from None
     source = b.table("i32", (n or 0 for n in sources))
-    in_range = b.table("i1", (n is not None for n in sources))
-    valid = b.binary("and", in_range, _is_running(b, source))
-    result = b.select(valid, _read(b, value, source), 0 if zero_if_absent else old)
+    valid = b.table("i1", (n is not None for n in sources))
+    valid = valid if fetches_inactive else b.binary("and", valid, _is_running(b, source))
     writes = b.table("i1", (rows >> n // _ROW & banks >> n // 4 % 4 & 1 for n in lanes))
-    return b.select(writes, result, old)
+    if zero_if_absent:
+        return b.select(valid, _read(b, value, source), 0), writes
+    return _read(b, value, source), b.binary("and", writes, valid)
 
 
-def _dpp8(b: Scope, value: Op, selectors: Op) -> Op:
+def _update_dpp(b: KernelBuilder, old: Op, value: Op, *controls: Op) -> Op:
+    moved, is_written = dpp_move(b, value, [op.number for op in controls])
+    return b.select(is_written, moved, old)
+
+
+def _dpp8(b: KernelBuilder, value: Op, selectors: Op) -> Op:
     sources = (n & ~7 | selectors.number >> 3 * (n & 7) & 7 for n in range(b.request.wave_size))
     return _read_or_zero(b, value, b.table("i32", sources))
 
 
 def _permute_rows(flip: int) -> Rule:
-    def permute(b: Scope, old: Op, value: Op, low: Op, high: Op, *switches: Op) -> Op:
+    def permute(b: KernelBuilder, old: Op, value: Op, low: Op, high: Op, *switches: Op) -> Op:
         fetch_inactive, zero_if_absent = (op.number for op in switches)
         lanes = range(b.request.wave_size)
         selectors = b.select(b.table("i1", (n % _ROW < 8 for n in lanes)), low, high)
@@ -145,7 +150,7 @@ def _permute_rows(flip: int) -> Rule:
     return permute
 
 
-def _inverse_ballot(b: Scope, mask: Op) -> Op:
+def _inverse_ballot(b: KernelBuilder, mask: Op) -> Op:
     return b.cast("trunc", b.binary("lshr", mask, b.resize(b.lane(), mask.type)), "i1")
 
 

@@ -8,7 +8,9 @@ from collections.abc import Callable
 from functools import partial, reduce
 
 from crosswave.emulator.compiler.builder import Builder, const
+from crosswave.emulator.compiler.kernel_builder import KernelBuilder
 from crosswave.emulator.compiler.lower import floats, maths
+from crosswave.emulator.compiler.lower.subnormals import flush
 from crosswave.emulator.compiler.scalar import Op, bits_of
 
 Rule = Callable[..., Op]
@@ -17,6 +19,10 @@ Rule = Callable[..., Op]
 def _as_on_host(name: str, count: int) -> Rule:
     """Operands past `count` only say that some result may be poison, and none is here."""
     return lambda b, *args: b.math(name, *args[:count])
+
+
+def _extreme(name: str) -> Rule:
+    return lambda b, x, y: floats.extreme(b, name, x, y)
 
 
 def _libm(name: str) -> Rule:
@@ -113,14 +119,30 @@ def _mixed_dot(width: int) -> Rule:
     return lambda b, sx, x, sy, y, *rest: _dot(b, width, (sx.number, sy.number), x, y, *rest)
 
 
+def float_dot(b: KernelBuilder, kind: str, xs: list[Op], ys: list[Op], start: Op) -> Op:
+    """The factors are of the type `kind`, and `start` is too unless it is a float."""
+    is_narrow = start.type == "i16"
+    # Source: "Denormalized and Rounding Modes" in the manuals of CDNA2, CDNA3 and RDNA4.
+    flushes = b.request.processor.architecture in ("CDNA2", "CDNA3")
+    flushes |= is_narrow and kind == "bfloat"
+
+    def taken(value: Op, its_kind: str) -> Op:
+        value = floats.widen(b, value, its_kind)
+        return flush(b, value, its_kind) if flushes else value
+
+    total = taken(start, kind if is_narrow else "float")
+    for x, y in zip(xs, ys, strict=True):
+        total = b.math("fma", taken(x, kind), taken(y, kind), total)
+    return taken(total, "float")
+
+
 def _round_to_integer(rounding: str) -> Rule:
     return lambda b, x: floats.to_integer(b, b.math(rounding, x), "i64", True)
 
 
 _ON_HOST = {
     1: "fabs sqrt floor ceil trunc rint round ctpop ctlz cttz bswap bitreverse abs",
-    2: "minnum maxnum minimum maximum copysign smin smax umin umax "
-    "sadd.sat uadd.sat ssub.sat usub.sat",
+    2: "minimum maximum copysign smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat",
     3: "fma fmuladd fshl fshr",
 }
 _SYNONYMS = {"nearbyint": "rint", "roundeven": "rint", "amdgcn.sqrt": "sqrt"}
@@ -131,6 +153,7 @@ RULES: dict[str, Rule] = {
     **{name: _as_on_host(name, n) for n, names in _ON_HOST.items() for name in names.split()},
     **{name: _libm(name) for name in ("pow", "tan", "asin", "acos", "atan", "atan2")},
     **{name: _libm(name) for name in ("sinh", "cosh", "tanh")},
+    **{name: _extreme(name) for name in ("minnum", "maxnum")},
     "canonicalize": lambda b, x: x,
     "exp": _for_float(partial(maths.power, base=math.e), "exp"),
     "exp2": _for_float(partial(maths.power, base=2), "exp2"),

@@ -7,6 +7,7 @@ subnormal float is computed with, as the host may be flushing those.
 import math
 from typing import NamedTuple
 
+from crosswave.emulator.compiler.kernel_builder import KernelBuilder
 from crosswave.emulator.compiler.llvm.model import Instruction
 from crosswave.emulator.compiler.lower.instructions import Lowering
 from crosswave.emulator.compiler.lower.scope import Leaves, Scope
@@ -24,13 +25,13 @@ class _Format(NamedTuple):
     is_fnuz: bool
 
 
-def _format(b: Scope, kind: str) -> _Format:
+def _format(b: KernelBuilder, kind: str) -> _Format:
     is_fnuz = b.request.processor.architecture == "CDNA3"
     fraction_bits, bias, largest = (3, 7, 0x7E) if kind == "fp8" else (2, 15, _INFINITY - 1)
     return _Format(fraction_bits, 128 - bias - is_fnuz, 0x7F if is_fnuz else largest, is_fnuz)
 
 
-def widen_byte(b: Scope, byte: Op, kind: str) -> Op:
+def widen_byte(b: KernelBuilder, byte: Op, kind: str) -> Op:
     """The byte is an i32."""
     form = _format(b, kind)
     size, sign = b.binary("and", byte, 0x7F), b.binary("shl", b.binary("and", byte, 0x80), 24)
@@ -45,7 +46,7 @@ def widen_byte(b: Scope, byte: Op, kind: str) -> Op:
     return b.select(is_nan, math.nan, b.cast("bitcast", b.binary("or", bits, sign), "float"))
 
 
-def _narrow(b: Scope, value: Op, kind: str) -> Op:
+def narrow_to_byte(b: KernelBuilder, value: Op, kind: str) -> Op:
     """To nearest. What is too large becomes infinity if there is one, and else NaN."""
     form = _format(b, kind)
     size = b.math("umin", b.binary("and", b.as_integer(value), 0x7FFFFFFF), 127 + 20 << 23)
@@ -74,7 +75,9 @@ def _to_floats(kind: str, count: int) -> Lowering:
 def _from_floats(kind: str) -> Lowering:
     def lower(b: Scope, _: Instruction, operands: list[Leaves]) -> Leaves:
         (low,), (high,), (old,), (is_upper,) = operands
-        pair = b.binary("or", _narrow(b, low, kind), b.binary("shl", _narrow(b, high, kind), 8))
+        pair = b.binary(
+            "or", narrow_to_byte(b, low, kind), b.binary("shl", narrow_to_byte(b, high, kind), 8)
+        )
         kept = b.binary("and", old, 0xFFFF << 16 * (not is_upper.number))
         return [b.binary("or", kept, b.binary("shl", pair, 16 * is_upper.number))]
 

@@ -29,6 +29,22 @@ def convert(b: Builder, value: Op, kind: str) -> Op:
     return b.cast("trunc", b.binary("lshr", result, 16), "i16")
 
 
+def half_toward_zero(b: Builder, value: Op) -> Op:
+    nearest = convert(b, value, "half")
+    grew = b.compare("ogt", b.math("fabs", widen(b, nearest, "half")), b.math("fabs", value))
+    return b.binary("sub", nearest, b.cast("zext", grew, "i16"))
+
+
+def extreme(b: Builder, name: str, x: Op, y: Op) -> Op:
+    """minnum or maxnum. The GPU puts minus zero below zero, where the host takes either."""
+    result = b.math(name, x, y)
+    if any(v.is_const and v.number % (1 << bits_of(v.type) - 1) for v in (x, y)):
+        return result
+    sign = b.binary("or" if name == "minnum" else "and", b.as_integer(x), b.as_integer(y))
+    of_equals = b.math("copysign", result, b.cast("bitcast", sign, result.type))
+    return b.select(b.compare("oeq", x, y), of_equals, result)
+
+
 def _round_to_odd(b: Builder, value: Op) -> Op:
     """The float whose last bit records any loss, so that it can safely be rounded again."""
     nearest = b.cast("fptrunc", value, "float")

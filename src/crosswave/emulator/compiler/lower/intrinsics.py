@@ -8,7 +8,15 @@ from crosswave.emulator.compiler.abi import Context, Stop
 from crosswave.emulator.compiler.builder import const
 from crosswave.emulator.compiler.llvm.model import Instruction
 from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED, Type
-from crosswave.emulator.compiler.lower import cross_lane, elementwise, float8, floats, maths, memory
+from crosswave.emulator.compiler.lower import (
+    cross_lane,
+    elementwise,
+    float8,
+    floats,
+    hardware,
+    maths,
+    memory,
+)
 from crosswave.emulator.compiler.lower.assembly import split_barrier
 from crosswave.emulator.compiler.lower.instructions import Lowering, regroup
 from crosswave.emulator.compiler.lower.matrix import find_instruction, lower_matrix
@@ -35,15 +43,10 @@ _REDUCTIONS = {
     **{"fmin": "minnum", "fmax": "maxnum", "fminimum": "minimum", "fmaximum": "maximum"},
 }
 _FRACTION_BITS = {"half": 10, "bfloat": 7, "float": 23, "double": 52}
-# The GPU puts minus zero below zero, where the host takes either.
-_OF_EQUALS = {"minnum": "or", "maxnum": "and"}
 # Whatever the mode. Source: the descriptions of V_RCP_F32 and its kin in AMD's CDNA2 manual.
 _NO_SUBNORMAL_OPERANDS = {f"amdgcn.{name}" for name in ("rcp", "rsq", "sqrt", "log", "fmad.ftz")}
 _NO_SUBNORMAL_RESULTS = {f"amdgcn.{name}" for name in ("rcp", "exp2", "fmad.ftz")}
 _ON_BITS = ("fabs", "copysign")
-# Where HW_ID, XCC_ID and HW_ID1 have the numbers of the compute unit and of its shader engine.
-_UNIT_FIELDS = {4: ((8, 4), (13, 2)), 20: (), 23: ((10, 4), (18, 2))}
-_READ_REAL_TIME = 0x83  # The one message that s_sendmsg_rtn is supported for.
 
 
 def lower_intrinsic(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
@@ -90,10 +93,6 @@ def _result(b: Scope, name: str, value: Op, type_: Type) -> Op:
     return _fitted(b, value, type_)
 
 
-def _is_other_than_zero(value: Op) -> bool:
-    return value.is_const and value.number % (1 << bits_of(value.type) - 1) != 0
-
-
 def _elementwise(b: Scope, name: str, call: Instruction, operands: list[Leaves]) -> Leaves:
     if name in ("amdgcn.sdot2", "amdgcn.udot2"):
         operands = [regroup(b, leaves, ["i32"]) for leaves in operands[:2]] + operands[2:]
@@ -103,12 +102,7 @@ def _elementwise(b: Scope, name: str, call: Instruction, operands: list[Leaves])
         args = [_operand(b, name, value, its_kind) for value, its_kind in pairs]
         if name in ("fma", "fmuladd") and kind in floats.NARROW_FLOATS:
             args = [b.cast("fpext", arg, "double") for arg in args]  # Or the sum would round twice.
-        result = elementwise.RULES[name](b, *args)
-        if name in _OF_EQUALS and not any(map(_is_other_than_zero, args)):
-            x, y = map(b.as_integer, args)
-            sign = b.cast("bitcast", b.binary(_OF_EQUALS[name], x, y), result.type)
-            result = b.select(b.compare("oeq", *args), b.math("copysign", result, sign), result)
-        results.append(_result(b, name, result, call.type.scalar))
+        results.append(_result(b, name, elementwise.RULES[name](b, *args), call.type.scalar))
     return results
 
 
@@ -162,33 +156,16 @@ def _frexp(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
 def _float_dot(kind: str) -> Lowering:
     def lower(b: Scope, _: Instruction, operands: list[Leaves]) -> Leaves:
         xs, ys, (start,), *clamp = operands
-        is_narrow = start.type == "i16"
-        # Source: "Denormalized and Rounding Modes" in the manuals of CDNA2, CDNA3 and RDNA4.
-        flushes = b.request.processor.architecture in ("CDNA2", "CDNA3")
-        flushes |= is_narrow and kind == "bfloat"
-
-        def taken(value: Op, its_kind: str) -> Op:
-            value = floats.widen(b, value, its_kind)
-            return flush(b, value, its_kind) if flushes else value
-
-        total = taken(start, kind if is_narrow else "float")
-        for x, y in zip(xs, ys, strict=True):
-            total = b.math("fma", taken(x, kind), taken(y, kind), total)
-        total = taken(total, "float")
+        total = elementwise.float_dot(b, kind, xs, ys, start)
         if clamp and clamp[0][0].number:
             total = b.math("minnum", b.math("maxnum", total, 0.0), 1.0)
-        return [floats.convert(b, total, kind) if is_narrow else total]
+        return [floats.convert(b, total, kind) if start.type == "i16" else total]
 
     return lower
 
 
 def _pack_toward_zero(b: Scope, _: Instruction, operands: list[Leaves]) -> Leaves:
-    results = []
-    for (x,) in operands:
-        nearest = floats.convert(b, x, "half")
-        grew = b.compare("ogt", b.math("fabs", floats.widen(b, nearest, "half")), b.math("fabs", x))
-        results.append(b.binary("sub", nearest, b.cast("zext", grew, "i16")))
-    return results
+    return [floats.half_toward_zero(b, x) for (x,) in operands]
 
 
 def _copy(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
@@ -204,18 +181,7 @@ def _fill(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
 
 
 def _thread_index(axis: int) -> Lowering:
-    def lower(b: Scope, _: Instruction, __: list[Leaves]) -> Leaves:
-        known = b.request.block.sizes
-        if known[axis] == 1:
-            return [const("i32", 0)]
-        sizes = [known[n] or b.context(Context(Context.SIZE_X + 4 * n)) for n in range(3)]
-        index = b.thread()
-        for size in sizes[:axis]:
-            index = b.binary("udiv", index, size)
-        is_last = all(size == 1 for size in known[axis + 1 :])
-        return [index if is_last else b.binary("urem", index, sizes[axis])]
-
-    return lower
+    return _value(lambda b: b.thread_index(axis))
 
 
 def _value(make: Callable[[Scope], Op]) -> Lowering:
@@ -251,30 +217,8 @@ def _trap(b: Scope, _: Instruction, __: list[Leaves]) -> Leaves:
     return []
 
 
-def _clock(function: str) -> Lowering:
-    return _value(lambda b: b.host(function, "i64", flags=frozenset({"once", "context"})))
-
-
 def _message(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
-    if operands[0][0].number != _READ_REAL_TIME:
-        raise b.unsupported(f"the message {operands[0][0].number} of {call.detail}")
-    return [_fitted(b, _clock("crosswave_wall_clock")(b, call, [])[0], call.type)]
-
-
-def _hardware_register(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
-    """Only the fields that say which compute unit this is have a value."""
-    code = operands[0][0].number
-    number, start, size = code & 63, code >> 6 & 31, (code >> 11 & 31) + 1
-    if number not in _UNIT_FIELDS:
-        raise b.unsupported(f"the hardware register {number} of {call.detail}")
-    unit, register = (
-        b.cast("trunc", _clock("crosswave_unit")(b, call, [])[0], "i32"),
-        const("i32", 0),
-    )
-    for field_start, field_size in _UNIT_FIELDS[number]:
-        field = b.binary("shl", b.binary("and", unit, (1 << field_size) - 1), field_start)
-        unit, register = b.binary("lshr", unit, field_size), b.binary("or", register, field)
-    return [b.binary("and", b.binary("lshr", register, start), (1 << size) - 1)]
+    return [_fitted(b, hardware.answer_to(b, operands[0][0].number), call.type)]
 
 
 def _first(_: Scope, __: Instruction, operands: list[Leaves]) -> Leaves:
@@ -302,8 +246,8 @@ _SPECIAL: dict[str, Lowering] = {
     "frexp": _frexp,
     "trap": _trap,
     "ubsantrap": _trap,
-    "readcyclecounter": _clock("crosswave_clock"),
-    "readsteadycounter": _clock("crosswave_wall_clock"),
+    "readcyclecounter": _value(hardware.cycles),
+    "readsteadycounter": _value(hardware.real_time),
     "amdgcn.class": _is_class,
     "amdgcn.fdot2": _float_dot("half"),
     "amdgcn.fdot2.f16.f16": _float_dot("half"),
@@ -329,8 +273,8 @@ _SPECIAL: dict[str, Lowering] = {
     "amdgcn.s.barrier.wait": _split_barrier(waits=True),
     "amdgcn.wave.barrier": _effect("fence", "wave"),
     "amdgcn.s.sleep": _effect("fence", "block"),
-    "amdgcn.s.memtime": _clock("crosswave_clock"),
-    "amdgcn.s.memrealtime": _clock("crosswave_wall_clock"),
+    "amdgcn.s.memtime": _value(hardware.cycles),
+    "amdgcn.s.memrealtime": _value(hardware.real_time),
     "amdgcn.s.sendmsg.rtn": _message,
-    "amdgcn.s.getreg": _hardware_register,
+    "amdgcn.s.getreg": lambda b, _, ops: [hardware.read_register(b, ops[0][0].number)],
 }

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from functools import cache
 
 from crosswave.emulator.compiler.builder import Builder, Value, const
+from crosswave.emulator.compiler.kernel_builder import KernelBuilder
 from crosswave.emulator.compiler.llvm.types import CONSTANT
-from crosswave.emulator.compiler.lower.scope import Scope
 from crosswave.emulator.compiler.scalar import Op, bits_of
 
 _EXP = (1, 1, 0.5, 0.16666517, 0.041666202, 0.008369088, 0.0013950835)
@@ -171,7 +171,7 @@ def fract(b: Builder, x: Op) -> Op:
     return b.select(b.compare("ogt", fraction, below_one), below_one, fraction)
 
 
-def trig_preop(b: Scope, x: Op, segment: Op) -> Op:
+def trig_preop(b: KernelBuilder, x: Op, segment: Op) -> Op:
     """V_TRIG_PREOP_F64: the 53 bits of 2/pi that matter for reducing `x`, scaled."""
     exponent = b.cast("trunc", b.field(b.as_integer(x), 52, 11), "i32")
     skipped = b.math("smax", b.add(exponent, -1077), 0)

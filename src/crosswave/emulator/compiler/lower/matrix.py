@@ -6,12 +6,13 @@ Operands are widened lane by lane, like any arithmetic. Only the product itself 
 from functools import cache
 
 from crosswave.emulator.compiler.builder import const
+from crosswave.emulator.compiler.kernel_builder import KernelBuilder
 from crosswave.emulator.compiler.llvm.model import Instruction
 from crosswave.emulator.compiler.lower import floats
 from crosswave.emulator.compiler.lower.float8 import widen_byte
 from crosswave.emulator.compiler.lower.instructions import regroup
-from crosswave.emulator.compiler.lower.scope import Leaves, Scope, leaf_types
-from crosswave.emulator.compiler.lower.subnormals import flush
+from crosswave.emulator.compiler.lower.scope import Leaves, Scope
+from crosswave.emulator.compiler.lower.subnormals import Modes, flush
 from crosswave.emulator.compiler.scalar import NO_FLAGS, Op
 from crosswave.gpus.matrix import (
     MatrixInstruction,
@@ -46,6 +47,19 @@ def lower_matrix(
             f"this form of {instruction.name} in a wave of {b.request.wave_size} lanes",
             f"use {instruction.builtin}",
         )
+    return multiply_fragments(b, b.modes, instruction, (left, right, old), signs, settings)
+
+
+def multiply_fragments(
+    b: KernelBuilder,
+    modes: Modes,
+    instruction: MatrixInstruction,
+    fragments: tuple[Leaves, Leaves, Leaves],
+    signs: list[bool],
+    settings: list[int],
+) -> Leaves:
+    """`settings` are cbsz, abid and blgp, or else the one of clamp and opsel that it has."""
+    left, right, old = fragments
     cbsz, abid, blgp = settings if len(settings) == 3 else (0, 0, 0)
     _check_modifiers(b, instruction, cbsz, abid, blgp)
     is_clamped = "clamp" in instruction.modifiers and settings[0]
@@ -57,7 +71,7 @@ def lower_matrix(
         _widened(b, instruction.b, right, signs[1]),
         [const("i32", 0) if is_clamped else floats.widen(b, value, kind) for value in old[places]],
     ]
-    flushes_factors, flushes_sums = _flushing(b, instruction.a.type)
+    flushes_factors, flushes_sums = _flushing(b, modes, instruction.a.type)
     if flushes_factors:
         factor_kind = _KINDS.get(instruction.a.type, "float")
         matrices[:2] = ([flush(b, v, factor_kind) for v in values] for values in matrices[:2])
@@ -69,14 +83,12 @@ def lower_matrix(
 
     if is_clamped:
         return [b.math("sadd.sat", total, start) for total, start in zip(sums, old, strict=True)]
-    # Only the tied form promises to keep the other half of each register.
-    is_tied = ".tied" in call.detail
-    results = list(old) if is_tied else [Op("undef", type_) for type_ in leaf_types(call.type)]
+    results = list(old)
     results[places] = [floats.convert(b, total, kind) if kind else total for total in sums]
     return results
 
 
-def _flushing(b: Scope, factor_type: str) -> tuple[bool, bool]:
+def _flushing(b: KernelBuilder, modes: Modes, factor_type: str) -> tuple[bool, bool]:
     """Whether subnormal factors count as zero, and whether subnormal sums do.
 
     Source: the chapters on matrix instructions in AMD's manuals for CDNA2 and CDNA3.
@@ -84,12 +96,12 @@ def _flushing(b: Scope, factor_type: str) -> tuple[bool, bool]:
     is_cdna2 = b.request.processor.architecture == "CDNA2"
     if factor_type == "f32":
         is_later = b.request.processor.architecture in ("CDNA3", "CDNA4")
-        return "float" in b.modes.inputs, "float" in b.modes.outputs and not is_later
+        return "float" in modes.inputs, "float" in modes.outputs and not is_later
     return (is_cdna2 and factor_type in _KINDS,) * 2
 
 
 def _check_modifiers(
-    b: Scope, instruction: MatrixInstruction, cbsz: int, abid: int, blgp: int
+    b: KernelBuilder, instruction: MatrixInstruction, cbsz: int, abid: int, blgp: int
 ) -> None:
     most_cbsz = instruction.blocks.bit_length() - 1 if "cbsz" in instruction.modifiers else 0
     most_blgp = 7 if {"blgp", "neg"} & set(instruction.modifiers) else 0
@@ -101,7 +113,7 @@ def _check_modifiers(
         )
 
 
-def _widened(b: Scope, operand: Operand, leaves: Leaves, is_signed: bool) -> Leaves:
+def _widened(b: KernelBuilder, operand: Operand, leaves: Leaves, is_signed: bool) -> Leaves:
     if operand.spacing >= 16:
         if operand.type == "xf32":
             kept = (b.binary("and", b.as_integer(value), _XF32_BITS) for value in leaves)
@@ -120,7 +132,7 @@ def _widened(b: Scope, operand: Operand, leaves: Leaves, is_signed: bool) -> Lea
 
 
 def _product(
-    b: Scope,
+    b: KernelBuilder,
     instruction: MatrixInstruction,
     matrices: list[Leaves],
     modifiers: tuple[int, ...],
@@ -134,17 +146,15 @@ def _product(
     product.flags = _FUSED if instruction.a.spacing >= 32 else NO_FLAGS
     product.flags |= {"flushes"} if flushes else NO_FLAGS
     b.append(product)
-    return [b.pure(Op("element", type_, [product], number=e)) for e in range(count)]
+    sums = [b.pure(Op("element", type_, [product], number=e)) for e in range(count)]
+    b.tiles[tuple(sums)] = product  # They can stay where they are for the next product.
+    return sums
 
 
-def _tile(b: Scope, values: Leaves) -> Op:
-    """The sums of an earlier product in this block can stay where they are."""
-    if values[0].opcode == "element":
-        product = values[0].args[0]
-        wanted = [("element", [product], e) for e in range(product.number)]
-        if [(v.opcode, v.args, v.number) for v in values] == wanted and product in b.block.ops:
-            return product
-    return b.pure(Op("tile", values[0].type, values, number=len(values)))
+def _tile(b: KernelBuilder, values: Leaves) -> Op:
+    if (key := tuple(values)) not in b.tiles:
+        b.tiles[key] = b.append(Op("tile", values[0].type, values, number=len(values)))
+    return b.tiles[key]
 
 
 @cache

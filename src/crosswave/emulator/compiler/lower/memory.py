@@ -1,7 +1,7 @@
 """Addresses and memory accesses. A pointer becomes an integer of its own width."""
 
 from crosswave.emulator.compiler.abi import Context
-from crosswave.emulator.compiler.builder import const
+from crosswave.emulator.compiler.builder import Builder, const
 from crosswave.emulator.compiler.llvm.model import Instruction, Operand
 from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED, Type
 from crosswave.emulator.compiler.lower.scope import Leaves, Scope, scalar_type
@@ -49,7 +49,7 @@ def _split_index(b: Scope, index: Op, type_: str) -> tuple[Op, int]:
     return b.cast(index.opcode, variable, type_), b.cast(index.opcode, constant, type_).signed
 
 
-def to_flat(b: Scope, address: Op, space: int) -> Op:
+def to_flat(b: Builder, address: Op, space: int) -> Op:
     if space not in BASES:
         return b.resize(address, "i64")
     root, constant = split_offset(address)
@@ -192,7 +192,7 @@ def fence(b: Scope, instruction: Instruction, _: list[Leaves]) -> Leaves:
     return []
 
 
-def private(b: Scope, size: int, alignment: int) -> Op:
+def private(b: Builder, size: int, alignment: int) -> Op:
     return b.append(Op("private", "i32", [const("i32", alignment)], number=size))
 
 

@@ -2,18 +2,18 @@
 
 from crosswave.binary.embedded_ir import CUDA_MARK, SCHEDULED_MARK, WIDE_WARP_MARK
 from crosswave.diagnostics import CrosswaveError
-from crosswave.emulator.compiler.abi import Context, Stop, function_address
-from crosswave.emulator.compiler.builder import Builder, const
+from crosswave.emulator.compiler.abi import Context, function_address
+from crosswave.emulator.compiler.builder import const
 from crosswave.emulator.compiler.data import constant_pieces
+from crosswave.emulator.compiler.kernel_builder import KernelBuilder
 from crosswave.emulator.compiler.llvm.model import Module, Variable
 from crosswave.emulator.compiler.llvm.types import SHARED, Type, align_up
 from crosswave.emulator.compiler.lower.subnormals import read_modes
 from crosswave.emulator.compiler.request import Request
-from crosswave.emulator.compiler.scalar import FLOATS, Block, Op, Program
+from crosswave.emulator.compiler.scalar import FLOATS, Op
 
 Leaves = list[Op]
 
-WITH_CONTEXT = frozenset({"context"})
 _DYNAMIC_SHARED_ALIGNMENT = 64
 _WIDEST_GAP, _ALL_GAPS = 64 << 10, 512 << 10
 
@@ -26,12 +26,12 @@ def leaf_types(type_: Type) -> list[str]:
     return [scalar_type(leaf) for _, leaf in type_.leaves]
 
 
-class Scope(Builder):
+class Scope(KernelBuilder):
     """A builder that also knows the module, and where its variables live."""
 
     def __init__(self, module: Module, request: Request) -> None:
-        super().__init__(Block())
-        self.module, self.request, self.program = module, request, Program()
+        super().__init__(request)
+        self.module = module
         self.callees = [request.kernel.name]
         self.modes = read_modes(module, request.kernel.name)
         self.program.host_flushes = self.modes.by_host
@@ -60,27 +60,11 @@ class Scope(Builder):
             place=self.module.place(self.location),
         )
 
-    def thread(self) -> Op:
-        return self.pure(Op("thread", "i32"))
+    def place(self, location: str) -> str:
+        return str(self.module.place(location) or "")
 
-    def lane(self) -> Op:
-        return self.binary("and", self.thread(), self.request.wave_size - 1)
-
-    def host(self, name: str, type_: str, *args: Op, flags: frozenset[str] = frozenset()) -> Op:
-        return self.append(Op("host", type_, list(args), name=name, flags=flags))
-
-    def constant_data(self, name: str, data: bytes) -> Op:
-        self.program.constants[name] = data
-        return self.pure(Op("constant_data", "i64", name=name))
-
-    def place_text(self) -> Op:
-        """The address of a C string that names the current place."""
-        text = str(self.module.place(self.location) or "")
-        return self.constant_data(f"place {text}", text.encode(errors="replace") + b"\0")
-
-    def stop(self, reason: Stop) -> None:
-        reason_code = const("i32", reason)
-        self.host("crosswave_stop", "void", reason_code, self.place_text(), flags=WITH_CONTEXT)
+    def active(self) -> Op:
+        return self.append(Op("active", "i1"))
 
     def address_of(self, name: str) -> Op:
         if name in self.request.data_offsets:

@@ -9,10 +9,10 @@ from crosswave.emulator.compiler.analysis.order import Layout
 from crosswave.emulator.compiler.analysis.shapes import VARYING
 from crosswave.emulator.compiler.analysis.waiting import may_wait
 from crosswave.emulator.compiler.builder import Builder, const
+from crosswave.emulator.compiler.kernel_builder import WITH_CONTEXT
 from crosswave.emulator.compiler.llvm.model import Module
 from crosswave.emulator.compiler.llvm.types import PRIVATE
 from crosswave.emulator.compiler.lower.calls import GRID_BARRIER, WARP_MASK
-from crosswave.emulator.compiler.lower.scope import WITH_CONTEXT
 from crosswave.emulator.compiler.observe.accesses import Access, AccessSites, find_accesses
 from crosswave.emulator.compiler.observe.fingerprints import fingerprint
 from crosswave.emulator.compiler.observe.local_bounds import check_local_access

@@ -1,7 +1,7 @@
 """Decides whether a kernel's waves take turns in loops, or each run in a call of their own."""
 
 from crosswave.emulator.compiler.analysis.order import Layout, lay_out
-from crosswave.emulator.compiler.lower.calls import GRID_BARRIER
+from crosswave.emulator.compiler.lower.calls import GRID_WAITS
 from crosswave.emulator.compiler.request import Request
 from crosswave.emulator.compiler.scalar import Function
 from crosswave.emulator.compiler.turns.loops import loop_over_waves
@@ -16,10 +16,10 @@ _ROWS_AT_ONCE = 8  # As in runtime/block.cpp.
 
 def take_turns_if_faster(kernel: Function, layout: Layout, width: int, request: Request) -> Layout:
     """Gives the layout that the kernel then has."""
-    threads, ops = request.block.threads, [op for block in layout.order for op in block.ops]
+    threads, ops = request.lanes, [op for block in layout.order for op in block.ops]
     if threads <= width or threads % width:
         return layout
-    if any(op.opcode in _OBSTACLES or op.name == GRID_BARRIER for op in ops):
+    if any(op.opcode in _OBSTACLES or op.name in GRID_WAITS for op in ops):
         return layout
     if not any(op.opcode == "barrier" for op in ops):
         # Then it saves only a call, and costs a frame for each wave.
