@@ -61,7 +61,9 @@ def test_generated_kernels_agree_with_scalar_code(run_source, gpu):
 
 SERVICES = r"""#include <cstdio>
 #include <cooperative_groups.h>
-__device__ __noinline__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+__device__ __noinline__ int fibonacci(int n) {
+  return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+}
 __device__ __noinline__ int negated(int n) { return -n; }
 __device__ int (*functions[])(int) = {fibonacci, negated};
 __device__ int* kept[2];

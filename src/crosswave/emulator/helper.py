@@ -19,7 +19,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from crosswave.binary.code_object import read_code_object
@@ -68,7 +68,7 @@ def _lifter(toolchain: Toolchain) -> Callable[[bytes, int, BlockShape, Isa], Hos
     from crosswave.emulator.isa.kernel import host_ir
 
     _lasting.enter_context(llvm_ready(toolchain, host_ir.__module__))
-    return partial(with_llvm, toolchain, "cannot read the machine code", host_ir)
+    return lambda *given: with_llvm(toolchain, "cannot read the machine code", host_ir, *given)
 
 
 def _ensure_module(folder: Path, code_object: bytes, compiler: KernelCompiler, *near: Path) -> Path:

@@ -98,7 +98,8 @@ class Values(KernelBuilder, ABC):
     def _lower_half(self, value: Op, type_: str) -> Op:
         """Compilers multiply and add in 64 bits even where they want 32."""
         if value.opcode in ("add", "mul") and type_ == "i32":
-            return self.binary(value.opcode, *(self.halves(arg)[0] for arg in value.args))
+            left, right = (self.halves(arg)[0] for arg in value.args)
+            return self.binary(value.opcode, left, right)
         return self.cast("trunc", value, type_)
 
     def join(self, low: Op, high: Op, *, is_number: bool = True) -> Op:

@@ -4,6 +4,7 @@ from crosswave.emulator.compiler.builder import const
 from crosswave.emulator.compiler.lower.cross_lane import RULES
 from crosswave.emulator.isa.instruction import Instruction
 from crosswave.emulator.isa.masks import TRUE
+from crosswave.emulator.isa.values import ZERO
 from crosswave.emulator.isa.wave import EXEC, Wave
 
 
@@ -14,8 +15,8 @@ def _read_lane(w: Wave, instruction: Instruction) -> None:
 
 def _read_first_lane(w: Wave, instruction: Instruction) -> None:
     target, source = instruction.operands
-    first = 0 if w.running is TRUE else w.resize(w.math("cttz", w.mask(EXEC)), "i32")
-    w.write(target, w.lane_of(w.read(source), first or const("i32", 0)))
+    first = ZERO if w.running is TRUE else w.resize(w.math("cttz", w.mask(EXEC)), "i32")
+    w.write(target, w.lane_of(w.read(source), first))
 
 
 def _write_lane(w: Wave, instruction: Instruction) -> None:

@@ -40,7 +40,7 @@ def scale(w: Wave, value: Op, denominator: Op, numerator: Op) -> tuple[Op, Op]:
     result, flag = value, const("i1", 0)
     for applies, scaled, changes in reversed(cases):
         result, flag = w.select(applies, scaled, result), w.select(applies, changes, flag)
-    has_zero = w.binary("or", *(w.compare("oeq", v, 0.0) for v in (denominator, numerator)))
+    has_zero = w.binary("or", w.compare("oeq", denominator, 0.0), w.compare("oeq", numerator, 0.0))
     return w.select(has_zero, math.nan, result), flag
 
 
