@@ -87,3 +87,13 @@ def test_jit_needs_the_ir(crosswave, folder):
     words = "build", "main.cu", "--target", "gfx90a", "--jit", "--no-ir"
 
     assert "no device code" in crosswave(*words, cwd=folder, status=1).stderr
+
+
+def test_code_that_an_earlier_version_compiled_is_not_used_after_a_new_build(tmp_path, monkeypatch):
+    (tmp_path / "k.cu").write_text("__global__ void k(int* p) { *p = 1; }")
+    for version in "12":
+        for module in ("steps", "nvvm"):
+            monkeypatch.setattr(f"crosswave.build.{module}.own_code", version.__str__)
+        run_here("--jit", "-fatbin", "k.cu", "-o", version, command="crosswave-nvcc", cwd=tmp_path)
+
+    assert (tmp_path / "1").read_bytes() != (tmp_path / "2").read_bytes()

@@ -297,6 +297,8 @@ class _Compilation:
             start = self.start + flags.amdgcn_flags(target, self.options)
         else:
             start = self.start + flags.host_flags(self.language, self.options)
+            # This side sees device functions without __CUDA_ARCH__. The other still warns.
+            start += ["-Wno-return-type"] * (self.language == Language.CUDA)
         start += lenience_flags(self.lenience, is_host=not target)
         command = list(start)
         if self.language.has_device_code:

@@ -7,6 +7,7 @@ from pathlib import Path
 from crosswave.binary.portable_ir import PortableIr
 from crosswave.build.device_code import DeviceIr, Finished, finish_code_object
 from crosswave.build.options import BuildOptions, CodeFormat, Ir, Side
+from crosswave.build.steps import own_code
 from crosswave.gpus.targets import Target
 from crosswave.llvm.worker import with_llvm
 from crosswave.retarget.device_library import NATIVE_WARP_FLAG, DeviceLibrary, library_key
@@ -78,8 +79,10 @@ class Nvvm:
     def portable(self, carrier: Target, failure: str, *, inlines: bool) -> PortableIr:
         side, lanes = self.options.device, lanes_for(carrier, self.options)
         given, lines = self._given(carrier), side.lines or side.debug
+        # A program finds what was compiled from its IR by that IR, even after an upgrade.
+        identity = digest(self.identity, own_code(), library_key())
         nvvm, self.has_managed = with_llvm(
-            self.toolchain, failure, portable, *given, self.identity, lines=lines, inlines=inlines
+            self.toolchain, failure, portable, *given, identity, lines=lines, inlines=inlines
         )
         return PortableIr(nvvm, lanes, self.meaning.float_flags, side.optimization)
 
