@@ -84,6 +84,21 @@ def test_amds_own_printf_heap_and_grid_barrier_work_with_calls(run_source, gpu):
     assert run_source(SERVICES, *ISA, gpu=gpu).stdout == "55 and -10, as it should be"
 
 
+CASTS = """__shared__ int slots[2];
+__device__ __noinline__ int bump(int* p) { return *p += 1 + 10 * __isShared(p); }
+__device__ __noinline__ int both(int n) { return slots[1] = n, bump(&n) + bump(slots + 1); }
+__global__ void cast(int* out, int start) { *out = both(start); }
+"""
+
+
+def test_a_device_function_makes_flat_addresses_on_gfx8():
+    kernel = api.compile(CASTS, "cast", gpu="rx580", emulate="isa")
+
+    kernel(1, 1, (out := np.zeros(1, np.int32), 100))
+
+    assert out[0] == 101 + 111
+
+
 ASSEMBLY = r"""#include <hip/hip_runtime.h>
 extern "C" {
 __global__ void neighbours(int* out) {

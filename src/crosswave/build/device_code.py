@@ -8,7 +8,7 @@ from pathlib import Path
 from crosswave.binary import embedded_ir
 from crosswave.binary.bundle import compress_bundle, write_bundle
 from crosswave.binary.debug_files import keep_debug_file
-from crosswave.binary.elf import Elf
+from crosswave.binary.elf import STT_FUNC, Elf
 from crosswave.binary.portable_ir import SECTION as PORTABLE
 from crosswave.binary.regions import Region
 from crosswave.build.options import CodeFormat, Ir, Side
@@ -16,6 +16,7 @@ from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.targets import Target
 from crosswave.llvm.stripping import stripped
 from crosswave.llvm.worker import with_llvm
+from crosswave.retarget.apertures import with_explicit_apertures
 from crosswave.retarget.conversions import may_saturate, with_bare_conversions
 from crosswave.toolchain.cache import digest
 from crosswave.toolchain.denormals import FLUSHING_FLAGS, kernels_flush, outline
@@ -87,13 +88,12 @@ def finish_code_object(
         unlinked = ir.bitcode.with_suffix(".o")
         command = _backend(target, side, code_format, toolchain)
         source = [*_libraries(ir, target, code_format, toolchain), str(ir.bitcode)]
-        if may_saturate(given):
-            optimised = run_tool([*command, "-emit-llvm", *source, "-o", "-"], failure)
-            bitcode = with_llvm(toolchain, failure, with_bare_conversions, optimised.data)
-            command += ["-Xclang", "-disable-llvm-passes", "-", "-o", str(unlinked)]
-            log = optimised.log + run_tool(command, failure, stdin=bitcode).log
-        else:
-            log = run_tool([*command, *source, "-o", unlinked], failure).log
+        mends = [with_bare_conversions] * may_saturate(given)
+        log = _compile(command, source, mends, unlinked, toolchain, failure)
+        version = code_format.version or toolchain.code_object_version
+        if target.processor.architecture == "GCN3" and version >= 5 and _has_functions(unlinked):
+            mends.append(with_explicit_apertures)
+            log = _compile(command, source, mends, unlinked, toolchain, failure)
         link = [str(toolchain.tool("ld.lld")), "-shared", "--no-undefined"]
         try:
             run_tool([*link, unlinked, "-o", code_object], failure)
@@ -127,6 +127,32 @@ def finish_code_object(
     is_left_out = original != embedded.bitcode
     kept = (keep_debug_file(embedded.build_id, original, with_lines),) if is_left_out else ()
     return Finished(code_object.read_bytes(), log.decode(), kept)
+
+
+def _compile(
+    command: list[str],
+    source: list[str],
+    mends: list[Callable[[bytes], bytes]],
+    output: Path,
+    toolchain: Toolchain,
+    failure: str,
+) -> str:
+    """`mends` come between the optimiser and the code generator. Gives the warnings."""
+    if not mends:
+        return run_tool([*command, *source, "-o", output], failure).log
+    optimised = run_tool([*command, "-emit-llvm", *source, "-o", "-"], failure)
+    bitcode = optimised.data
+    for mend in mends:
+        bitcode = with_llvm(toolchain, failure, mend, bitcode)
+    command = [*command, "-Xclang", "-disable-llvm-passes", "-", "-o", str(output)]
+    return optimised.log + run_tool(command, failure, stdin=bitcode).log
+
+
+def _has_functions(code: Path) -> bool:
+    """Besides its kernels."""
+    symbols = Elf(Region.of_bytes(code.read_bytes())).symbols
+    names = {symbol.name for symbol in symbols}
+    return any(s.type == STT_FUNC and f"{s.name}.kd" not in names for s in symbols)
 
 
 def _backend(

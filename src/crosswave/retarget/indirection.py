@@ -62,21 +62,22 @@ def use_pointer(
         @cache
         def compute(function: Function) -> Value:
             new = computed(function)
-            return _with_operand(at_start(function), constant, old, new)
+            operands = [new if operand == old else operand for operand in constant.operands]
+            return with_operands(at_start(function), constant, operands)
 
         return compute
 
     replace(variable, cache(lambda function: at_start(function).load(variable.type, pointer)))
 
 
-def _with_operand(builder: Builder, constant: Value, old: Value, new: Value) -> Value:
-    """Instructions that compute a constant, with `new` in place of its operand `old`."""
+def with_operands(builder: Builder, constant: Value, operands: list[Value]) -> Value:
+    """Instructions that compute a constant from those operands, in place of its own."""
     if constant.kind != Kind.EXPRESSION:
         aggregate = constant
-        for index, operand in enumerate(constant.operands):
-            aggregate = builder.insert(aggregate, new, index) if operand == old else aggregate
+        for index, (old, new) in enumerate(zip(constant.operands, operands, strict=True)):
+            aggregate = aggregate if new == old else builder.insert(aggregate, new, index)
         return aggregate
-    first, *rest = (new if operand == old else operand for operand in constant.operands)
+    first, *rest = operands
     opcode = api.GetConstOpcode(constant)
     if opcode == Opcode.GEP:
         return builder.element(Type(api.GetGEPSourceElementType(constant)), first, rest)
