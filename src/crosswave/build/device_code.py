@@ -1,6 +1,6 @@
 """Turns a source's device IR into a code object that still carries IR."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import call
 from pathlib import Path
@@ -132,7 +132,7 @@ def finish_code_object(
 def _compile(
     command: list[str],
     source: list[str],
-    mends: list[Callable[[bytes], bytes]],
+    mends: Sequence[Callable[[bytes], bytes]],
     output: Path,
     toolchain: Toolchain,
     failure: str,
