@@ -248,6 +248,8 @@ void test_advice() {
 void test_settings() {
   cudaFuncAttributes now;
   int* number = managed<int>(1);
+  OK(cudaFuncGetAttributes(&now, bounded));
+  CHECK(now.numRegs > 0);  // Though it is empty.
   OK(cudaFuncSetAttribute(append_digit, cudaFuncAttributeMaxDynamicSharedMemorySize, 100));
   OK(cudaFuncSetAttribute(append_digit, cudaFuncAttributePreferredSharedMemoryCarveout, 50));
   OK(cudaFuncGetAttributes(&now, append_digit));

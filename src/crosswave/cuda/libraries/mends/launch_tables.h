@@ -56,6 +56,7 @@ static inline hipError_t describe_kernel(cw_launches::Kernel& kernel, hipFunctio
   ask(kernel.shared_bytes, HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
   ask(kernel.local_bytes, HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
   ask(kernel.registers, HIP_FUNC_ATTRIBUTE_NUM_REGS);
+  kernel.registers = at_least_one_register(kernel.registers);
   return status;
 }
 

@@ -129,9 +129,13 @@ static inline hipError_t mended_hipFuncSetAttribute(const void* func, hipFuncAtt
   return hipFuncSetAttribute(func, attr, value);
 }
 
+// AMD counts only vector registers, and programs that work out occupancy divide by the count.
+static inline int at_least_one_register(int count) { return count ? count : 1; }
+
 static inline hipError_t mended_hipFuncGetAttributes(hipFuncAttributes* attr, const void* func) {
   if (hipError_t error = prepare(func)) return error;
   if (hipError_t error = hipFuncGetAttributes(attr, func)) return error;
+  attr->numRegs = at_least_one_register(attr->numRegs);
   if (const size_t bytes = allowance_of(func).bytes) attr->maxDynamicSharedSizeBytes = int(bytes);
   return hipSuccess;
 }
@@ -139,6 +143,7 @@ static inline hipError_t mended_hipFuncGetAttributes(hipFuncAttributes* attr, co
 static inline hipError_t mended_hipFuncGetAttribute(int* value, hipFunction_attribute attrib,
                                                     hipFunction_t hfunc) {
   if (hipError_t error = hipFuncGetAttribute(value, attrib, hfunc)) return error;
+  if (attrib == HIP_FUNC_ATTRIBUTE_NUM_REGS) *value = at_least_one_register(*value);
   if (attrib != HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) return hipSuccess;
   if (const size_t bytes = allowance_of(hfunc).bytes) *value = int(bytes);
   return hipSuccess;
