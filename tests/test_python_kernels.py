@@ -226,7 +226,7 @@ def test_a_compile_error_shows_the_line():
 
 def test_what_the_emulator_cannot_run_raises():
     source = '__global__ void k(int* out) { asm volatile("v_mov_b32 %0, 1" : "=v"(*out)); }'
-    kernel = crosswave.compile(source, gpu=GPU, language="hip")
+    kernel = crosswave.compile(source, gpu=GPU, language="hip", emulate="ir")
 
     with pytest.raises(CrosswaveError, match="assembly"):
         kernel(1, 1, (np.zeros(1, np.int32),))

@@ -117,15 +117,17 @@ def culprits(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("number", "fault"), list(enumerate(FAULTS.values())), ids=FAULTS)
-def test_a_kernel_that_fails_is_named(crosswave, culprits, number, fault):
+@pytest.mark.parametrize("level", ["ir", "isa"])
+def test_a_kernel_that_fails_is_named(crosswave, culprits, number, fault, level):
     body, expected = fault
     line = culprits.read_text().splitlines().index(body) + 1
+    words = "run", "--gpu", "mi210", "--emulate", level, culprits, "--", str(number)
 
-    done = crosswave("run", "--gpu", "mi210", culprits, "--", str(number), status=1)
+    done = crosswave(*words, status=1)
 
     assert done.stdout == "before\n"
     for text in [f"culprit{number}<int>", *expected]:
-        assert text.format(place=f"main.cu:{line}:") in done.stderr
+        assert text.format(place=f"main.cu:{line}:" if level == "ir" else "offset") in done.stderr
 
 
 def test_a_failed_assertion_names_its_thread_and_fails_the_program(run_source):

@@ -166,7 +166,7 @@ class Program:
     shared_bytes: int = 0
     host_flushes: bool = False  # Whether it is to run with the host's subnormals switched off.
     warp_lanes: int = 0  # For CUDA code alone.
-    has_scheduler: bool = False  # That of independent threads.
+    hides_idling: bool = False  # See `analysis.waiting`.
     scratch_bytes: int = 0  # What a wave uses at the far end of its stack.
 
     @property

@@ -75,7 +75,7 @@ def vectorize(
     for name, function in program.functions.items():
         gather_chains(layouts[name])
         place_private_variables(function, layouts[name], width)
-        insert_pauses(layouts[name], calls_may_poll, program.has_scheduler, name_place)
+        insert_pauses(layouts[name], calls_may_poll, program.hides_idling, name_place)
     _choose_barrier(_ops(*layouts.values()), is_one_wave=0 < request.lanes <= width)
     if is_tuned and not program.scratch_bytes:
         mark_streaming_stores(layouts[kernel.name])

@@ -4,9 +4,10 @@ Such a loop branches on memory that another wave, block or the host can change. 
 `pause`, whose argument counts the iterations. The flag `idle` says that an iteration changes
 nothing, so that the loop can end only if someone else acts.
 
-In a kernel with independent threads, one loop holds all the waits and the work between them, so
-only the runtime can tell when it is idle. The pause then has more arguments, the state that steers
-the loop, and the loop notes when it changes memory. See runtime/repetition.h.
+In a kernel with independent threads, one loop holds all the waits and the work between them. In
+machine code, a loop that waits carries its EXEC. Both hide their idling, and only the runtime can
+tell it. The pause then has more arguments, the state that steers the loop, and the loop notes when
+it changes memory. See runtime/repetition.h.
 """
 
 from collections.abc import Callable, Iterator
@@ -25,7 +26,7 @@ def is_poll(op: Op) -> bool:
 
 
 def insert_pauses(
-    layout: Layout, calls_may_poll: bool, has_scheduler: bool, name_place: Callable[[str], str]
+    layout: Layout, calls_may_poll: bool, hides_idling: bool, name_place: Callable[[str], str]
 ) -> None:
     """`name_place` gives the name of a constant that spells out a debug location."""
     watched: set[Block] = set()
@@ -42,7 +43,7 @@ def insert_pauses(
         flags |= set() if all(poll.is_block_local for poll in polls) else {"device"}
         place = name_place(min(poll.location for poll in polls))
         state = []
-        if has_scheduler and "idle" not in flags:
+        if hides_idling and "idle" not in flags:
             b = Builder(loop.latch)
             steering = filter(inputs.__contains__, loop.header.phis)
             state = [b.resize(b.as_integer(phi), "i64") for phi in steering]

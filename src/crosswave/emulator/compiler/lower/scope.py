@@ -36,7 +36,7 @@ class Scope(KernelBuilder):
         self.modes = read_modes(module, request.kernel.name)
         self.program.host_flushes = self.modes.by_host
         marks = module.attributes_of(request.kernel.name).items()
-        self.program.has_scheduler = SCHEDULED_MARK in marks
+        self.program.hides_idling = SCHEDULED_MARK in marks
         if CUDA_MARK in marks:
             self.program.warp_lanes = 64 if WIDE_WARP_MARK in marks else 32
         shared = [v for v in module.variables.values() if v.space == SHARED]
