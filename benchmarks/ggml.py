@@ -9,6 +9,7 @@ import csv
 import json
 import os
 import random
+import re
 import selectors
 import shutil
 import signal
@@ -25,11 +26,15 @@ from crosswave.diagnostics import CrosswaveError
 from crosswave.toolchain.cache import replacing
 
 PASSED, SLOW = "passed", "too slow"
+DECLINED = "not supported"  # The program lists a few cases as supported, and then leaves them out.
+SETTLED = (PASSED, SLOW, DECLINED)
 BUILD_SECONDS = 6 * 3600
 MOST_ARGUMENT_BYTES = 100_000  # Linux allows 128 KiB.
-PROMPT = "The capital of France is"
+PROMPT = "Tell a story about a fox."
+# A row starts with the back end, which is the CPU's if that cannot check the case.
+ROW = re.compile(r'(.*?)(?:"(?:CUDA0|CPU)[^"]*",(.*))?')
 
-Results = dict[str, str]  # By case: `PASSED`, `SLOW`, or what went wrong.
+Results = dict[str, str]  # By case: one of `SETTLED`, or what went wrong.
 
 
 def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
@@ -116,12 +121,13 @@ def run_cases(work: Path, gpu: str, cases: list[str], seconds: int) -> Iterator[
     ) as process:  # fmt: skip
         try:
             for line in lines_of(process, seconds):
-                before, mark, rest = line.partition('"CUDA0",')
+                before, rest = ROW.fullmatch(line).groups()  # type: ignore[union-attr]
                 said += before + "\n"
-                if mark:
+                if rest:
                     name, parameters, _, _, error, *_ = next(csv.reader([rest]))
                     waiting.pop(case := f"{name}({parameters})", None)
-                    yield case, f"{error}: {said.strip()[-300:]}" if error else PASSED
+                    detail = "" if error in ("", DECLINED) else f": {said.strip()[-300:]}"
+                    yield case, (error or PASSED) + detail
                     said = ""
             reason = f"crashed: {reason_in(said)}"
         except TimeoutError:
@@ -139,7 +145,7 @@ def check_operations(arguments: argparse.Namespace, gpu: str) -> tuple[Results, 
     results: Results = json.loads(record.read_text()) if record.exists() else {}
     every = supported_cases(work, gpu)
     chosen = sample(every, arguments.operations, arguments.most)
-    waiting = [case for case in every if case in chosen and results.get(case) not in (PASSED, SLOW)]
+    waiting = [case for case in every if case in chosen and results.get(case) not in SETTLED]
     while waiting:
         batch = waiting[: MOST_ARGUMENT_BYTES // max(map(len, waiting))]
         done, started = set(), time.monotonic()
@@ -149,7 +155,7 @@ def check_operations(arguments: argparse.Namespace, gpu: str) -> tuple[Results, 
                 results[case] = results[case] if case in done and result == PASSED else result
                 done.add(case)
                 took, started = time.monotonic() - started, time.monotonic()
-                if result != PASSED or took > arguments.seconds / 20:
+                if result not in (PASSED, DECLINED) or took > arguments.seconds / 20:
                     terminal.note(f"{case} as {gpu}, {took:.0f} s: {result}")
         finally:
             with replacing(record) as draft:
@@ -165,7 +171,7 @@ def generated_text(work: Path, gpu: str, model: Path, *placement: str) -> str:
         command(work, gpu, "llama-cli", *words),
         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=True,
     )  # fmt: skip
-    return done.stdout.rpartition(PROMPT)[2].strip()
+    return done.stdout.rpartition(PROMPT)[2].strip().removesuffix("Exiting...").strip()
 
 
 def main(words: Sequence[str]) -> int:
@@ -179,8 +185,8 @@ def main(words: Sequence[str]) -> int:
     for gpu in gpus:
         results, every = check_operations(arguments, gpu)
         counts = Counter(results.get(case, "") for case in every)
-        failed = {case: r for case in every if (r := results.get(case, SLOW)) not in (PASSED, SLOW)}
-        numbers = len(every), counts[PASSED], counts[SLOW], len(failed), counts[""]
+        failed = {case: r for case in every if (r := results.get(case, SLOW)) not in SETTLED}
+        numbers = len(every) - counts[DECLINED], counts[PASSED], counts[SLOW], len(failed), counts[""]
         table.append([gpu, *map(str, numbers)])
         wrong += [f"{case} as {gpu}: {result}" for case, result in failed.items()]
     print_table(table)
