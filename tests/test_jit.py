@@ -27,6 +27,12 @@ __global__ void note(Notes* notes) { *notes = {marks, twice, &fixed}; }
 __global__ void compare(Notes* notes, unsigned* out) { *out = notes->mark == marks; }
 __global__ void call(Notes* notes, unsigned* out) { *out = notes->step(21); }
 __global__ void place(Notes* notes, unsigned* out) { *out = __isConstant(notes->constant); }
+__global__ void place_by_ptx(Notes* notes, unsigned* out) {
+  unsigned is;
+  asm("{ .reg .pred p; isspacep.const p, %1; selp.u32 %0, 10, 0, p; }"
+      : "=r"(is) : "l"(notes->constant));
+  *out += is;
+}
 __global__ void unsupported() { asm volatile("wgmma.fence.sync.aligned;"); }
 
 int main(int count, char**) {
@@ -43,13 +49,14 @@ int main(int count, char**) {
   compare<<<1, 1>>>(notes, out + 2);
   call<<<1, 1>>>(notes, out + 3);
   place<<<1, 1>>>(notes, out + 4);
+  place_by_ptx<<<1, 1>>>(notes, out + 4);
   int copy;
   cudaMemcpyFromSymbol(&copy, named, sizeof copy);
   printf("%u %u %u %u %u %d %d", out[0], out[1], out[2], out[3], out[4], copy, managed);
   return cudaDeviceSynchronize();
 }"""
 )
-RESULT = f"{29999 * 2654435761 % 2**32} 2 1 42 1 3 12"
+RESULT = f"{29999 * 2654435761 % 2**32} 2 1 42 11 3 12"
 
 
 @pytest.fixture(scope="module")

@@ -63,6 +63,7 @@ def _tied(module: Module) -> set[Value]:
     roots += [variable for variable in module.variables if _has_identity(variable)]
     if constant_variables(module):
         roots += filter(None, map(module.function, _SEE_CONSTANTS))
+        roots += filter(_tests_spaces_in_ptx, functions)
     return closure(roots, lambda item: (u.function if u.opcode else u for u in _holders(item)))
 
 
@@ -74,6 +75,11 @@ def _holders(item: Value) -> list[Value]:
         for user in found
         if user.opcode or (user.kind == Kind.VARIABLE and not user.name.startswith("llvm."))
     ]
+
+
+def _tests_spaces_in_ptx(function: Function) -> bool:
+    callees = (item.callee for item in function.instructions() if item.opcode == Opcode.CALL)
+    return any(c.kind == Kind.INLINE_ASSEMBLY and "isspacep" in str(c) for c in callees)
 
 
 def _calls_pointers(function: Function) -> bool:
