@@ -186,7 +186,13 @@ def main(words: Sequence[str]) -> int:
         results, every = check_operations(arguments, gpu)
         counts = Counter(results.get(case, "") for case in every)
         failed = {case: r for case in every if (r := results.get(case, SLOW)) not in SETTLED}
-        numbers = len(every) - counts[DECLINED], counts[PASSED], counts[SLOW], len(failed), counts[""]
+        numbers = (
+            len(every) - counts[DECLINED],
+            counts[PASSED],
+            counts[SLOW],
+            len(failed),
+            counts[""],
+        )
         table.append([gpu, *map(str, numbers)])
         wrong += [f"{case} as {gpu}: {result}" for case, result in failed.items()]
     print_table(table)
