@@ -63,7 +63,7 @@ def _tied(module: Module) -> set[Value]:
     roots += [variable for variable in module.variables if _has_identity(variable)]
     if constant_variables(module):
         roots += filter(None, map(module.function, _SEE_CONSTANTS))
-        roots += filter(_tests_spaces_in_ptx, functions)
+        roots += [function for function in functions if _tests_spaces_in_ptx(function)]
     return closure(roots, lambda item: (u.function if u.opcode else u for u in _holders(item)))
 
 
