@@ -11,6 +11,7 @@ from crosswave.build.compiler_flags import read_invocation
 from crosswave.build.invocation import Phase
 from crosswave.build.nvcc_options import translate
 from crosswave.build.options import Language, Warp
+from crosswave.cuda.level import DEFAULT_RELEASE
 from crosswave.diagnostics import CrosswaveError
 from crosswave.run.services.rtc_options import read_options
 
@@ -64,7 +65,9 @@ def test_the_host_compilers_words_are_split_twice_and_sorted():
 def test_an_explicit_option_beats_fast_math_in_either_order(option):
     (explicit,) = nvcc(option).options.device.flags
     for words in ([option, "--use_fast_math"], ["--use_fast_math", option]):
-        at_run_time, _ = read_options([word.encode() for word in words], Language.CUDA, Warp.CUDA)
+        at_run_time, _ = read_options(
+            [word.encode() for word in words], Language.CUDA, Warp.CUDA, DEFAULT_RELEASE
+        )
 
         assert nvcc(*words).options.device.flags[-1] == explicit  # Clang takes the last.
         assert at_run_time.device.flags[-1] == explicit

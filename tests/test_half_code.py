@@ -143,7 +143,8 @@ def test_a_pair_is_added_by_an_atomic_instruction_or_else_in_a_loop(listing, tar
 
 
 def test_cdna2_adds_pairs_natively_when_unsafe_atomics_are_asked_for(crosswave, tmp_path):
-    (tmp_path / "main.cu").write_text(PRELUDE + "KERNEL(add, half2, atomicAdd(own + 3, a))")
+    prelude = PRELUDE.replace("cuda_fp8.h", "cuda_fp16.h")
+    (tmp_path / "main.cu").write_text(prelude + "KERNEL(add, half2, atomicAdd(own + 3, a))")
     run_here("port", "--in-place", ".", cwd=tmp_path)
     words = ["--offload-arch=gfx90a", "-munsafe-fp-atomics", "--genco", "-o", "code"]
 

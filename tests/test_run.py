@@ -157,13 +157,13 @@ def test_a_program_may_handle_a_failed_assertion_itself(run_source):
 
 def test_a_builtin_that_the_emulator_lacks_is_named(run_source):
     source = """#include <hip/hip_runtime.h>
-    __global__ void k(int* data) { *data = __builtin_amdgcn_s_getreg(4); }
+    __global__ void k(int* data) { *data = __builtin_amdgcn_s_getreg(2); }
     int main() { k<<<1, 1>>>(nullptr); }"""
 
     errors = run_source(source, name="main.hip", status=1).stderr
 
     assert "main.hip:2" in errors
-    assert "llvm.amdgcn.s.getreg" in errors
+    assert "hardware register 2 of s_getreg" in errors
 
 
 def test_a_call_that_the_emulator_lacks_is_named(run_source):
