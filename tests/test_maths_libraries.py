@@ -53,14 +53,14 @@ def dynamic_section(path):
         return needed, {s.name for s in dynamic.iter_symbols() if s["st_shndx"] != "SHN_UNDEF"}
 
 
-# A process shows only so many reasons for its errors, and both parts test some.
-@pytest.mark.parametrize("patterns", [("hip*.py", "cu[bs]*.py"), ("nccl.py",)])
-def test_the_adapters_agree_with_numpy_and_scipy(crosswave, patterns):
-    files = [path for pattern in patterns for path in sorted(CHECKS.glob(pattern))]
-    pytest_there = sys.executable, "-m", "pytest", "-q", "--tb=short", "--noconftest", *files
+def test_the_adapters_agree_with_numpy_and_scipy(crosswave):
+    files = sorted(CHECKS.glob("hip*.py"))
+    words = "exec", "--gpu", "rx9070xt", "--count", "3", sys.executable, "-m", "pytest"
     lean = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}
 
-    crosswave("exec", "--gpu", "rx9070xt", "--count", "3", *pytest_there, cwd=CHECKS, env=lean)
+    # A process shows only so many reasons for its errors, and both parts test some.
+    for part in ([*files, *CHECKS.glob("cu[bs]*.py")], [CHECKS / "nccl.py"]):
+        crosswave(*words, "-q", "--tb=short", "--noconftest", *part, cwd=CHECKS, env=lean)
 
     for name in (*(file.stem for file in files), "rccl"):
         folder = Path(adapter_prefix(ready_toolchain(Reporter())) + name)
