@@ -13,7 +13,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -66,24 +66,20 @@ def sample_parser(description: str | None, work: str) -> argparse.ArgumentParser
     return parser
 
 
-def add_run_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--resume", action="store_true", help="keep the passes of earlier runs; try only the rest"
-    )
-    parser.add_argument(
-        "--seconds", type=int, default=RUN_SECONDS, help="for each run (default: %(default)s)"
-    )
-
-
 def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     parser = sample_parser(__doc__, "build/cuda-samples")
     parser.add_argument(
         "--group", metavar="NAME[,NAME...]", default="core", help="default: %(default)s"
     )
     parser.add_argument(
+        "--resume", action="store_true", help="keep the passes of earlier runs; try only the rest"
+    )
+    parser.add_argument(
         "--check", action="store_true", help="run under --check, so that any finding is a miss"
     )
-    add_run_options(parser)
+    parser.add_argument(
+        "--seconds", type=int, default=RUN_SECONDS, help="for each run (default: %(default)s)"
+    )
     return parser.parse_args(words)
 
 
@@ -161,31 +157,6 @@ def cell(outcome: Outcome) -> str:
     return "MISS" if outcome.miss else f"pass {outcome.seconds:3.0f} s"
 
 
-def tabulate(
-    names: Sequence[str],
-    gpus: Sequence[str],
-    attempt: Callable[[str, Sequence[str]], dict[str, Outcome]],
-    arguments: argparse.Namespace,
-) -> int:
-    """Tries each sample as the GPUs that it has not passed as, and gives the exit status."""
-    table, passes = [["SAMPLE", *gpus, "REASON"]], dict.fromkeys(gpus, 0)
-    for name in names:
-        record = arguments.work / f"{name}.json"
-        earlier = json.loads(record.read_text()) if arguments.resume and record.exists() else {}
-        outcomes = {gpu: Outcome(**fields) for gpu, fields in earlier.items()}
-        if waiting := [gpu for gpu in gpus if gpu not in outcomes or outcomes[gpu].miss]:
-            outcomes |= attempt(name, waiting)
-            for gpu in waiting:
-                Terminal().note(f"{name} as {gpu}: {outcomes[gpu].miss or cell(outcomes[gpu])}")
-            with replacing(record) as draft:
-                draft.write_text(json.dumps({gpu: asdict(o) for gpu, o in outcomes.items()}))
-        reasons = dict.fromkeys(outcomes[gpu].miss[:160] for gpu in gpus if outcomes[gpu].miss)
-        table.append([name, *(cell(outcomes[gpu]) for gpu in gpus), " | ".join(reasons)])
-        passes = {gpu: total + (not outcomes[gpu].miss) for gpu, total in passes.items()}
-    print_table([*table, ["passed", *(f"{n} of {len(names)}" for n in passes.values()), ""]])
-    return 0 if all(total == len(names) for total in passes.values()) else 1
-
-
 def main(words: Sequence[str]) -> int:
     arguments = parse_arguments(words)
     samples = choose_samples(arguments.names, arguments.group.split(","))
@@ -197,15 +168,30 @@ def main(words: Sequence[str]) -> int:
     os.environ.update({LINES_VARIABLE: "1"} if arguments.check else {})
     shutil.copytree(tree / "Common", work / "Common", dirs_exist_ok=True)
 
-    rows = {Path(row["sample"]).name: row for row in samples}
-
-    def attempt(name: str, waiting: Sequence[str]) -> dict[str, Outcome]:
-        path, count = Path("Samples", rows[name]["sample"]), rows[name]["gpus"]
-        if miss := build(tree / path, work / path, gpus):
-            return dict.fromkeys(waiting, Outcome(miss, 0))
-        return {g: run(work / path, g, count, arguments.check, arguments.seconds) for g in waiting}
-
-    return tabulate(list(rows), gpus, attempt, arguments)
+    table, passes = [["SAMPLE", *gpus, "REASON"]], dict.fromkeys(gpus, 0)
+    for row in samples:
+        folder = work / "Samples" / row["sample"]
+        record = work / f"{folder.name}.json"
+        earlier = json.loads(record.read_text()) if arguments.resume and record.exists() else {}
+        outcomes = {gpu: Outcome(**fields) for gpu, fields in earlier.items()}
+        if waiting := [gpu for gpu in gpus if gpu not in outcomes or outcomes[gpu].miss]:
+            miss = build(tree / "Samples" / row["sample"], folder, gpus)
+            for gpu in waiting:
+                outcomes[gpu] = (
+                    Outcome(miss, 0)
+                    if miss
+                    else run(folder, gpu, row["gpus"], arguments.check, arguments.seconds)
+                )
+                terminal.note(
+                    f"{folder.name} as {gpu}: {outcomes[gpu].miss or cell(outcomes[gpu])}"
+                )
+            with replacing(record) as draft:
+                draft.write_text(json.dumps({gpu: asdict(o) for gpu, o in outcomes.items()}))
+        reasons = dict.fromkeys(outcomes[gpu].miss[:160] for gpu in gpus if outcomes[gpu].miss)
+        table.append([folder.name, *(cell(outcomes[gpu]) for gpu in gpus), " | ".join(reasons)])
+        passes = {gpu: total + (not outcomes[gpu].miss) for gpu, total in passes.items()}
+    print_table([*table, ["passed", *(f"{n} of {len(samples)}" for n in passes.values()), ""]])
+    return 0 if all(total == len(samples) for total in passes.values()) else 1
 
 
 if __name__ == "__main__":

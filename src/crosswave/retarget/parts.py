@@ -77,14 +77,16 @@ def _holders(item: Value) -> list[Value]:
     ]
 
 
+def _callees(function: Function) -> list[Value]:
+    return [item.callee for item in function.instructions() if item.opcode == Opcode.CALL]
+
+
 def _tests_spaces_in_ptx(function: Function) -> bool:
-    callees = (item.callee for item in function.instructions() if item.opcode == Opcode.CALL)
-    return any(c.kind == Kind.INLINE_ASSEMBLY and "isspacep" in str(c) for c in callees)
+    return any(c.kind == Kind.INLINE_ASSEMBLY and "isspacep" in str(c) for c in _callees(function))
 
 
 def _calls_pointers(function: Function) -> bool:
-    callees = (item.callee for item in function.instructions() if item.opcode == Opcode.CALL)
-    return any(callee.kind not in (Kind.FUNCTION, Kind.INLINE_ASSEMBLY) for callee in callees)
+    return any(c.kind not in (Kind.FUNCTION, Kind.INLINE_ASSEMBLY) for c in _callees(function))
 
 
 def _has_identity(variable: Variable) -> bool:

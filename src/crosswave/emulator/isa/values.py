@@ -131,7 +131,7 @@ class Values(KernelBuilder, ABC):
 
     def carry(self, opcode: str, a: Op, b: Op, incoming: Op | None = None) -> Op:
         """Out of a sum, or the borrow of a difference."""
-        partial = self.sum(a, b) if opcode == "add" else self.binary(opcode, a, b)
+        partial = self._combined(opcode, a, b)
         out = self.compare("ult", *((partial, a) if opcode == "add" else (a, b)))
         if incoming is None:
             if not out.is_const:
@@ -146,15 +146,16 @@ class Values(KernelBuilder, ABC):
         earlier, a, b = self._carries.get(carry, ("", c, d))
         if earlier != opcode or self.homes[carry] is not self.block:
             return high
-        low = self.sum(a, b) if opcode == "add" else self.binary(opcode, a, b)
+        low = self._combined(opcode, a, b)
         straight, crossed = (
             sum(map(self._belong_together, (a, b), uppers)) for uppers in ((c, d), (d, c))
         )
         c, d = (d, c) if opcode == "add" and crossed > straight else (c, d)
-        x, y = self.join(a, c), self.join(b, d)
-        whole = self.sum(x, y) if opcode == "add" else self.binary(opcode, x, y)
-        self._wholes[high] = low, whole
+        self._wholes[high] = low, self._combined(opcode, self.join(a, c), self.join(b, d))
         return high
+
+    def _combined(self, opcode: str, x: Op, y: Op) -> Op:
+        return self.sum(x, y) if opcode == "add" else self.binary(opcode, x, y)
 
     def sum(self, x: Op, y: Op) -> Op:
         """With its constant part outermost, as addresses need it."""

@@ -75,7 +75,7 @@ def _plain(w: Wave, instruction: Instruction, operation: Operation) -> list[Writ
             indexed = source._replace(is_indexed=source.is_vector and bool(indexing >> n & 1))
             bits = shaping.selected(w, instruction, n, source, shaping.read_bits(w, indexed, type_))
         if type_[0] == "2":
-            bits = w.join(*(_packed_bits(w, instruction, n, bits, side, type_) for side in (0, 1)))
+            bits = w.join(*(_packed_bits(w, instruction, n, bits, side) for side in (0, 1)))
         elif type_.endswith("16"):
             bits = w.halves(bits)[source.is_high or op_sel[n]]
         terms.append(shaping.as_term(w, source, bits, type_, flushes="_class_" not in name))
@@ -150,12 +150,16 @@ def _placed(w: Wave, instruction: Instruction, target: Operand, bits: Op, is_hig
     return w.join(*halves)
 
 
-def _packed_bits(w: Wave, instruction: Instruction, n: int, bits: Op, side: int, type_: str) -> Op:
-    """What source `n` gives to the lower or the upper half of a packed operation."""
-    choice = instruction.flags("op_sel_hi", 1) if side else instruction.flags("op_sel")
-    half = w.halves(bits)[choice[n]]
-    is_negated = instruction.flags("neg_hi" if side else "neg_lo")[n] and "f" in type_
-    return w.binary("xor", half, is_negated << int(half.type[1:]) - 1)
+def _packing(instruction: Instruction, n: int, side: int) -> tuple[int, bool]:
+    """Which half source `n` gives to that side of a packed operation, and whether it is negated."""
+    choices = instruction.flags("op_sel_hi", 1) if side else instruction.flags("op_sel")
+    return choices[n], bool(instruction.flags("neg_hi" if side else "neg_lo")[n])
+
+
+def _packed_bits(w: Wave, instruction: Instruction, n: int, bits: Op, side: int) -> Op:
+    """Of a pair of 16-bit floats."""
+    choice, is_negated = _packing(instruction, n, side)
+    return w.binary("xor", w.halves(bits)[choice], is_negated << 15)
 
 
 def _packed(w: Wave, instruction: Instruction) -> Op:
@@ -168,8 +172,7 @@ def _packed(w: Wave, instruction: Instruction) -> Op:
     for side in (0, 1):
         terms = []
         for n, source in enumerate(sources):
-            choice = (instruction.flags("op_sel_hi", 1) if side else instruction.flags("op_sel"))[n]
-            is_negated = bool(instruction.flags("neg_hi" if side else "neg_lo")[n])
+            choice, is_negated = _packing(instruction, n, side)
             bits = _both_halves(w, source, type_)[choice]
             terms.append(shaping.as_term(w, source._replace(is_negated=is_negated), bits, type_))
         old = _both_halves(w, target, type_)[side] if "d" in operation.result.co_names else None

@@ -59,14 +59,8 @@ def format_of(name: str) -> Format:
     found = re.search(rf"_{FORMAT}$", name)
     assert found
     bits = _BITS.get(found[5] or found[3]) or int(found[6])
-    is_half = found[1] or found[7]
-    return Format(
-        bits, found[3][0] in "is" and found[3] != "short", _half(name) if is_half else None
-    )
-
-
-def _half(name: str) -> int:
-    return int("_hi" in name)
+    half = int("_hi" in name) if found[1] or found[7] else None
+    return Format(bits, found[3][0] in "is" and found[3] != "short", half)
 
 
 def is_coherent(instruction: Instruction) -> bool:
