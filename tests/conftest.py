@@ -15,6 +15,7 @@ SCRIPTS = Path(sys.executable).parent
 # The cores are all busy, and each process that imports NumPy would start threads that spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("CROSSWAVE_RETARGET", "verify")
+os.environ.setdefault("CROSSWAVE_VECTORIZE", "verify")
 
 
 @pytest.fixture(scope="session")

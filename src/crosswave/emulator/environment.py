@@ -7,7 +7,7 @@ from pathlib import Path
 
 from crosswave.binary.debug_files import debug_root
 from crosswave.emulator.adapter_libraries import adapter_prefix
-from crosswave.emulator.host import host_isa, most_inline_operations
+from crosswave.emulator.host import compiler_key, host_isa
 from crosswave.emulator.runtime_library import hosted_library_in, library_in
 from crosswave.gpus.models import Gpu, find_gpu
 from crosswave.gpus.targets import loadable_targets
@@ -72,7 +72,7 @@ def _settings(
     isa, device = host_isa(), gpu.device_id
     processor = device.processor
     compiler = digest_files(p for p in _EMULATOR.rglob("*") if p.suffix in (".py", ".tsv"))
-    kernels = digest(compiler, *library.parts[-2:], isa.name, mode, str(most_inline_operations()))
+    kernels = digest(compiler, *library.parts[-2:], isa.name, mode, compiler_key())
     settings = {
         "count": count,
         "level": level or ("" if observer else _inherited("level")),

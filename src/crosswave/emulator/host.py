@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crosswave.diagnostics import CrosswaveError
+from crosswave.toolchain.switches import Switches, read_switches
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,17 @@ def most_inline_operations() -> int:
     """A kernel with more vector operations is outlined. The variable is for tests."""
     wanted = os.environ.get("CROSSWAVE_OUTLINE", "")
     return int(wanted) if wanted.isdecimal() else _MOST_INLINE_OPERATIONS
+
+
+def compiler_switches() -> Switches:
+    return read_switches("CROSSWAVE_VECTORIZE")
+
+
+def compiler_key() -> str:
+    """What the variables change in compiled kernels. A dump needs them to be compiled afresh."""
+    switches = compiler_switches()
+    words = [str(most_inline_operations()), *sorted(switches.skipped)]
+    return " ".join([*words, os.urandom(8).hex()] if switches.dump else words)
 
 
 def host_isa() -> Isa:

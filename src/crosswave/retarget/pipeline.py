@@ -13,8 +13,9 @@ from crosswave.retarget.indirection import managed_variables
 from crosswave.retarget.job import Job
 from crosswave.retarget.launch_table import TABLE, find_parents, supply_device_runtime
 from crosswave.retarget.passes.spaces import answer_for_constants
-from crosswave.retarget.settings import SWITCH_VARIABLE, Meaning, Switches, read_switches
+from crosswave.retarget.settings import SWITCH_VARIABLE, Meaning
 from crosswave.retarget.threads.scheduling import schedule_threads
+from crosswave.toolchain.switches import Switches, read_switches
 
 # Each is a file of passes/, with a function `run`.
 # The first need the IR as clang wrote it and no target, and do nothing if they are run again.
@@ -51,12 +52,8 @@ MODULES = (__name__, *(f"crosswave.retarget.passes.{name}" for name in PASSES))
 def retarget(nvvm: bytes, library: DeviceLibrary, meaning: Meaning) -> tuple[bytes, bool]:
     """AMDGCN bitcode, not optimised and without AMD's own libraries, and whether it has managed
     variables."""
-    switches = read_switches()
-    if unknown := switches.skipped - set(PASSES):
-        raise CrosswaveError(
-            f"{SWITCH_VARIABLE} cannot skip '{min(unknown)}'",
-            hint=f"the passes are {', '.join(PASSES)}",
-        )
+    switches = read_switches(SWITCH_VARIABLE)
+    switches.expect_skips_among(PASSES)
     job = Job(parse(nvvm), library, meaning)
     has_managed = bool(managed_variables(job.module))
     _observe(job.module, f"{library.target}-00-input", switches)
@@ -85,7 +82,7 @@ def link_files(
     parents = find_parents(module) if parents is None else parents
     supply_device_runtime(module, library, parents)
     schedule_threads(module, library, is_whole=True)
-    _observe(module, f"{library.target}-linked", read_switches())
+    _observe(module, f"{library.target}-linked", read_switches(SWITCH_VARIABLE))
     return module.bitcode, parents
 
 
@@ -112,8 +109,7 @@ def _run(name: str, job: Job) -> None:
 
 def _observe(module: Module, step: str, switches: Switches) -> None:
     if switches.dump:
-        switches.dump.mkdir(parents=True, exist_ok=True)
-        (switches.dump / f"{step}.ll").write_text(str(module), errors="surrogateescape")
+        switches.write_dump(f"{step}.ll", str(module))
     if switches.verify:
         try:
             module.verify()

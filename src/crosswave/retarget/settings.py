@@ -1,10 +1,6 @@
 """What the passes must know of a build."""
 
-import os
-from dataclasses import dataclass, field
-from pathlib import Path
-
-from crosswave.diagnostics import CrosswaveError
+from dataclasses import dataclass
 
 SWITCH_VARIABLE = "CROSSWAVE_RETARGET"
 
@@ -26,30 +22,3 @@ class Meaning:
     @property
     def approximates(self) -> bool:
         return [f for f in self.float_flags if f in (_EXACT, _APPROXIMATE)][-1:] == [_APPROXIMATE]
-
-
-@dataclass
-class Switches:
-    """For work on the passes themselves."""
-
-    verify: bool = False
-    dump: Path | None = None
-    skipped: set[str] = field(default_factory=set)
-
-
-def read_switches() -> Switches:
-    switches = Switches()
-    for word in filter(None, os.environ.get(SWITCH_VARIABLE, "").split(",")):
-        match word.partition("="):
-            case "verify", "", "":
-                switches.verify = True
-            case "dump", "=", folder:
-                switches.dump = Path(folder)
-            case "skip", "=", name:
-                switches.skipped.add(name)
-            case _:
-                raise CrosswaveError(
-                    f"{SWITCH_VARIABLE} cannot hold '{word}'",
-                    hint="it takes verify, dump=FOLDER and skip=PASS, with commas between them",
-                )
-    return switches

@@ -2,6 +2,6 @@
 
 `llvm` reads optimised IR. `lower` turns it into `scalar` form: the program of one lane, on plain
 integers and floats. `analysis` orders the blocks and finds how each value differs between lanes.
-`turns` makes loops of the code between barriers. `emit` writes host IR for a whole wave. `kernel`
-drives them. `observe` adds the checkers' calls.
+`turns` makes loops of the code between barriers. `emit` writes host IR for a whole wave. `observe`
+adds the checkers' calls. `passes` lists the steps on scalar form, and `kernel` drives the whole.
 """

@@ -6,12 +6,10 @@ from functools import cache
 
 from crosswave.emulator.compiler.abi import Context
 from crosswave.emulator.compiler.fold import can_fold, fold, operation
+from crosswave.emulator.compiler.opcodes import COMMUTATIVE, IGNORES_ZERO
 from crosswave.emulator.compiler.scalar import FLOATS, NO_FLAGS, Block, Op, bits_of, split_offset
 
 Value = Op | int | float
-
-_COMMUTATIVE = {"add", "mul", "and", "or", "xor"}
-_ZERO_CHANGES_NOTHING = {"add", "sub", "or", "xor", "shl", "lshr", "ashr"}
 
 
 @cache
@@ -64,14 +62,14 @@ class Builder:
     ) -> Op:
         type_ = next(value.type for value in (left, right) if isinstance(value, Op))
         a, b = _typed((left, right), type_)
-        if opcode in _COMMUTATIVE and a.is_const:
+        if opcode in COMMUTATIVE and a.is_const:
             a, b = b, a
         if b.is_const and not a.is_const and (simpler := self._with_constant(opcode, a, b)):
             return simpler
         return self.pure(Op(opcode, type_, [a, b], flags=flags))
 
     def _with_constant(self, opcode: str, a: Op, b: Op) -> Op | None:
-        if b.number == 0 and opcode in _ZERO_CHANGES_NOTHING:
+        if b.number == 0 and opcode in IGNORES_ZERO:
             return a
         if (opcode, b.signed) in (("mul", 1), ("and", -1)):
             return a

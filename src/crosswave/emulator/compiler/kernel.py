@@ -82,7 +82,7 @@ class KernelCompiler:
             arguments_overlap=arguments_overlap,
         )
         ir = parse_module(self._device_ir(request, module, bitcode))
-        self.assemble(vectorize(lower_program(ir, request), request, ir.place, ir), output)
+        self.assemble(vectorize(lower_program(ir, request), request, ir), output)
 
     def _tool(self, name: str, *arguments: str | Path, stdin: bytes = b"") -> bytes:
         command = [self.toolchain.tool(name), *arguments]

@@ -17,7 +17,7 @@ class KernelBuilder(Builder, ABC):
 
     def __init__(self, request: Request) -> None:
         super().__init__(Block())
-        self.request, self.program = request, Program()
+        self.request, self.program = request, Program(request.kernel.name)
 
     def enter(self, block: Block) -> None:
         super().enter(block)

@@ -1,39 +1,7 @@
 """Scalar form: the program of one lane, in SSA, on integers, floats and doubles only.
 
-Pointers are integers, aggregates are split into their leaves, and 16-bit floats are `i16`. Besides
-LLVM's arithmetic, comparisons, casts, `select` and `phi`, these opcodes occur:
-
-  const, undef       `number` holds the bits
-  thread             the lane's index in its block
-  table              `lanes[l]` in lane l
-  context            the field of the wave's context at byte `number`
-  constant_data      the address of the program's constant `name`
-  private            the lane's own `number` bytes; becomes `frame` plus an offset
-  argument           parameter `number` of a function that is not the kernel
-  math               the element-wise LLVM intrinsic `name`
-  from_half, to_half between `i16` and `float`
-  load, store        at args[0] in `space`, with alignment `number`; see `analysis.streaming`
-  prefetch           brings the address args[0] into the host's cache, if there is such memory
-  atomic             operation `name`, or cmpxchg, giving the old value
-  fence, barrier     `name` is "device" for a fence that other blocks can observe
-  pause              lets other waves run; see `analysis.waiting`
-  note               if any lane runs, and has args[0] if given, sets the context's field `number`
-                     to the constant `name`, or else to 1
-  active             whether the lane is running
-  ballot             one bit for each lane in which args[0] holds
-  permute            args[0] as lane args[1] has it
-  first_lane         args[0] as the first running lane has it
-  tile               the `number` arguments of every lane, side by side in memory
-  product            a tile: the tiles args[0] times args[1], plus args[2]. For each of its places
-                     and each term, `lanes` has the places of the two factors
-  element            the lane's element `number` of a product in the same block
-  host               calls the C function `name` for each running lane in turn
-  call, result       calls the function `name`; `result` is its result `number`
-  observe            calls the checkers; see `observe`
-  keep, kept         write and read, for the wave args[0], the slot of the value args[1], which lies
-                     at byte `number`. keep writes args[2]. See `turns`
-
-Where one call runs all waves of a block, thread and frame have the wave's index as args[0].
+Pointers are integers, aggregates are split into their leaves, and 16-bit floats are `i16`.
+opcodes.tsv has the operations, and `verifier` the rules for blocks and loops.
 """
 
 from collections import defaultdict
@@ -42,14 +10,9 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED
+from crosswave.emulator.compiler.opcodes import ELEMENTWISE
 
 FLOATS = {"float": 32, "double": 64}
-CROSS_LANE = frozenset({"active", "table", "ballot", "permute", "first_lane", "product"})
-EFFECTS = frozenset({"store", "atomic", "fence", "barrier", "pause", "host", "call", "observe"})
-EFFECTS |= {"prefetch", "note"}
-_NOT_ELEMENTWISE = CROSS_LANE | EFFECTS
-_NOT_ELEMENTWISE |= {"phi", "thread", "frame", "private", "argument", "result", "load"}
-_NOT_ELEMENTWISE |= {"tile", "element", "keep", "kept"}
 WHOLE_BYTES = 16
 NO_FLAGS: frozenset[str] = frozenset()
 
@@ -158,8 +121,9 @@ class Function:
 
 @dataclass
 class Program:
-    """A kernel and all that it calls. The kernel comes first."""
+    """A kernel and all that it calls. The kernel comes first, and `title` is its symbol."""
 
+    title: str = ""
     functions: dict[str, Function] = field(default_factory=dict)
     constants: dict[str, bytes] = field(default_factory=dict)
     shared: dict[str, tuple[int, int]] = field(default_factory=dict)  # Offsets and sizes.
@@ -175,8 +139,7 @@ class Program:
 
 
 def is_elementwise(op: Op) -> bool:
-    """Whether equal operands give an equal result, in any thread of the block and at any time."""
-    return op.opcode not in _NOT_ELEMENTWISE
+    return op.opcode in ELEMENTWISE
 
 
 def users_of(ops: Iterable[Op]) -> defaultdict[Op, list[Op]]:

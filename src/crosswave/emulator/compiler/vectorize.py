@@ -1,35 +1,27 @@
 """From a kernel's scalar form to host IR that runs one wave of it, or one block."""
 
-from collections.abc import Callable
+import re
 from typing import NamedTuple
 
-from crosswave.emulator.compiler.analysis.chains import gather_chains
-from crosswave.emulator.compiler.analysis.flow import Flow
-from crosswave.emulator.compiler.analysis.liveness import remove_dead_operations
-from crosswave.emulator.compiler.analysis.order import Layout, lay_out
-from crosswave.emulator.compiler.analysis.private import place_private_variables
-from crosswave.emulator.compiler.analysis.recursion import count_frames, recursive_calls
-from crosswave.emulator.compiler.analysis.sharing import Premise
-from crosswave.emulator.compiler.analysis.streaming import mark_streaming_stores
-from crosswave.emulator.compiler.analysis.waiting import insert_pauses, is_poll
-from crosswave.emulator.compiler.analysis.walks import prefetch_walks, unroll_walks
-from crosswave.emulator.compiler.analysis.width import choose_width
+from crosswave.diagnostics import CrosswaveError
+from crosswave.emulator.compiler.analysis.recursion import recursive_calls
 from crosswave.emulator.compiler.emit.function import FunctionEmitter
 from crosswave.emulator.compiler.emit.matrix import tile_bytes
 from crosswave.emulator.compiler.emit.module import Traits, emit_module
-from crosswave.emulator.compiler.llvm.model import Module
 from crosswave.emulator.compiler.lower.calls import GRID_WAITS
-from crosswave.emulator.compiler.observe.instrument import add_descriptions, instrument
 from crosswave.emulator.compiler.outline.function import OutlinedEmitter
+from crosswave.emulator.compiler.passes import PASSES, Job
 from crosswave.emulator.compiler.request import Request
-from crosswave.emulator.compiler.scalar import Op, Program
-from crosswave.emulator.compiler.turns.choice import take_turns_if_faster
-from crosswave.emulator.compiler.turns.slots import assign_slots
-from crosswave.emulator.host import most_inline_operations
+from crosswave.emulator.compiler.scalar import Program
+from crosswave.emulator.compiler.source import Source
+from crosswave.emulator.host import compiler_switches
+from crosswave.toolchain.cache import digest
+from crosswave.toolchain.switches import Switches
 
 # Stacks are address space, of which only the pages in use cost memory.
 _STACK_FOR_RUNTIME = 256 << 10
 _STACK_FOR_RECURSION = 256 << 20
+_LONGEST_DUMPED_NAME = 100
 
 
 class HostIr(NamedTuple):
@@ -40,91 +32,61 @@ class HostIr(NamedTuple):
     is_outlined: bool
 
 
-def vectorize(
-    program: Program, request: Request, spell: Callable[[str], object], module: Module | None = None
-) -> HostIr:
-    """`spell` gives the place of a location. The checkers need the `module` that was lowered."""
-    layouts = {name: lay_out(function) for name, function in program.functions.items()}
-    for name, function in program.functions.items():
-        remove_dead_operations(function, layouts[name])
-    width, premise = choose_width(list(layouts.values()), request)
-    sites = (
-        instrument(module, program, layouts, request) if module and request.is_observed else None
-    )
-
-    def name_place(location: str) -> str:
-        place = str(sites.place(location) if sites else spell(location) or "")
-        program.constants[f"place {place}"] = place.encode(errors="replace") + b"\0"
-        return f"place {place}"
-
-    kernel = program.functions[request.kernel.name]
-    size = len(_ops(layouts[kernel.name])) * width // request.isa.lanes
-    is_outlined = size > most_inline_operations() and width > 1 and not request.is_observed
-    is_tuned = not (is_outlined or request.is_observed)
-    if width == 1:
-        prefetch_walks(layouts[kernel.name])
-    elif is_tuned and not request.is_machine_code:
-        layouts[kernel.name] = unroll_walks(
-            kernel, layouts[kernel.name], width, request.block.threads
-        )
-
-    # The checks keep calls and variables that a GPU's compiler would have removed.
-    if not request.is_observed:
-        count_frames(layouts, recursive_calls(layouts))
-    calls_may_poll = any(map(is_poll, _ops(*list(layouts.values())[1:])))
-    for name, function in program.functions.items():
-        gather_chains(layouts[name])
-        place_private_variables(function, layouts[name], width)
-        insert_pauses(layouts[name], calls_may_poll, program.hides_idling, name_place)
-    _choose_barrier(_ops(*layouts.values()), is_one_wave=0 < request.lanes <= width)
-    if is_tuned and not program.scratch_bytes:
-        mark_streaming_stores(layouts[kernel.name])
-        layouts[kernel.name] = take_turns_if_faster(kernel, layouts[kernel.name], width, request)
-    flows = {
-        name: Flow(layout, width, request.lanes, not is_outlined)
-        for name, layout in layouts.items()
-    }
-    if kernel.waves > 1:
-        assign_slots(kernel, flows[kernel.name], request.isa.lanes)
-    if sites:
-        add_descriptions(sites, program, flows)
-    traits = _traits(program, layouts, width, premise)
-    emitter = OutlinedEmitter if is_outlined else FunctionEmitter
-    return HostIr(emit_module(program, flows, request, traits, emitter), width, is_outlined)
+def vectorize(program: Program, request: Request, source: Source) -> HostIr:
+    switches = compiler_switches()
+    switches.expect_skips_among([each.name for each in PASSES if not each.is_needed])
+    stem = _dump_stem(program.title, request)
+    _inspect(program, stem, "00-input", switches)
+    job = Job(program, request, source, request.wave_size)
+    for number, each in enumerate(PASSES, 1):
+        if each.name not in switches.skipped:
+            each.run(job)
+            if each.rewrites:
+                _inspect(program, stem, f"{number:02}-{each.name}", switches)
+    emitter = OutlinedEmitter if job.is_outlined else FunctionEmitter
+    text = emit_module(program, job.flows, request, _traits(job), emitter)
+    if switches.dump:
+        switches.write_dump(f"{stem}-host.ll", text)
+    return HostIr(text, job.width, job.is_outlined)
 
 
-def _ops(*layouts: Layout) -> list[Op]:
-    return [op for layout in layouts for block in layout.order for op in block.ops]
+def _dump_stem(title: str, request: Request) -> str:
+    name = re.sub(r"\W", "_", title, flags=re.ASCII)[:_LONGEST_DUMPED_NAME]
+    name += f"_{digest(title)[:8]}" if name != title else ""
+    level = "isa" if request.is_machine_code else "ir"
+    return "-".join([name, request.processor.name, level, "x".join(map(str, request.block.sizes))])
 
 
-def _choose_barrier(ops: list[Op], is_one_wave: bool) -> None:
-    """Only a kernel that pauses needs a barrier that counts the waves."""
-    pauses = any(op.opcode == "pause" or op.name in GRID_WAITS for op in ops)
-    for op in ops:
-        if op.opcode == "barrier" and is_one_wave:
-            op.opcode = "fence"
-        elif op.opcode == "barrier":
-            op.name = "counted" if pauses else ""
+def _inspect(program: Program, stem: str, step: str, switches: Switches) -> None:
+    if not (switches.dump or switches.verify):
+        return
+    from crosswave.emulator.compiler.printer import program_text  # Few runs need these.
+    from crosswave.emulator.compiler.verifier import first_fault
+
+    if switches.dump:
+        switches.write_dump(f"{stem}-{step}.txt", program_text(program))
+    if switches.verify and (fault := first_fault(program)):
+        raise CrosswaveError(f"the scalar form is not valid after {step}: {fault}")
 
 
-def _traits(program: Program, layouts: dict[str, Layout], width: int, premise: Premise) -> Traits:
-    everything = _ops(*layouts.values())
+def _traits(job: Job) -> Traits:
+    program, everything = job.program, job.ops()
     stack = _STACK_FOR_RUNTIME + program.scratch_bytes
-    stack += sum(tile_bytes(op, width) for op in everything if op.opcode == "product")
+    stack += sum(tile_bytes(op, job.width) for op in everything if op.opcode == "product")
     waits = any(
         op.name in GRID_WAITS or (op.opcode == "pause" and "device" in op.flags)
         for op in everything
     )
     return Traits(
-        width=width * next(iter(program.functions.values())).waves,
+        width=job.width * job.kernel.waves,
         shared_bytes=program.shared_bytes,
-        stack_bytes=stack + _STACK_FOR_RECURSION * bool(recursive_calls(layouts)),
+        stack_bytes=stack + _STACK_FOR_RECURSION * bool(recursive_calls(job.layouts)),
         switches_waves=waits or any(op.opcode in ("barrier", "pause") for op in everything),
         waits_for_others=waits,
-        is_brief=not any(layout.loops for layout in layouts.values())
+        is_brief=not any(layout.loops for layout in job.layouts.values())
         and not any(op.opcode in ("observe", "host") for op in everything),
-        written_pointers=sum(1 << word for word in premise.written),
-        used_pointers=sum(1 << word for word in premise.used),
+        written_pointers=sum(1 << word for word in job.premise.written),
+        used_pointers=sum(1 << word for word in job.premise.used),
         flushes_subnormals=program.host_flushes,
         is_cuda=program.is_cuda,
     )

@@ -9,6 +9,7 @@ from crosswave.emulator.compiler.vectorize import HostIr, vectorize
 from crosswave.emulator.host import Isa
 from crosswave.emulator.isa.image import Image
 from crosswave.emulator.isa.lift import lift
+from crosswave.emulator.isa.lines import SourceLines
 
 _DEEPEST_CALLS = 200_000  # A value may be followed back through a phi in each block.
 
@@ -23,4 +24,4 @@ def host_ir(code_object: bytes, index: int, block: BlockShape, isa: Isa) -> Host
     info = replace(kernel_info(kernel), name="kernel")
     request = Request(info, block, image.processor, wave_size, {}, [], isa, is_machine_code=True)
     program = lift(image, kernel, descriptor, request)
-    return vectorize(program, request, lambda location: f"offset {location}")
+    return vectorize(program, request, SourceLines())

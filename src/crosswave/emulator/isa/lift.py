@@ -62,6 +62,7 @@ def lift(image: Image, kernel: Kernel, descriptor: Descriptor, request: Request)
             break
     for block in blocks:
         branch_around_accesses(block, w.predicates)
+    w.program.title = kernel.name
     w.program.shared_bytes, w.program.hides_idling = descriptor.shared_bytes, True
     w.program.functions[request.kernel.name] = Function(request.kernel.name, blocks[0], [], [])
     return w.program

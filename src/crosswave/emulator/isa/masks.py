@@ -9,6 +9,7 @@ from collections.abc import Hashable
 from functools import partial, reduce
 
 from crosswave.emulator.compiler.builder import const
+from crosswave.emulator.compiler.opcodes import BITWISE
 from crosswave.emulator.compiler.request import Request
 from crosswave.emulator.compiler.scalar import Block, Op, bits_of
 from crosswave.emulator.isa.lane_sets import ALL, NONE, LaneSets
@@ -16,7 +17,6 @@ from crosswave.emulator.isa.values import Values
 
 TRUE, FALSE = const("i1", 1), const("i1", 0)
 _MERGE, _ONE_LANE = frozenset({"merge"}), frozenset({"one_lane"})
-_LOGIC = ("and", "or", "xor")
 
 
 class Masks(Values, ABC):
@@ -70,7 +70,7 @@ class Masks(Values, ABC):
         return self._predicates[mask]
 
     def _derive_predicate(self, mask: Op) -> Op:
-        if mask.opcode in _LOGIC:
+        if mask.opcode in BITWISE:
             return self.logic(mask.opcode, *map(self.predicate_of, mask.args))
         if mask.opcode == "select":
             test, yes, no = mask.args[0], *map(self.predicate_of, mask.args[1:])

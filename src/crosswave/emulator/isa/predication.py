@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 from crosswave.emulator.compiler.llvm.types import CONSTANT
-from crosswave.emulator.compiler.scalar import EFFECTS, Block, Op
+from crosswave.emulator.compiler.opcodes import EFFECTS, TILES
+from crosswave.emulator.compiler.scalar import Block, Op
 
 _PARTIAL = frozenset({"partial"})
 
@@ -31,7 +32,7 @@ def branch_around_accesses(block: Block, predicates: dict[Op, Op]) -> None:
             run = run or _Run(lanes)
             run.accesses.append(op)
             run.pending.add(op)
-        elif run and (waits or op.opcode in ("tile", "product", "element")):
+        elif run and (waits or op.opcode in TILES):
             run.later.append(op)
             run.pending.add(op)
         else:

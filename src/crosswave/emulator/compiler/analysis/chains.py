@@ -8,7 +8,8 @@ from collections import Counter
 from itertools import groupby
 
 from crosswave.emulator.compiler.analysis.order import Layout
-from crosswave.emulator.compiler.scalar import EFFECTS, Op
+from crosswave.emulator.compiler.opcodes import EFFECTS
+from crosswave.emulator.compiler.scalar import Op
 
 _FEWEST_CHAINS = 8
 _SHORTEST_CHAIN = 3

@@ -1,7 +1,8 @@
 """Drops the operations whose results nothing needs, and flags such atomics as unused."""
 
 from crosswave.emulator.compiler.analysis.order import Layout
-from crosswave.emulator.compiler.scalar import EFFECTS, Function
+from crosswave.emulator.compiler.opcodes import EFFECTS
+from crosswave.emulator.compiler.scalar import Function
 from crosswave.llvm.graphs import closure
 
 

@@ -8,12 +8,12 @@ in one piece, so that an ordinary pointer can walk through it.
 from crosswave.emulator.compiler.analysis.order import Layout
 from crosswave.emulator.compiler.builder import Builder
 from crosswave.emulator.compiler.llvm.types import PRIVATE, align_up
+from crosswave.emulator.compiler.opcodes import ACCESSES, PICKS
 from crosswave.emulator.compiler.scalar import Function, Op, bits_of, split_offset, users_of
 from crosswave.llvm.graphs import closure
 
 FRAME_ALIGNMENT = 256
 
-_ACCESSES = ("load", "store", "atomic")
 _LARGEST_GRAIN = 8
 
 
@@ -60,12 +60,12 @@ def _size(access: Op) -> int:
 
 def _local_accesses(variable: Op, users: dict[Op, list[Op]], results: list[Op]) -> list[Op]:
     """The variable's accesses, or none if its address is used for anything else."""
-    steps = ("add", "phi", "select")
+    steps = PICKS | {"add"}
     derived = closure([variable], lambda op: (u for u in users[op] if u.opcode in steps))
     accesses = []
     for user in {user for address in derived for user in users[address]}:
         inside = [arg in derived for arg in user.args]
-        if user.opcode in _ACCESSES and user.space == PRIVATE and not any(inside[1:]):
+        if user.opcode in ACCESSES and user.space == PRIVATE and not any(inside[1:]):
             accesses.append(user)
         elif user.opcode == "add":
             if all(inside):

@@ -11,6 +11,7 @@ from collections import Counter
 from crosswave.emulator.compiler.abi import Context
 from crosswave.emulator.compiler.analysis.order import Layout
 from crosswave.emulator.compiler.builder import Builder
+from crosswave.emulator.compiler.opcodes import PICKS
 from crosswave.emulator.compiler.scalar import Op, bits_of
 from crosswave.llvm.graphs import closure
 
@@ -55,4 +56,4 @@ def _may_signal(op: Op) -> bool:
 
 
 def _terms(address: Op) -> set[Op]:
-    return closure([address], lambda op: op.args if op.opcode in ("add", "phi", "select") else [])
+    return closure([address], lambda op: op.args if op.opcode in ("add", *PICKS) else [])

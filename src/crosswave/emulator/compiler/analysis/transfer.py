@@ -18,13 +18,9 @@ from crosswave.emulator.compiler.analysis.shapes import (
     split,
 )
 from crosswave.emulator.compiler.fold import can_fold, fold, operation
+from crosswave.emulator.compiler.opcodes import ALWAYS_VARYING, BITWISE, EXTENSIONS, LINEAR
 from crosswave.emulator.compiler.scalar import FLOATS, Op, bits_of
 
-_LINEAR = ("add", "sub", "mul", "shl")
-_ALWAYS_VARYING = {
-    *("argument", "result", "atomic", "active", "observe"),
-    *("tile", "product", "element"),
-}
 _DEEPEST_CHAIN = 12
 _LONGEST_STEP = 1 << 24
 
@@ -48,7 +44,7 @@ class Shapes(dict[Op, Shape]):
 def result_shape(op: Op, shapes: Shapes, block_threads: int) -> Shape:
     """`block_threads` is 0 if unknown."""
     width = shapes.width
-    if op.type == "void" or op.opcode in _ALWAYS_VARYING:
+    if op.type == "void" or op.opcode in ALWAYS_VARYING:
         return VARYING
     bits, args = bits_of(op.type), [shapes[arg] for arg in op.args]
     match op.opcode:
@@ -71,7 +67,7 @@ def result_shape(op: Op, shapes: Shapes, block_threads: int) -> Shape:
         return VARYING
     if op.opcode == "load":
         return flat(bits, width, _flat_chunk(args[0]))
-    if op.opcode in ("sext", "zext"):
+    if op.opcode in EXTENSIONS:
         return _extend(op, shapes)
     if op.opcode not in ("select", "bitcast") and FLOATS.keys() & {op.type, op.args[0].type}:
         # Scalar floating point is no cheaper than a vector's worth, unless it serves every lane.
@@ -90,7 +86,7 @@ def _transfer(name: str, bits: int, foldable: bool, *args: Shape) -> Shape:
         rows = zip(*(arg.offsets for arg in args), strict=True)
         types = f"i{args[0].bits}", f"i{bits}"
         return shape(bits, width, bits, tuple(fold(name, *types, row) for row in rows))
-    if name not in _LINEAR and any(arg.guarded for arg in args):
+    if name not in LINEAR and any(arg.guarded for arg in args):
         return VARYING
     if name in _RULES and (result := _RULES[name](name, bits, *args)) is not VARYING:
         return result
@@ -175,7 +171,7 @@ def _truncate(_: str, bits: int, a: Shape) -> Shape:
 _RULES: dict[str, Callable[..., Shape]] = {
     **dict.fromkeys(("add", "sub"), _sum),
     **dict.fromkeys(("mul", "shl"), _scale),
-    **dict.fromkeys(("and", "or", "xor"), _bitwise),
+    **dict.fromkeys(BITWISE, _bitwise),
     **dict.fromkeys(("lshr", "ashr"), _shift_right),
     **dict.fromkeys(("udiv", "urem"), _divide),
     **{sign + order: _order for sign in "us" for order in ("lt", "le", "gt", "ge")},
@@ -234,7 +230,7 @@ def extends_by_terms(extension: Op, shapes: Mapping[Op, Shape]) -> bool:
     def is_exact(value: Op, depth: int) -> bool:
         if is_aligned(shapes[value]):
             return True
-        if not depth or value.opcode not in _LINEAR or "nsw" not in value.flags:
+        if not depth or value.opcode not in LINEAR or "nsw" not in value.flags:
             return False
         is_short = max(map(abs, shapes[value].steps)) <= _LONGEST_STEP
         return is_short and all(is_exact(arg, depth - 1) for arg in value.args)

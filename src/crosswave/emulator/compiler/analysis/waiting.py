@@ -16,6 +16,7 @@ from crosswave.emulator.compiler.abi import Context
 from crosswave.emulator.compiler.analysis.order import Layout, Loop
 from crosswave.emulator.compiler.builder import Builder, const
 from crosswave.emulator.compiler.llvm.types import CONSTANT, PRIVATE, SHARED
+from crosswave.emulator.compiler.opcodes import CHANGES
 from crosswave.emulator.compiler.scalar import Block, Op, is_elementwise
 from crosswave.llvm.graphs import closure
 
@@ -112,7 +113,7 @@ def _changes_something(op: Op) -> bool:
     if op.opcode == "atomic":
         adds_zero = op.args[1].is_const and op.args[1].number == 0
         return not (adds_zero or "xchg" in op.name)
-    return op.opcode in ("store", "host", "call", "barrier")
+    return op.opcode in CHANGES
 
 
 def _is_idle(loop: Loop, inputs: set[Op]) -> bool:

@@ -14,8 +14,9 @@ from crosswave.emulator.compiler.analysis.shapes import VARYING
 from crosswave.emulator.compiler.analysis.sharing import Premise, prove_lanes_apart
 from crosswave.emulator.compiler.analysis.walks import walks_of
 from crosswave.emulator.compiler.llvm.types import SHARED
+from crosswave.emulator.compiler.opcodes import CROSS_LANE
 from crosswave.emulator.compiler.request import Request
-from crosswave.emulator.compiler.scalar import CROSS_LANE, Op, bits_of
+from crosswave.emulator.compiler.scalar import Op, bits_of
 from crosswave.llvm.graphs import closure
 
 _WIDEST = 64

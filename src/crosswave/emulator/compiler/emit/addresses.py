@@ -5,6 +5,7 @@ from typing import NamedTuple
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
 from crosswave.emulator.compiler.emit.writer import Writer, vector_literal
 from crosswave.emulator.compiler.lower.memory import BASES
+from crosswave.emulator.compiler.opcodes import EXTENSIONS
 from crosswave.emulator.compiler.scalar import Op, bits_of
 
 _MOST_TERMS = 8
@@ -91,6 +92,6 @@ def as_indexed(w: Wave, root: Op) -> Indexed | None:
             extension.args[0],
             scale * (factor if extension.opcode == "mul" else 2 ** (factor % 64)),
         )
-    if extension.opcode not in ("sext", "zext") or scale not in (1, 2, 4, 8):
+    if extension.opcode not in EXTENSIONS or scale not in (1, 2, 4, 8):
         return None
     return Indexed(bases, extension, scale) if 8 <= bits_of(extension.args[0].type) <= 32 else None

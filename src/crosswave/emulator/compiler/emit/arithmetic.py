@@ -8,13 +8,9 @@ from crosswave.emulator.compiler.builder import const
 from crosswave.emulator.compiler.emit.serial import each_lane
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
 from crosswave.emulator.compiler.emit.writer import literal, suffix
+from crosswave.emulator.compiler.opcodes import BITWISE, CASTS, DIVISIONS, EXTENSIONS, SHIFTS
 from crosswave.emulator.compiler.scalar import Op, bits_of
 
-_DIVISIONS = ("udiv", "sdiv", "urem", "srem")
-_SHIFTS = ("shl", "lshr", "ashr")
-_CASTS = frozenset(
-    {"trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp", "bitcast"}
-)
 _TAKES_POISON_FLAG = ("abs", "ctlz", "cttz")
 
 
@@ -39,7 +35,7 @@ def compute_parts(w: Wave, op: Op) -> Parts:
     rows = zip(*map(w.parts, op.args), strict=True)
     if op.opcode == "select":
         return [w.blend(mask, op.type, yes, no) for mask, yes, no in rows]
-    if op.type == "i1" and op.opcode in ("and", "or", "xor"):
+    if op.type == "i1" and op.opcode in BITWISE:
         return [w.combine(op.opcode, a, b) for a, b in rows]
     form, parts = _Form(w, w.lanes), []
     for row in rows:
@@ -67,9 +63,7 @@ def _divide_wide(w: Wave, op: Op) -> Parts:
 
 
 def may_trap(op: Op) -> bool:
-    return op.opcode in _DIVISIONS and not (
-        op.args[1].is_const and op.args[1].signed not in (0, -1)
-    )
+    return op.opcode in DIVISIONS and not (op.args[1].is_const and op.args[1].signed not in (0, -1))
 
 
 def _in_64_bits(w: Wave, value: Op, lane: int) -> str:
@@ -82,7 +76,7 @@ def _in_64_bits(w: Wave, value: Op, lane: int) -> str:
 def _guard(w: Wave, op: Op) -> str:
     """True if no chunk of any extension behind the value wraps around."""
     guard = ""
-    if op.opcode not in ("sext", "zext"):
+    if op.opcode not in EXTENSIONS:
         for arg in op.args:
             guard = w.both(guard, w.guards.get(arg, ""))
         return guard
@@ -144,11 +138,11 @@ class _Form:
                 return self.cast(
                     "bitcast", self.cast("fptrunc", args[0], "float", "half"), "half", "i16"
                 )
-        if opcode in _CASTS:
+        if opcode in CASTS:
             return self.cast(opcode, args[0], source, op.type)
         if may_trap(op):
             return self._divide(op, *args)
-        if opcode in _SHIFTS and not (op.args[1].is_const and op.args[1].number < bits_of(source)):
+        if opcode in SHIFTS and not (op.args[1].is_const and op.args[1].number < bits_of(source)):
             # The GPU ignores the high bits of the amount. To LLVM they would make poison.
             args = [
                 args[0],

@@ -9,6 +9,7 @@ from crosswave.emulator.compiler.analysis.shapes import VARYING
 from crosswave.emulator.compiler.emit.addresses import as_indexed, host_pointer
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
 from crosswave.emulator.compiler.emit.writer import vector_literal
+from crosswave.emulator.compiler.opcodes import OPAQUE
 from crosswave.emulator.compiler.scalar import Op, bits_of, split_offset
 
 _MOST_STEPS = 32
@@ -25,7 +26,7 @@ def may_be_consecutive(w: Wave, access: Op) -> bool:
         op = waiting.pop()
         if op in seen or w.shapes.get(op) is not VARYING:
             continue
-        if op.opcode in ("load", "atomic", "permute", "host", "result", "element"):
+        if op.opcode in OPAQUE:
             return False
         if op.opcode == "mul" and op.args[1].is_const and op.args[1].number > size:
             return False

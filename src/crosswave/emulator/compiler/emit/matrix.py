@@ -30,8 +30,6 @@ def tile_bytes(op: Op, width: int) -> int:
 class Tiles:
     """Writes the tile operations of one block. Memory is used again once its tile is dead."""
 
-    OPCODES = ("tile", "product", "element")
-
     def __init__(self, w: Wave, ops: list[Op]) -> None:
         self.w = w
         users = (op for op in ops if op.opcode in ("product", "element"))

@@ -15,7 +15,8 @@ from crosswave.emulator.compiler.emit.scattered import load_scattered, store_sca
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
 from crosswave.emulator.compiler.emit.whole import access_whole, whole_groups
 from crosswave.emulator.compiler.llvm.types import SHARED
-from crosswave.emulator.compiler.scalar import EFFECTS, Op, split_offset
+from crosswave.emulator.compiler.opcodes import EFFECTS
+from crosswave.emulator.compiler.scalar import Op, split_offset
 
 COMPILER_FENCE = 'fence syncscope("singlethread") seq_cst'
 _WIDEST_GROUP_BYTES = 128

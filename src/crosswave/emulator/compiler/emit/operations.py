@@ -11,6 +11,7 @@ from crosswave.emulator.compiler.emit.observation import emit_observation
 from crosswave.emulator.compiler.emit.scattered import emit_atomic
 from crosswave.emulator.compiler.emit.slots import access_slot
 from crosswave.emulator.compiler.emit.wave import Wave
+from crosswave.emulator.compiler.opcodes import TILES
 from crosswave.emulator.compiler.scalar import Function, Op
 
 _BY_OPCODE = {
@@ -30,7 +31,7 @@ def emit_operations(w: Wave, ops: list[Op], function: Function, symbols: Symbols
         if op in accesses:
             if accesses[op]:
                 emit_accesses(w, accesses[op])
-        elif op.opcode in Tiles.OPCODES:
+        elif op.opcode in TILES:
             w.values[op] = tiles.emit(op)
         else:
             emit_operation(w, op, function, symbols)

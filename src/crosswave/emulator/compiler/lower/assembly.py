@@ -6,6 +6,13 @@ Source: AMD's instruction set manuals, and LLVM's language reference for the con
 
 import re
 
+from crosswave.emulator.compiler.idle_instructions import (
+    BARRIERS,
+    HINTS,
+    INVALIDATIONS,
+    WAITS,
+    barrier,
+)
 from crosswave.emulator.compiler.llvm.model import Instruction
 from crosswave.emulator.compiler.lower.instructions import regroup
 from crosswave.emulator.compiler.lower.scope import Leaves, Scope, leaf_types
@@ -14,26 +21,8 @@ from crosswave.emulator.compiler.scalar import Op
 # To this assembler a semicolon starts a comment. It does not separate statements.
 _COMMENT = re.compile(r"/\*.*?\*/|(?:;|//|^[ \t]*#)[^\r\n]*", re.DOTALL | re.MULTILINE)
 _OPERAND = re.compile(r"\$\{?(\d+)(?::\w\})?")
-_COUNTERS = ("load", "store", "ds", "km", "exp", "sample", "bvh")
-# Here each access is complete, and in no cache, before the next instruction starts.
-_WITHOUT_EFFECT = frozenset(
-    {"s_waitcnt", "s_waitcnt_depctr", "s_wait_idle", "s_wait_alu", "s_delay_alu"}
-    | {f"s_waitcnt_{counter}cnt" for counter in ("vm", "vs", "exp", "lgkm")}
-    | {f"s_wait_{counter}cnt" for counter in (*_COUNTERS, "loadcnt_ds", "storecnt_ds")}
-    | {"s_nop", "v_nop", "s_sleep", "s_setprio", "s_incperflevel", "s_decperflevel"}
-    | {"s_icache_inv", "s_dcache_inv", "s_dcache_inv_vol", "s_dcache_wb", "s_dcache_wb_vol"}
-    | {"buffer_wbinvl1", "buffer_wbinvl1_vol", "buffer_gl0_inv", "buffer_gl1_inv"}
-    | {"buffer_inv", "buffer_invl2", "buffer_wbl2", "global_inv", "global_wb", "global_wbinv"}
-)
-_BLOCK_BARRIER = -1
-
-
-def split_barrier(b: Scope, number: int | None, waits: bool) -> None:
-    """RDNA4 signals and then waits. To arrive only at the wait is one of the orders it allows."""
-    if number != _BLOCK_BARRIER:
-        raise b.unsupported("barriers other than -1, which is the whole block's")
-    if waits:
-        b.append(Op("barrier", "void"))
+_WITHOUT_EFFECT = re.compile("|".join([WAITS, INVALIDATIONS, HINTS]))
+_BARRIER = re.compile(BARRIERS)
 
 
 def _statements(text: str) -> list[str]:
@@ -43,7 +32,7 @@ def _statements(text: str) -> list[str]:
 def needs_machine_code(text: str) -> bool:
     """Whether it has an instruction that is refused here."""
     mnemonics = {statement.lower().split()[0] for statement in _statements(text)}
-    return not mnemonics <= _WITHOUT_EFFECT | {"s_barrier", "s_barrier_signal", "s_barrier_wait"}
+    return not all(_WITHOUT_EFFECT.fullmatch(m) or _BARRIER.fullmatch(m) for m in mnemonics)
 
 
 def lower_assembly(b: Scope, call: Instruction, operands: list[Leaves]) -> Leaves:
@@ -74,11 +63,9 @@ def lower_assembly(b: Scope, call: Instruction, operands: list[Leaves]) -> Leave
 
 def _statement(b: Scope, statement: str, given: dict[int, Leaves]) -> None:
     mnemonic, *rest = statement.lower().split(maxsplit=1)
-    if mnemonic == "s_barrier":
-        b.append(Op("barrier", "void"))
-    elif mnemonic in ("s_barrier_signal", "s_barrier_wait"):
-        split_barrier(b, _number("".join(rest), given), mnemonic == "s_barrier_wait")
-    elif mnemonic not in _WITHOUT_EFFECT:
+    if _BARRIER.fullmatch(mnemonic):
+        barrier(b, mnemonic, _number("".join(rest), given))
+    elif not _WITHOUT_EFFECT.fullmatch(mnemonic):
         raise b.unsupported(
             f'the inline assembly "{statement}"',
             "use a compiler builtin in its place, or run it as machine code, without the checks",
@@ -89,4 +76,4 @@ def _number(text: str, given: dict[int, Leaves]) -> int | None:
     if operand := _OPERAND.fullmatch(text):
         leaves = given.get(int(operand[1]))
         return leaves[0].signed if leaves and leaves[0].is_const else None
-    return _BLOCK_BARRIER if text in ("-1", "0xffff", "0xffffffff") else None
+    return -1 if text in ("-1", "0xffff", "0xffffffff") else None

@@ -6,6 +6,7 @@ from functools import reduce
 
 from crosswave.emulator.compiler.abi import Context, Stop
 from crosswave.emulator.compiler.builder import const
+from crosswave.emulator.compiler.idle_instructions import barrier
 from crosswave.emulator.compiler.llvm.model import Instruction
 from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED, Type
 from crosswave.emulator.compiler.lower import (
@@ -17,7 +18,6 @@ from crosswave.emulator.compiler.lower import (
     maths,
     memory,
 )
-from crosswave.emulator.compiler.lower.assembly import split_barrier
 from crosswave.emulator.compiler.lower.instructions import Lowering, regroup
 from crosswave.emulator.compiler.lower.matrix import find_instruction, lower_matrix
 from crosswave.emulator.compiler.lower.scope import Leaves, Scope, leaf_types, scalar_type
@@ -200,9 +200,9 @@ def _effect(opcode: str, name: str = "") -> Lowering:
     return lower
 
 
-def _split_barrier(waits: bool) -> Lowering:
+def _split_barrier(mnemonic: str) -> Lowering:
     def lower(b: Scope, _: Instruction, operands: list[Leaves]) -> Leaves:
-        split_barrier(b, operands[0][0].signed, waits)
+        barrier(b, mnemonic, operands[0][0].signed)
         return []
 
     return lower
@@ -269,8 +269,8 @@ _SPECIAL: dict[str, Lowering] = {
     "amdgcn.is.shared": lambda b, _, ops: [memory.is_in_space(b, ops[0][0], SHARED)],
     "amdgcn.is.private": lambda b, _, ops: [memory.is_in_space(b, ops[0][0], PRIVATE)],
     "amdgcn.s.barrier": _effect("barrier"),
-    "amdgcn.s.barrier.signal": _split_barrier(waits=False),
-    "amdgcn.s.barrier.wait": _split_barrier(waits=True),
+    "amdgcn.s.barrier.signal": _split_barrier("s_barrier_signal"),
+    "amdgcn.s.barrier.wait": _split_barrier("s_barrier_wait"),
     "amdgcn.wave.barrier": _effect("fence", "wave"),
     "amdgcn.s.sleep": _effect("fence", "block"),
     "amdgcn.s.memtime": _value(hardware.cycles),

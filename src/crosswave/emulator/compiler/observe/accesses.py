@@ -7,9 +7,9 @@ from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED
 from crosswave.emulator.compiler.lower.memory import is_launch_data
 from crosswave.emulator.compiler.observe.overwriting import overwritten_loads
 from crosswave.emulator.compiler.observe.sites import Flag, Site, Sites
-from crosswave.emulator.compiler.scalar import EFFECTS, FLOATS, Op, bits_of, split_offset
+from crosswave.emulator.compiler.opcodes import ACCESSES, EFFECTS
+from crosswave.emulator.compiler.scalar import FLOATS, Op, bits_of, split_offset
 
-_ACCESSES = ("load", "store", "atomic")
 _WIDEST_ALIGNMENT = 16
 # These work whatever the word held, so it need not have been written.
 _BLIND_ATOMICS = ("xchg", "and")
@@ -49,7 +49,7 @@ def find_accesses(ops: list[Op]) -> list[Access]:
     found: list[Access] = []
     is_open = False
     for op in ops:
-        if op.opcode in _ACCESSES and op.space != PRIVATE and not is_launch_data(op.args[0]):
+        if op.opcode in ACCESSES and op.space != PRIVATE and not is_launch_data(op.args[0]):
             if is_open and op.opcode != "atomic" and found[-1].goes_on_with(op):
                 found[-1].pieces.append(op)
             else:

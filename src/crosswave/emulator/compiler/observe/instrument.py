@@ -10,7 +10,6 @@ from crosswave.emulator.compiler.analysis.shapes import VARYING
 from crosswave.emulator.compiler.analysis.waiting import may_wait
 from crosswave.emulator.compiler.builder import Builder, const
 from crosswave.emulator.compiler.kernel_builder import WITH_CONTEXT
-from crosswave.emulator.compiler.llvm.model import Module
 from crosswave.emulator.compiler.llvm.types import PRIVATE
 from crosswave.emulator.compiler.lower.calls import GRID_BARRIER, WARP_MASK
 from crosswave.emulator.compiler.observe.accesses import Access, AccessSites, find_accesses
@@ -31,6 +30,7 @@ from crosswave.emulator.compiler.observe.taint import Taint
 from crosswave.emulator.compiler.observe.warp_size import NOTES, WarpSize
 from crosswave.emulator.compiler.request import Request
 from crosswave.emulator.compiler.scalar import Block, Op, Program, bits_of
+from crosswave.emulator.compiler.source import Source
 
 # The headers whose barriers have a number, by which waves meet from different places.
 _NAMED_BARRIERS = "ptx/threads.h"
@@ -47,9 +47,9 @@ class _Kernel:
 
 
 def instrument(
-    module: Module, program: Program, layouts: dict[str, Layout], request: Request
+    source: Source, program: Program, layouts: dict[str, Layout], request: Request
 ) -> Sites:
-    sites = Sites(module)
+    sites = Sites(source)
     ops = [op for layout in layouts.values() for block in layout.order for op in block.ops]
     kernel = _Kernel(
         request,

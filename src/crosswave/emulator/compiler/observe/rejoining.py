@@ -2,7 +2,8 @@
 
 from crosswave.emulator.compiler.analysis.order import Layout
 from crosswave.emulator.compiler.observe.warp_size import NOTES
-from crosswave.emulator.compiler.scalar import EFFECTS, Block, Op
+from crosswave.emulator.compiler.opcodes import EFFECTS
+from crosswave.emulator.compiler.scalar import Block, Op
 from crosswave.llvm.graphs import closure
 
 

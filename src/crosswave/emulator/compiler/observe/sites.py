@@ -10,8 +10,8 @@ from crosswave.binary.library_files import is_library_file
 from crosswave.diagnostics import Place
 from crosswave.emulator.compiler.analysis.shapes import SHORTEST_CHUNK, Shape
 from crosswave.emulator.compiler.builder import Builder, const
-from crosswave.emulator.compiler.llvm.model import Module
 from crosswave.emulator.compiler.scalar import Op, Program
+from crosswave.emulator.compiler.source import Source
 
 TRUE, FALSE, NO_VALUE = const("i1", 1), const("i1", 0), Op("undef", "i64")
 DESCRIPTION = "observed kernel"
@@ -80,7 +80,7 @@ def site_constant(index: int) -> str:
 class Sites:
     """The sites of one kernel, and their places in the user's source."""
 
-    module: Module
+    source: Source
     all: list[Site] = field(default_factory=list)
     groups: int = 0
     has_clock: bool = False
@@ -90,7 +90,7 @@ class Sites:
 
     def frames(self, location: str) -> list[Place]:
         if location not in self._frames:
-            self._frames[location] = self.module.frames(location)
+            self._frames[location] = self.source.frames(location)
         return self._frames[location]
 
     def users_place(self, location: str) -> Place | None:

@@ -9,10 +9,11 @@ from functools import reduce
 
 from crosswave.emulator.compiler.builder import Builder
 from crosswave.emulator.compiler.observe.sites import FALSE
-from crosswave.emulator.compiler.scalar import EFFECTS, Block, Op, users_of
+from crosswave.emulator.compiler.opcodes import EFFECTS, OPAQUE, READS_LANES, TILES
+from crosswave.emulator.compiler.scalar import Block, Op, users_of
 from crosswave.llvm.graphs import closure
 
-_DROPS = EFFECTS | {"load", "result", "ballot", "first_lane", "tile", "product", "element", "and"}
+_DROPS = (EFFECTS | OPAQUE | READS_LANES | TILES | {"and"}) - {"permute"}
 _MOST_FLAGS = 4
 
 

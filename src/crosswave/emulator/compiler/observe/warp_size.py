@@ -8,6 +8,14 @@ from crosswave.emulator.compiler.analysis.order import Layout
 from crosswave.emulator.compiler.builder import Builder
 from crosswave.emulator.compiler.lower.calls import NARROW_MASK, SHUFFLE_STEP
 from crosswave.emulator.compiler.observe.sites import TRUE, Sites, observe
+from crosswave.emulator.compiler.opcodes import (
+    BITWISE,
+    DIVISIONS,
+    EXTENSIONS,
+    LINEAR,
+    PICKS,
+    SHIFTS,
+)
 from crosswave.emulator.compiler.request import BlockShape
 from crosswave.emulator.compiler.scalar import Op, users_of
 from crosswave.llvm.graphs import closure
@@ -16,10 +24,8 @@ NOTES = (NARROW_MASK, SHUFFLE_STEP)
 
 _ALL_32 = 0xFFFFFFFF
 _OUR_HEADER = re.compile(r"/crosswave/(\w+/)?(\w+)\.h$")
-_ON_SETS = ("and", "or", "xor", "phi", "select")
-_DIVISIONS = ("udiv", "sdiv", "urem", "srem")
-_ON_INDICES = {"add", "sub", "mul", "shl", "lshr", "ashr", "and", "or", "xor", "select"}
-_ON_INDICES |= {"zext", "sext", "trunc", *_DIVISIONS}
+_ON_SETS = BITWISE | PICKS
+_ON_INDICES = LINEAR | SHIFTS | BITWISE | DIVISIONS | EXTENSIONS | {"select", "trunc"}
 
 
 class Assumption(IntEnum):
@@ -83,7 +89,7 @@ class WarpSize:
             self._report(b, Assumption.NARROW_OPERAND, _is_upper_lane(b))
 
     def _is_narrow(self, mask: Op) -> bool:
-        is_extended = mask.opcode in ("zext", "sext") and mask.args[0].type == "i32"
+        is_extended = mask.opcode in EXTENSIONS and mask.args[0].type == "i32"
         return (is_extended and mask in self._indices) or (mask.is_const and mask.number == _ALL_32)
 
     def _mask(self, b: Builder, bits: Op) -> None:
@@ -116,4 +122,4 @@ def _warp_counted(op: Op) -> int:
         return {31: 32, -32: 32, 32: 64, 63: 64, -64: 64}.get(number, 0)
     if op.opcode in ("lshr", "ashr"):
         return {5: 32, 6: 64}.get(number, 0)
-    return number if op.opcode in _DIVISIONS else 0
+    return number if op.opcode in DIVISIONS else 0

@@ -13,6 +13,7 @@ from crosswave.emulator.compiler.emit.memory import group_accesses
 from crosswave.emulator.compiler.emit.operations import emit_operation
 from crosswave.emulator.compiler.emit.wave import Parts, Wave
 from crosswave.emulator.compiler.emit.writer import literal
+from crosswave.emulator.compiler.opcodes import EFFECTS, LANELESS, READS_LANES
 from crosswave.emulator.compiler.outline.frame import (
     ALIGNMENT,
     SCALAR_BYTES,
@@ -32,12 +33,10 @@ from crosswave.emulator.compiler.outline.routines import (
 )
 from crosswave.emulator.compiler.outline.steps import StepBuilder
 from crosswave.emulator.compiler.request import Request
-from crosswave.emulator.compiler.scalar import EFFECTS, Block, Function, Op, is_elementwise
+from crosswave.emulator.compiler.scalar import Block, Function, Op, is_elementwise
 
 # LLVM's quick instruction selector leaves the rest of a block to the slow one when it fails.
 _CALLS_A_BLOCK = 32
-_WITHOUT_LANES = {"barrier", "fence", "prefetch"}
-_ACROSS_LANES = {"ballot", "first_lane", "permute", "host"}  # Even if their result is a scalar.
 
 
 class _BitWave(Wave):
@@ -174,7 +173,7 @@ class OutlinedEmitter(FunctionEmitter):
         w = self.w
         accesses = group_accesses(w, block.ops)
         for op in block.ops:
-            is_scalar = w.shapes[op] is not VARYING and op.opcode not in _ACROSS_LANES
+            is_scalar = w.shapes[op] is not VARYING and op.opcode not in READS_LANES
             if op in accesses:
                 self._outline(accesses[op])
             elif op.opcode == "element":
@@ -182,7 +181,7 @@ class OutlinedEmitter(FunctionEmitter):
                 self.places[op] = Place(self.places[op.args[0]].cell, op.number * size)
             elif op.opcode == "result":
                 self.places[op] = self.of_calls[op.args[0]][op.number]
-            elif is_scalar or op.opcode in _WITHOUT_LANES:
+            elif is_scalar or op.opcode in LANELESS:
                 emit_operation(w, op, self.function, self.symbols)
             else:
                 self._outline([op])

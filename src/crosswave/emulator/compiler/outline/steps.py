@@ -6,12 +6,13 @@ from functools import cache
 from crosswave.emulator.compiler.analysis.shapes import VARYING, Shape, flat, shape
 from crosswave.emulator.compiler.emit.wave import Wave
 from crosswave.emulator.compiler.emit.writer import literal
+from crosswave.emulator.compiler.opcodes import DIVISIONS, SHIFTS
 from crosswave.emulator.compiler.outline.frame import Place
 from crosswave.emulator.compiler.outline.routines import TILE, Node, Operand, Step
 from crosswave.emulator.compiler.scalar import Op, bits_of, split_offset
 
 # These make better code of a constant operand. The others take it as a parameter.
-_SPECIALISED = {"shl", "lshr", "ashr", "udiv", "sdiv", "urem", "srem", "permute"}
+_SPECIALISED = SHIFTS | DIVISIONS | {"permute"}
 _MOST_FOLDED = 3
 
 

@@ -2,14 +2,12 @@
 
 from crosswave.emulator.compiler.analysis.order import Layout, lay_out
 from crosswave.emulator.compiler.lower.calls import GRID_WAITS
+from crosswave.emulator.compiler.opcodes import NEEDS_STACK
 from crosswave.emulator.compiler.request import Request
 from crosswave.emulator.compiler.scalar import Function
 from crosswave.emulator.compiler.turns.loops import loop_over_waves
 from crosswave.emulator.compiler.turns.segments import find_segments
 
-# A wave that may pause, or that calls, needs a stack of its own. A tile's memory is managed within
-# one basic block, which a barrier would split.
-_OBSTACLES = ("pause", "call", "product")
 _LONGEST_LIGHT_KERNEL = 150
 _ROWS_AT_ONCE = 8  # As in runtime/block.cpp.
 
@@ -19,7 +17,7 @@ def take_turns_if_faster(kernel: Function, layout: Layout, width: int, request: 
     threads, ops = request.lanes, [op for block in layout.order for op in block.ops]
     if threads <= width or threads % width:
         return layout
-    if any(op.opcode in _OBSTACLES or op.name in GRID_WAITS for op in ops):
+    if any(op.opcode in NEEDS_STACK or op.name in GRID_WAITS for op in ops):
         return layout
     if not any(op.opcode == "barrier" for op in ops):
         # Then it saves only a call, and costs a frame for each wave.

@@ -10,16 +10,14 @@ from dataclasses import replace
 
 from crosswave.emulator.compiler.builder import Builder, const
 from crosswave.emulator.compiler.lower.memory import is_launch_field
+from crosswave.emulator.compiler.opcodes import CHEAP, EXTENSIONS, LINEAR, OF_THE_WAVE
 from crosswave.emulator.compiler.scalar import Block, Function, Op, is_elementwise, users_of
 from crosswave.emulator.compiler.turns.segments import Segment
 from crosswave.llvm.graphs import closure
 
 KEPT = "kept"
 
-_OF_THE_WAVE = ("thread", "frame")
-_ADDRESSING = ("add", "mul", "shl", "sext", "zext")
-_BITWISE = ("and", "or", "xor", "lshr", "ashr", "trunc")
-_CHEAP = (*_OF_THE_WAVE, *_ADDRESSING, *_BITWISE, "table", "sub", "icmp")
+_ADDRESSING = LINEAR - {"sub"} | EXTENSIONS
 _TOO_DEAR = 16  # Operations, to compute a value again.
 _DEEPEST_ADDRESS = 4
 _MOST_UNROLLED, _MOST_UNROLLED_IN_ALL = 1_000, 5_000  # Vector operations.
@@ -95,7 +93,7 @@ class _Crossings:
         self.kept: set[Op] = set()
         self.costs = defaultdict[Op, int](lambda: _TOO_DEAR)
         for op in self.segment_of:
-            if op.opcode in _CHEAP:
+            if op.opcode in CHEAP:
                 cost = 1 + sum(self.costs[arg] for arg in op.args if arg in self.own)
                 self.costs[op] = min(cost, _TOO_DEAR)
 
@@ -149,7 +147,7 @@ class _Loop:
         return self._fetched[block, value]
 
     def _append(self, block: Block, op: Op, args: list[Op]) -> Op:
-        op.args = [self.wave] if op.opcode in _OF_THE_WAVE else args
+        op.args = [self.wave] if op.opcode in OF_THE_WAVE else args
         block.ops.append(op)
         return op
 

@@ -6,17 +6,17 @@ from crosswave.emulator.compiler.analysis.flow import Flow
 from crosswave.emulator.compiler.analysis.order import Layout
 from crosswave.emulator.compiler.analysis.shapes import VARYING, Shape
 from crosswave.emulator.compiler.llvm.types import align_up
+from crosswave.emulator.compiler.opcodes import SLOTS
 from crosswave.emulator.compiler.scalar import Block, Function, Op, bits_of
 from crosswave.emulator.compiler.turns.loops import KEPT
 
 SLOT_ALIGNMENT = 64
-_SLOT_OPCODES = ("keep", "kept")
 
 
 def assign_slots(function: Function, flow: Flow, lanes: int) -> None:
     """`lanes` fill a register."""
     accesses = {
-        block: [op for op in block.ops if op.opcode in _SLOT_OPCODES] for block in flow.layout.order
+        block: [op for op in block.ops if op.opcode in SLOTS] for block in flow.layout.order
     }
     owner = _share_slots(accesses, flow)
     places: dict[Op, int] = {}

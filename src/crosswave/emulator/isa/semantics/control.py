@@ -2,6 +2,7 @@
 
 import re
 
+from crosswave.emulator.compiler import idle_instructions as idle
 from crosswave.emulator.compiler.abi import PRIVATE_APERTURE, SHARED_APERTURE, Context, Stop
 from crosswave.emulator.compiler.builder import const
 from crosswave.emulator.compiler.kernel_builder import ONCE
@@ -20,7 +21,6 @@ MEMORY_BASES = 15
 _MODE, _FLAT_SCRATCH, _CYCLES, _UPPER_CYCLES = 1, (20, 21), 29, 30
 _SATURATES_HALVES = 1 << 23
 _INTERRUPT, _FREE_REGISTERS = 1, 3
-_BLOCK_BARRIER = (-1, 0xFFFF)
 _AWAITS_STORES = re.compile(r"vmcnt\(0\)|vscnt|storecnt")
 
 
@@ -101,11 +101,8 @@ def _save_exec(w: Wave, instruction: Instruction) -> None:
 
 
 def _barrier(w: Wave, instruction: Instruction) -> None:
-    """RDNA4 signals and then waits. To arrive only at the wait is one of the orders it allows."""
-    if any(operand.number not in _BLOCK_BARRIER for operand in instruction.operands):
-        raise w.unsupported("a barrier other than the whole block's")
-    if instruction.name != "s_barrier_signal":
-        w.append(Op("barrier", "void"))
+    number = instruction.operands[0].number if instruction.operands else None
+    idle.barrier(w, instruction.name, number)
 
 
 def _grid_barrier(w: Wave, _: Instruction) -> None:
@@ -173,11 +170,9 @@ def _move_relative(w: Wave, instruction: Instruction) -> None:
 
 
 HANDLERS = {
-    "s_(endpgm|branch|nop|sleep|setprio|clause|delay_alu|inst_prefetch|set_inst_prefetch_distance"
-    "|incperflevel|decperflevel|icache_inv|dcache_(inv|wb)(_vol)?|gl1_inv|prefetch_.*|wakeup)"
-    "|v_nop|v_pipeflush|buffer_wbl2|global_wb|ds_gws_init|ds_nop": _nothing,
-    "s_wait(cnt)?(_.*)?": _wait,
-    "buffer_(wbinvl1(_vol)?|gl[01]_inv|inv|invl2)|global_(wb)?inv": _invalidate,
+    f"s_endpgm|s_branch|ds_gws_init|{idle.HINTS}": _nothing,
+    idle.WAITS: _wait,
+    idle.INVALIDATIONS: _invalidate,
     "s_cbranch_(scc[01]|(vcc|exec)n?z)": _branch,
     "s_(setpc|swappc|call)_b64": _jump,
     "s_getpc_b64": _get_pc,
@@ -186,7 +181,7 @@ HANDLERS = {
     IF_ENTRY: _if_entry,
     f"s_trap|{WILD_JUMP}|{INVALID}": _stop,
     "s_.*_(save|wr)exec_b(32|64)": _save_exec,
-    "s_barrier(_signal|_wait)?": _barrier,
+    idle.BARRIERS: _barrier,
     "ds_gws_barrier": _grid_barrier,
     "s_sendmsg": _send_message,
     "s_mem(real)?time|s_sendmsg_rtn_b(32|64)": _ask,
