@@ -16,6 +16,8 @@ SCRIPTS = Path(sys.executable).parent
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("CROSSWAVE_RETARGET", "verify")
 os.environ.setdefault("CROSSWAVE_VECTORIZE", "verify")
+# On a machine with a later glibc, the tests that reach AMD's runtime would download another.
+os.environ.setdefault("CROSSWAVE_RUNTIME", "6.3")
 
 
 @pytest.fixture(scope="session")

@@ -1,17 +1,14 @@
 """Installing and choosing the toolchain. Downloads here come from a server of the test's own."""
 
 import hashlib
-import http.server
-import io
 import socket
 import subprocess
 import sys
-import tarfile
-import threading
 from pathlib import Path
 
 import pytest
 from damage import HARMS, damage, delete, empty
+from mirror import debian_package, serving
 
 from crosswave.gpus.tables import read_table
 from crosswave.run.destination import choose_destination
@@ -40,51 +37,16 @@ sys.exit(guarded(lambda: print(install(table, table.parent / "cache", "it", Term
 """
 
 
-def debian_package():
-    archive = io.BytesIO()
-    with tarfile.open(fileobj=archive, mode="w:xz") as files:
-        for name, text in FILES.items():
-            member = tarfile.TarInfo(f"./usr/{name}")
-            member.size = len(text)
-            files.addfile(member, io.BytesIO(text))
-    data = archive.getvalue()
-    return b"!<arch>\n" + f"{'data.tar.xz':48}{len(data):<10}`\n".encode() + data
-
-
-class Mirror(http.server.ThreadingHTTPServer):
-    def __init__(self):
-        self.files, self.requests = {}, []
-        self.asked, self.may_answer = threading.Event(), threading.Event()
-        self.may_answer.set()
-        super().__init__(("127.0.0.1", 0), Handler)
-
-
-class Handler(http.server.BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.requests.append(self.path)
-        self.server.asked.set()
-        self.server.may_answer.wait()
-        self.send_response(200 if self.path in self.server.files else 404)
-        self.end_headers()
-        self.wfile.write(self.server.files.get(self.path, b""))
-
-
 @pytest.fixture
 def mirror(monkeypatch):
-    with Mirror() as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        for name in ("DEBIAN_MIRROR", "DEBIAN_SNAPSHOT"):
-            monkeypatch.setenv(f"CROSSWAVE_{name}", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        server.files["/pool/a.deb"] = debian_package()
+    with serving(monkeypatch) as server:
+        server.files["/pool/a.deb"] = debian_package(FILES)
         yield server
-        server.may_answer.set()
-        server.shutdown()
 
 
 @pytest.fixture
 def table(mirror, tmp_path):
-    package = debian_package()
+    package = debian_package(FILES)
     table = tmp_path / "packages.toml"
     table.write_text(f"""[[package]]
         source = "debian"
@@ -124,7 +86,7 @@ def unfit(request, mirror, table):
 
 
 def test_a_file_that_the_mirror_dropped_comes_from_the_archive(mirror, start_install):
-    mirror.files = {"/file/1234": debian_package()}
+    mirror.files = {"/file/1234": debian_package(FILES)}
 
     assert installed_files(start_install()) == KEPT
 

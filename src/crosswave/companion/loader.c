@@ -72,8 +72,15 @@ static void* open_private(const cw_library* library, char** arguments) {
   return handle ? handle : open_if_present(library, path);
 }
 
+/* The fronts of run/library_fronts.py replace it, as a search would lead them to themselves. It
+ * is defined here because gold gives a missing hidden function an address that is not null. */
+__attribute__((weak)) CW_HIDDEN void* cw_fetch_library(__attribute__((unused)) const char* soname) {
+  return NULL;
+}
+
 static void* open_library(const cw_library* library, char** arguments) {
-  void* handle = dlopen(library->soname, RTLD_LAZY | RTLD_GLOBAL | RTLD_NOLOAD);
+  void* handle = cw_fetch_library(library->soname);
+  if (!handle) handle = dlopen(library->soname, RTLD_LAZY | RTLD_GLOBAL | RTLD_NOLOAD);
   for (const char* rest = cw_variable("LD_LIBRARY_PATH"); !handle && rest && *rest;) {
     const size_t size = strcspn(rest, ":;");
     if (size) handle = open_in(library, rest, size, library->soname);

@@ -16,6 +16,7 @@ from crosswave.emulator.checks_library import checks_library
 from crosswave.emulator.environment import emulator_settings
 from crosswave.emulator.runtime_library import runtime_folder
 from crosswave.run.destination import Destination
+from crosswave.run.library_path import amd_library_folders
 from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.reporter import Reporter
 
@@ -34,6 +35,7 @@ def program_environment(
     # A program that compiles as it runs asks this installation, wherever it was built.
     environment = os.environ | {"CROSSWAVE_PYTHON": sys.executable}
     toolchain = ready_toolchain(reporter)
+    more: list[Path] = []
     if destination.emulated:
         libraries = runtime_folder(toolchain, reporter)
         observer = checks_library(toolchain, reporter) if is_observed else None
@@ -46,8 +48,7 @@ def program_environment(
             destination.level,
         )
     else:
-        # The program names this folder itself, unless it was built on another machine.
-        libraries = toolchain.hip_runtime.parent
+        libraries, *more = amd_library_folders(destination.targets, toolchain, reporter, program)
     if any(separator in str(libraries) for separator in ":;"):
         raise CrosswaveError(
             f"Linux cannot load libraries from {libraries}, as the path has a colon or semicolon",
@@ -56,7 +57,7 @@ def program_environment(
     # Ours come before the user's, which may still lead to NVIDIA's. LLVM's OpenMP runtime comes
     # last, for programs that the user's own compiler linked.
     search = [
-        str(libraries),
+        ";".join(map(str, [libraries, *more])),  # One entry to GNU ld: see project.py.
         environment.get("LD_LIBRARY_PATH", ""),
         str(library_folder(toolchain)),
     ]

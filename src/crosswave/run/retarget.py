@@ -15,19 +15,21 @@ from pathlib import Path
 from crosswave.build.steps import Product, cached_step
 from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.compatibility import Loader
+from crosswave.gpus.rocm import Rocm
 from crosswave.gpus.targets import Target
 from crosswave.run.destination import Destination
 from crosswave.run.gaps import Gap, filled, find_gaps
+from crosswave.run.library_path import SYSTEM_LOADER
 from crosswave.toolchain.cache import cache_root, digest, ensure_folder
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.process import in_parallel, run_tool
 from crosswave.toolchain.reporter import Reporter
+from crosswave.toolchain.runtimes import runtime_in
 
 _PRELOAD_SOURCE = Path(__file__).with_name("retarget_preload.c")
 _PRELOAD = "libcrosswave-retarget.so"
 _ALIGNMENT = 4096
-_SYSTEM_LOADER = "/lib64/ld-linux-x86-64.so.2"
 
 
 def retarget_environment(
@@ -43,7 +45,7 @@ def retarget_environment(
     Unless `asked`, only code that is meant for the device, but too new for its runtime, is redone.
     """
     toolchain = ready_toolchain(reporter)
-    loaders = _loaders(destination, toolchain)
+    loaders = _loaders(destination, runtime_in(environment, toolchain).version)
     if asked:
         gaps = list(find_gaps(program, loaders))
         # Others' libraries may lack code that the program never calls.
@@ -74,13 +76,13 @@ def retarget_environment(
     return environment | joined | {"CROSSWAVE_RETARGETED": str(table)}
 
 
-def _loaders(destination: Destination, toolchain: Toolchain) -> list[Loader]:
+def _loaders(destination: Destination, runtime: Rocm) -> list[Loader]:
     if destination.emulated:
         return [Loader(destination.emulated.device_id)]
     xnack = ("xnack", os.environ.get("HSA_XNACK") == "1")
     processors = (target.processor for target in destination.targets)
     devices = (Target(p, (xnack,) if "xnack" in p.features else ()) for p in processors)
-    return [Loader(device, toolchain.runtime_version) for device in devices]
+    return [Loader(device, runtime) for device in devices]
 
 
 def _own_gaps(path: Path, loaders: Sequence[Loader]) -> list[Gap]:
@@ -92,7 +94,7 @@ def _own_gaps(path: Path, loaders: Sequence[Loader]) -> list[Gap]:
 
 def _libraries(program: Path, environment: dict[str, str]) -> list[Path]:
     """As `ldd` lists them. If one is missing, starting the program will say so."""
-    command = [_SYSTEM_LOADER, "--list", str(program.resolve())]
+    command = [SYSTEM_LOADER, "--list", str(program.resolve())]
     listed = subprocess.run(command, capture_output=True, env=environment, check=False).stdout
     return [Path(os.fsdecode(name)) for name in re.findall(rb"\t(?:.* => )?(.*/.*) \(0x", listed)]
 

@@ -7,8 +7,8 @@ import urllib.request
 from collections.abc import Callable
 from pathlib import Path
 
-from crosswave.diagnostics import CrosswaveError
 from crosswave.toolchain.cache import replacing
+from crosswave.toolchain.install import DownloadError
 from crosswave.toolchain.packages import MIRROR_VARIABLES, Package, addresses
 
 _TIMEOUT_SECONDS = 60
@@ -39,7 +39,7 @@ def download(package: Package, folder: Path, advance: Callable[[int], object]) -
             else:
                 return path
             break
-    raise CrosswaveError(
+    raise DownloadError(
         "\n    ".join([f"cannot download {package.file_name}", *failures]),
         hint="the first command needs the network, once: check the connection and https_proxy, "
         f"or set {MIRROR_VARIABLES[package.source]} to a mirror of {package.source}",

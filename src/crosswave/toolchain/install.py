@@ -1,9 +1,12 @@
 """Installs a table of pinned packages into the cache, without root."""
 
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.tables import read_table
 from crosswave.toolchain.cache import digest, ensure_folder
 from crosswave.toolchain.cache_manifests import Manifest, is_whole, list_parts, save_manifest
@@ -11,9 +14,16 @@ from crosswave.toolchain.cache_stamps import save_stamps, take_stamps
 from crosswave.toolchain.process import in_parallel
 from crosswave.toolchain.reporter import Reporter
 
+if TYPE_CHECKING:
+    from crosswave.toolchain.packages import Package
+
 UNPACKED = Path(__file__).with_name("unpacked.tsv")
 
 _CONNECTIONS = 4
+
+
+class DownloadError(CrosswaveError):
+    """No address served a package."""
 
 
 def install_folder(table: Path, parent: Path) -> Path:
@@ -22,25 +32,36 @@ def install_folder(table: Path, parent: Path) -> Path:
 
 def install(table: Path, parent: Path, title: str, reporter: Reporter) -> Path:
     """The folder under `parent` that holds the table's packages, installed if need be."""
-    folder = install_folder(table, parent)
+
+    def read() -> "list[Package]":
+        from crosswave.toolchain.packages import read_packages  # Slow to import, and needed once.
+
+        return read_packages(table)
+
+    return install_packages(read, install_folder(table, parent), title, reporter)
+
+
+def install_packages(
+    list_packages: "Callable[[], list[Package]]", folder: Path, title: str, reporter: Reporter
+) -> Path:
     if is_installed(folder):
         return folder
 
     def fill(draft: Path) -> None:
         # Slow to import, and needed once.
         from crosswave.toolchain.download import download
-        from crosswave.toolchain.packages import Package, read_packages
         from crosswave.toolchain.unpack import unpack
 
-        packages = read_packages(table)
+        packages = list_packages()
         total = sum(package.size for package in packages)
         downloads = folder.with_name(f"{folder.name}.downloads")
         downloads.mkdir(exist_ok=True)
         why = "again, as some of its files are lost or damaged" if folder.exists() else "once"
-        reporter.note(f"installing {title} in {folder} ({why}; {total >> 20} MiB to download)")
+        size = f"{total >> 20} MiB" if total >> 20 else f"{total >> 10} KiB"
+        reporter.note(f"installing {title} in {folder} ({why}; {size} to download)")
         with reporter.transfer(title, total) as advance:
 
-            def add(package: Package) -> None:
+            def add(package: "Package") -> None:
                 unpack(package, download(package, downloads, advance), draft)
 
             in_parallel(add, packages, _CONNECTIONS)

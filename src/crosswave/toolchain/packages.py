@@ -22,6 +22,8 @@ class Package:
     keep: list[str]
     drop: list[str] = field(default_factory=list)
     strip: str = ""
+    into: str = ""
+    links: dict[str, str] = field(default_factory=dict)
     sha1: str = ""  # Only an address: Debian's snapshot archive names files by it.
 
     @property

@@ -25,16 +25,18 @@ def unpack(package: Package, archive: Path, root: Path) -> None:
             name = relative(member.name)
             if member.isdir() or not _fits(name, package.keep) or _fits(name, package.drop):
                 continue
-            path = root / name
+            path = root / package.into / name
             path.parent.mkdir(parents=True, exist_ok=True)
             if member.issym():
                 path.symlink_to(member.linkname)
             elif member.islnk():
-                shutil.copy(root / relative(member.linkname), path)
+                shutil.copy(root / package.into / relative(member.linkname), path)
             elif content := payload.extractfile(member):
                 with path.open("wb") as file:
                     shutil.copyfileobj(content, file, 1 << 20)
                 path.chmod(member.mode & 0o755)
+    for name, target in package.links.items():
+        (root / name).symlink_to(target)
 
 
 def _fits(name: str, patterns: list[str]) -> bool:

@@ -26,7 +26,7 @@ from crosswave.toolchain.cache_limit import (
     trim,
 )
 
-_INSTALLED = ("toolchain", "glslang", "include", "libraries", "toolkit")
+_INSTALLED = ("toolchain", "amd", "glslang", "include", "libraries", "toolkit")
 
 
 def main(words: Sequence[str]) -> int:

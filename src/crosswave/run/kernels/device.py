@@ -22,6 +22,7 @@ from crosswave.run.kernels.checker import Check, Checker, is_checked_by_default
 from crosswave.run.kernels.driver import Driver, EmulatorDriver, load_library
 from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.reporter import Reporter
+from crosswave.toolchain.runtimes import runtime_in
 
 # hipDeviceProp_t since HIP 6 starts with the name. It has 1472 bytes, and room is left to grow.
 _PROPERTIES_BYTES, _TARGET_OFFSET = 4096, 1160
@@ -130,7 +131,7 @@ def open_device(
         elif gpu is None or isinstance(gpu, str):
             chosen = _default_gpu() if gpu is None else find_gpu(gpu)
         elif isinstance(gpu, int):
-            chosen = real_device(ready_toolchain(Logged()).hip_runtime, gpu)
+            chosen = real_device(_amds_runtime(), gpu)
         else:
             raise CrosswaveError(
                 f"gpu cannot be {gpu!r}",
@@ -153,7 +154,12 @@ def open_device(
 @cache
 def _default_gpu() -> Gpu | Device:
     emulated = inherited_gpu() or choose_destination(None, Logged()).emulated
-    return emulated or real_device(ready_toolchain(Logged()).hip_runtime, 0)
+    return emulated or real_device(_amds_runtime(), 0)
+
+
+def _amds_runtime() -> Path:
+    """Under `crosswave exec`, the same one as the rest of the process loads."""
+    return runtime_in(os.environ, ready_toolchain(Logged())).library
 
 
 @cache

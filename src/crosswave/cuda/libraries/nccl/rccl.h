@@ -6,6 +6,9 @@ namespace nv {
 // Its symbols stay out of the program's sight, where they would compete with ours.
 static void* open_rccl() {
   void* library = dlopen("librccl.so.1", RTLD_NOW);
+  // The front that `crosswave run` puts in the place of a missing RCCL would stop the program.
+  const bool is_front = library && dlsym(library, "cw_is_front");
+  if (is_front) library = nullptr;
   for (const char* rocm : (const char*[]){secure_getenv("ROCM_PATH"), "/opt/rocm"}) {
     char path[PATH_MAX];
     if (library || !rocm) continue;
@@ -14,9 +17,9 @@ static void* open_rccl() {
   }
   if (!library) {
     fprintf(stderr,
-            "crosswave: NCCL needs AMD's RCCL: %s\n  hint: install it with ROCm, and set ROCM_PATH "
-            "or put its folder on LD_LIBRARY_PATH\n",
-            dlerror());
+            "crosswave: NCCL needs AMD's RCCL: %s\n  hint: install ROCm's package rccl, and set "
+            "ROCM_PATH or put its folder on LD_LIBRARY_PATH\n",
+            is_front ? "it is not installed" : dlerror());
   }
   return library;
 }
