@@ -78,6 +78,9 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
         "--check", action="store_true", help="run under --check, so that any finding is a miss"
     )
     parser.add_argument(
+        "--emulate", metavar="LEVEL[,LEVEL...]", default="", help="as for 'crosswave run'"
+    )
+    parser.add_argument(
         "--seconds", type=int, default=RUN_SECONDS, help="for each run (default: %(default)s)"
     )
     return parser.parse_args(words)
@@ -145,11 +148,13 @@ def build(source: Path, folder: Path, gpus: Sequence[str], *variables: str) -> s
 def run(
     folder: Path, gpu: str, count: str, checked: bool = False, limit: int = RUN_SECONDS
 ) -> Outcome:
-    started = time.monotonic()
+    """`gpu` may have a level after it, as in mi210/isa."""
+    started, (name, _, level) = time.monotonic(), gpu.partition("/")
     checks = ["--check", "--ignore", "no-launch"] * checked  # Some samples only query or copy.
-    words = ["--gpu", gpu, "--count", count, *checks, "make", "--silent", "run"]
+    words = ["--gpu", name, "--count", count, *checks, *["--emulate", level] * bool(level)]
+    words += ["make", "--silent", "run"]
     words += [f"EXEC={LAUNCHERS[folder.name]}"] if folder.name in LAUNCHERS else []
-    miss = judge_run(*execute(words, folder, f"run-{gpu}.log", limit))
+    miss = judge_run(*execute(words, folder, f"run-{gpu.replace('/', '-')}.log", limit))
     return Outcome(miss, time.monotonic() - started)
 
 
@@ -160,7 +165,9 @@ def cell(outcome: Outcome) -> str:
 def main(words: Sequence[str]) -> int:
     arguments = parse_arguments(words)
     samples = choose_samples(arguments.names, arguments.group.split(","))
-    gpus = list(dict.fromkeys(find_gpu(name).name for name in arguments.gpu.split(",")))
+    names = list(dict.fromkeys(find_gpu(name).name for name in arguments.gpu.split(",")))
+    levels = arguments.emulate.split(",")
+    gpus = [f"{name}/{level}".rstrip("/") for name in names for level in levels]
     terminal, work = Terminal(), arguments.work
     tree = install(ROOT / "tests/samples.toml", cache_root() / "samples", "the samples", terminal)
     boost = ROOT / "benchmarks/cuda_samples_boost.toml"
@@ -175,7 +182,7 @@ def main(words: Sequence[str]) -> int:
         earlier = json.loads(record.read_text()) if arguments.resume and record.exists() else {}
         outcomes = {gpu: Outcome(**fields) for gpu, fields in earlier.items()}
         if waiting := [gpu for gpu in gpus if gpu not in outcomes or outcomes[gpu].miss]:
-            miss = build(tree / "Samples" / row["sample"], folder, gpus)
+            miss = build(tree / "Samples" / row["sample"], folder, names)
             for gpu in waiting:
                 outcomes[gpu] = (
                     Outcome(miss, 0)

@@ -20,25 +20,29 @@ CASES, PROGRAMS = (Path(__file__).with_name(name) for name in ("cases", "program
 GENERATIONS = ("rx580", "vega7", "mi210", "mi300x", "rx6700xt", "rx7900xtx", "rx9070xt")
 ISA = "--emulate", "isa"
 USUAL_CASES = {
-    ("child_launch", "mi210"),
-    ("spin_lock", "rx7900xtx"),
-    ("wmma", "mi210"),
-    ("wmma", "rx7900xtx"),
-    ("half2_ops", "rx580"),
-    ("fp8_header", "rx9070xt"),
+    ("child_launch", "mi210", "driver"),
+    ("spin_lock", "rx7900xtx", "driver"),
+    ("wmma", "mi210", "isa"),
+    ("wmma", "rx7900xtx", "isa"),
+    ("half2_ops", "rx580", "isa"),
+    ("fp8_header", "rx9070xt", "isa"),
 }
+WAYS = [*((gpu, "isa") for gpu in GENERATIONS), ("mi210", "driver"), ("rx7900xtx", "driver")]
 ALL_CASES = [
-    (path.name, gpu) for path in sorted(CASES.iterdir()) for gpu in GENERATIONS
-    if path.name not in ("makefile_flags", "huge_grid")
+    (path.name, *way) for path in sorted(CASES.iterdir()) for way in WAYS
+    if path.name != "makefile_flags"
 ]  # fmt: skip
 
 
-@pytest.mark.parametrize(("case", "gpu"), [r if r in USUAL_CASES else long(*r) for r in ALL_CASES])
-def test_case_passes(crosswave, case, gpu, tmp_path):
+@pytest.mark.parametrize(
+    ("case", "gpu", "level"), [run if run in USUAL_CASES else long(*run) for run in ALL_CASES]
+)
+def test_case_passes(crosswave, case, gpu, level, tmp_path):
     (source,) = (CASES / case).glob("main.*")
-    command = ["run", "--gpu", gpu, *ISA, source]
+    options = "--gpu", gpu, "--emulate", level
+    command = ["run", *options, source]
     if (flags := source.with_name("flags")).exists():
-        command = ["exec", "--gpu", gpu, *ISA, "nvcc", *flags.read_text().split(), source, "-run"]
+        command = ["exec", *options, "nvcc", *flags.read_text().split(), source, "-run"]
 
     assert crosswave(*command, cwd=tmp_path).stdout == "PASS\n"
 

@@ -25,7 +25,7 @@ def compile(
     enable_cooperative_groups: bool = False,
     check: bool = False,
     ignore: str | Sequence[str] = (),
-    emulate: Literal["ir", "isa"] | None = None,
+    emulate: Literal["ir", "isa", "driver"] | None = None,
 ) -> Module: ...
 
 
@@ -41,7 +41,7 @@ def compile(
     enable_cooperative_groups: bool = False,
     check: bool = False,
     ignore: str | Sequence[str] = (),
-    emulate: Literal["ir", "isa"] | None = None,
+    emulate: Literal["ir", "isa", "driver"] | None = None,
 ) -> Kernel: ...
 
 
@@ -56,7 +56,7 @@ def compile(
     enable_cooperative_groups: bool = False,
     check: bool = False,
     ignore: str | Sequence[str] = (),
-    emulate: Literal["ir", "isa"] | None = None,
+    emulate: Literal["ir", "isa", "driver"] | None = None,
 ) -> Module | Kernel:
     """Compiles CUDA, HIP or OpenCL C, given as text or as a Path, and loads it on a GPU.
 
@@ -65,7 +65,8 @@ def compile(
     if there is one. `options` are nvcc's for CUDA, and otherwise clang's.
 
     With `check`, a launch raises CheckError for what `crosswave run --check` would report, other
-    than the kinds of finding in `ignore`. `emulate="isa"` runs the machine code, and not the IR.
+    than the kinds of finding in `ignore`. `emulate="isa"` runs the machine code, and not the IR,
+    and "driver" does so under AMD's own runtime.
 
         saxpy = crosswave.compile(source, "saxpy", gpu="mi210")
         saxpy((blocks,), (256,), (n, 2.0, x, y))
@@ -74,8 +75,8 @@ def compile(
         raise ArgumentError(f"check is True or False, not {check!r}", hint="list codes in ignore")
     if ignore and not check:
         raise ArgumentError("ignore needs check=True")
-    if emulate not in (None, "ir", "isa"):
-        raise ArgumentError(f"emulate is 'ir' or 'isa', not {emulate!r}")
+    if emulate not in (None, "ir", "isa", "driver"):
+        raise ArgumentError(f"emulate is 'ir', 'isa' or 'driver', not {emulate!r}")
     if name and "<" in name and not name_expressions:
         name_expressions = [name]
     module = compile_module(

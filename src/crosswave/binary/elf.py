@@ -17,13 +17,18 @@ ET_REL = 1
 STT_OBJECT, STT_FUNC, STT_AMDGPU_HSA_KERNEL = 1, 2, 10
 _HEADER = struct.Struct("<4sBBxBB7xHH4x8xQQI2xHHHHH")
 _SECTION = struct.Struct("<IIQQQQI4x8x8x")
-_SEGMENT = struct.Struct("<I4xQ8x8xQ8x8x")
+_SEGMENT = struct.Struct("<IIQQ8xQ8x8x")
+_DYNAMIC = struct.Struct("<qQ")
 _SYMBOL = struct.Struct("<IBxHQQ")
 _RELOCATION = struct.Struct("<QIIq")
 _NOTE = struct.Struct("<III")
-_SHT_SYMTAB, _SHT_RELA, _SHT_NOTE, _SHT_NOBITS, _SHT_DYNSYM = 2, 4, 7, 8, 11
+_SHT_PROGBITS, _SHT_SYMTAB, _SHT_STRTAB, _SHT_RELA = 1, 2, 3, 4
+_SHT_NOTE, _SHT_NOBITS, _SHT_DYNSYM = 7, 8, 11
 _SHF_WRITE, _SHF_ALLOC, _SHF_EXECINSTR = 1, 2, 4
-_PT_NOTE = 4
+_PT_LOAD, _PT_DYNAMIC, _PT_NOTE = 1, 2, 4
+_PF_X, _PF_W = 1, 2
+_DT_HASH, _DT_STRTAB, _DT_SYMTAB, _DT_RELA, _DT_RELASZ, _DT_STRSZ = 4, 5, 6, 7, 8, 10
+_DT_GNU_HASH = 0x6FFFFEF5
 _SHN_XINDEX = 0xFFFF
 _MAX_SECTIONS = 1 << 20
 _MAX_SYMBOLS = 1 << 22
@@ -113,7 +118,7 @@ class Elf:
     def sections(self) -> list[Section]:
         offset, entry_size, count = self._section_table
         if not offset:
-            return []
+            return self._sections_of_segments()
         # Numbers too large for the header stand in the first section.
         *_, large_count, large_index = self.region.unpack(_SECTION, offset, "the section table")
         count = count or large_count
@@ -128,6 +133,37 @@ class Elf:
             Section(text(names[name : name + _MAX_SECTION_NAME].partition(b"\0")[0]), *rest)
             for name, *rest in rows
         ]
+
+    def _segments(self) -> Iterator[tuple[int, ...]]:
+        """The type, flags, offset, address and stored size of each."""
+        return self._table(_SEGMENT, *self._segment_table, "the segment table")
+
+    def _sections_of_segments(self) -> list[Section]:
+        """What a loader needs, for a file that has lost its section table. They have no names."""
+        sections, tags = [], dict[int, int]()
+        for kind, access, offset, address, size in self._segments():
+            flags = _SHF_ALLOC | _SHF_EXECINSTR * (access & _PF_X) | bool(access & _PF_W)
+            if kind == _PT_LOAD:
+                sections.append(Section("", _SHT_PROGBITS, flags, address, offset, size, 0))
+            elif kind == _PT_DYNAMIC:
+                count = size // _DYNAMIC.size
+                entries = self._table(_DYNAMIC, offset, _DYNAMIC.size, count, "the dynamic table")
+                tags = {tag: value for tag, value in entries}  # noqa: C416
+        if not (symbols := tags.get(_DT_SYMTAB)):
+            return sections
+        # Nothing gives the size of the symbols, but another table follows them.
+        starts = [tags.get(tag, 0) for tag in (_DT_HASH, _DT_GNU_HASH, _DT_STRTAB, _DT_RELA)]
+        end, first = min((at for at in starts if at > symbols), default=symbols), len(sections)
+        tables = (
+            (_SHT_STRTAB, tags.get(_DT_STRTAB, 0), tags.get(_DT_STRSZ, 0), 0),
+            (_SHT_DYNSYM, symbols, end - symbols, first),
+            (_SHT_RELA, tags.get(_DT_RELA, 0), tags.get(_DT_RELASZ, 0), first + 1),
+        )
+        for kind, address, size, link in tables:
+            holder = _holder(sections[:first], address, "a dynamic table")
+            offset = holder.offset + address - holder.address
+            sections.append(Section("", kind, _SHF_ALLOC, address, offset, size, link))
+        return sections
 
     def section(self, name: str) -> Section | None:
         return next((section for section in self.sections if section.name == name), None)
@@ -175,15 +211,20 @@ class Elf:
                 yield Relocation(address, kind, symbols[index], addend)
 
     def symbol_content(self, symbol: Symbol, size: int) -> Region:
+        if not self._section_table[0]:
+            return self.loaded(symbol.value, size, symbol.name)
         if not 0 < symbol.section < len(self.sections):
             raise Malformed(f"damaged: symbol {symbol.name} lies in no section")
         section = self.sections[symbol.section]
         return self.content(section).part(symbol.value - section.address, size, symbol.name)
 
+    def loaded(self, address: int, size: int, what: str) -> Region:
+        section = _holder([each for each in self.sections if each.is_loaded], address, what)
+        return self.content(section).part(address - section.address, size, what)
+
     def notes(self) -> Iterator[Note]:
         """By way of the segments where there are any, as they come first in the file."""
-        segments = self._table(_SEGMENT, *self._segment_table, "the segment table")
-        spans = [(offset, size) for kind, offset, size in segments if kind == _PT_NOTE]
+        spans = [(at, size) for kind, _, at, _, size in self._segments() if kind == _PT_NOTE]
         spans = spans or [(s.offset, s.size) for s in self.sections if s.type == _SHT_NOTE]
         regions = [self.region.part(offset, size, "the notes") for offset, size in spans]
         check_disjoint(regions, "the notes")
@@ -198,6 +239,13 @@ class Elf:
                 at += _NOTE.size + _padded(owner_size)
                 yield Note(text(owner.rstrip(b"\0")), kind, region.part(at, size, "a note"))
                 at += _padded(size)
+
+
+def _holder(sections: list[Section], address: int, what: str) -> Section:
+    for section in sections:
+        if 0 <= address - section.address < section.size:
+            return section
+    raise Malformed(f"damaged: {what} lies outside what is loaded")
 
 
 def _padded(size: int) -> int:

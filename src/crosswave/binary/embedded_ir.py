@@ -25,7 +25,7 @@ class EmbeddedIr(NamedTuple):
 
     @property
     def build_id(self) -> str:
-        """The name of its debug files. runtime/bundle.cpp reads the same digits."""
+        """The name of its debug files. hip/bundle.cpp reads the same digits."""
         return self.sha256[:16].hex()
 
     def packed(self) -> bytes:

@@ -40,9 +40,9 @@ def add_destination_options(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
     parser.add_argument("--count", metavar="N", type=int, help="emulate N of them (default: 1)")
     parser.add_argument(
-        "--emulate", choices=["ir", "isa"], default="",
-        help="run the IR that the program carries, or its machine code "
-        "(default: the IR, where there is any)",
+        "--emulate", choices=["ir", "isa", "driver"], default="",
+        help="run the IR that the program carries, its machine code, or that under AMD's own "
+        "runtime (default: the IR, where there is any)",
     )  # fmt: skip
 
 

@@ -27,13 +27,13 @@ from crosswave.toolchain.reporter import Reporter
 SOURCES = Path(__file__).with_name("adapters")
 FILE_NAME, WARNINGS = "adapter.so", "warnings"
 
-_RUNTIME = SOURCES.with_name("runtime")
+_HIP, _DEVICE = map(SOURCES.with_name, ("hip", "device"))
 _ENGINE = "engine"  # A link to the CPU library that an adapter loads, for the runtime to check.
 _FLAGS = ("-std=c++20", "-Wall", "-Wextra", "-fPIC", "-fvisibility=hidden")
 _LINK_FLAGS = ("-shared", "-pthread", "-Wl,--no-undefined")
 # By column of adapters.tsv. The loops come first, so that theirs are the inline functions kept.
 _UNITS = {"loops": "-O2", "calls": "-O0"}
-# The fields after each jump are those of Routine, in runtime/adapters.cpp.
+# The fields after each jump are those of Routine, in hip/adapters.cpp.
 _JUMP = """\
 .macro routine name, library
   .text; .globl \\name; .type \\name, @function
@@ -68,8 +68,8 @@ def adapter_prefix(toolchain: Toolchain) -> str:
     """With a library's name after it, the folder of that library's adapter."""
     sources = [path for path in SOURCES.rglob("*") if path.is_file()]
     shared = [
-        _RUNTIME / "adapters.h",
-        _RUNTIME / "support.h",
+        _HIP / "adapters.h",
+        _DEVICE / "support.h",
         STAND_INS / RCCL_HEADER,
         Path(__file__),
     ]
@@ -102,7 +102,7 @@ def _build(
     failure = f"cannot build the emulator's {row['name']}"
     command = [*toolchain.compiler(), *_FLAGS, "-D__HIP_PLATFORM_AMD__"]
     command += ["-idirafter", str(toolchain.include)]
-    folders = ["-iquote", str(SOURCES), "-iquote", str(_RUNTIME), "-I", str(STAND_INS)]
+    folders = [*(f"-iquote{each}" for each in (SOURCES, _HIP, _DEVICE)), "-I", str(STAND_INS)]
     link = [*toolchain.linker(), *_LINK_FLAGS, str(runtime), "-o", str(folder / FILE_NAME)]
     if engine := row["engine"]:
         root = engine_folder(engine)

@@ -4,13 +4,14 @@ from pathlib import Path
 
 from crosswave.emulator.host import host_isa
 from crosswave.emulator.runtime_library import (
+    DEVICE_SOURCES,
     FLAGS,
     HOSTED_LINK_FLAGS,
     hosted_library_in,
     library_in,
     runtime_folder,
+    with_device,
 )
-from crosswave.emulator.runtime_library import SOURCES as RUNTIME_SOURCES
 from crosswave.emulator.units import compile_unit
 from crosswave.toolchain.cache import cache_root, digest, digest_files, ensure_folder
 from crosswave.toolchain.files import scratch_folder
@@ -22,13 +23,13 @@ SOURCES = Path(__file__).with_name("checks")
 
 _NAMES = {False: "libcrosswave-checks.so", True: "libcrosswave-hosted-checks.so"}
 _FAILURE = "cannot build the checkers"
-_SHARED_WITH_RUNTIME = ("observer.h", "heap.h", "kernel_abi.h", "support.h", "support.cpp")
+_SHARED_WITH_RUNTIME = ("observer.h", "allocation.h", "kernel_abi.h", "support.h", "support.cpp")
 
 
 def checks_library(toolchain: Toolchain, reporter: Reporter, is_hosted: bool = False) -> Path:
     """If `is_hosted`, it is the one for the runtime that an interpreter loads."""
     isa, runtime = host_isa(), runtime_folder(toolchain, reporter)
-    borrowed = [RUNTIME_SOURCES / name for name in _SHARED_WITH_RUNTIME]
+    borrowed = [DEVICE_SOURCES / name for name in _SHARED_WITH_RUNTIME]
     files = [*sorted(SOURCES.iterdir()), *borrowed]
     key = digest(toolchain.identity, isa.name, digest_files([*files, Path(__file__)]))
 
@@ -40,11 +41,13 @@ def checks_library(toolchain: Toolchain, reporter: Reporter, is_hosted: bool = F
         command += [f"-mprefer-vector-width={32 * isa.lanes}", "-fvisibility=hidden", "-Wno-psabi"]
         with scratch_folder() as scratch:
             code = scratch / "checks.o"
-            command += ["-iquote", SOURCES, "-iquote", RUNTIME_SOURCES, "-c", "-o", code]
+            command += ["-iquote", SOURCES, "-iquote", DEVICE_SOURCES, "-c", "-o", code]
             reporter.log(compile_unit(command, SOURCES.parent, sources, _FAILURE))
             for hosted, name in _NAMES.items():
                 link: list[str | Path] = [*toolchain.linker(), code, "-shared", "-pthread", "-ldl"]
-                link += [hosted_library_in(runtime, True) if hosted else library_in(runtime)]
+                link += with_device(
+                    hosted_library_in(runtime, True) if hosted else library_in(runtime)
+                )
                 link += [*HOSTED_LINK_FLAGS, "-Wl,--exclude-libs,ALL"] if hosted else []
                 run_tool([*link, f"-Wl,-soname,{name}", "-o", folder / name], _FAILURE)
 

@@ -1,4 +1,4 @@
-"""The variables that tell the runtime which GPU it is. runtime/settings.cpp reads them."""
+"""The variables that tell the runtime which GPU it is. device/settings.cpp reads them."""
 
 import os
 import re
@@ -16,8 +16,10 @@ from crosswave.toolchain.cache_locks import lock_file
 from crosswave.toolchain.layout import Toolchain
 
 _EMULATOR = Path(__file__).parent
+_COMPILER = ("compiler/**/*.py", "isa/**/*.py", "*/**/*.tsv", "helper.py", "host.py")
 _DEVICE_VARIABLE = "CROSSWAVE_EMULATED_DEVICE"
 _OBSERVER_VARIABLE = "CROSSWAVE_EMULATOR_OBSERVER"
+TOPOLOGY_VARIABLE = "CROSSWAVE_EMULATED_TOPOLOGY"
 # These two are for the observer: the folder for its records, and the most bytes of snapshots.
 FINDINGS_VARIABLE = "CROSSWAVE_EMULATOR_FINDINGS"
 SNAPSHOTS_VARIABLE = "CROSSWAVE_EMULATOR_SNAPSHOTS"
@@ -33,7 +35,7 @@ def emulator_settings(
 ) -> dict[str, str]:
     """`runtime` is the folder of the runtime library, and `observer` a library for it to load.
 
-    `level` is "ir" or "isa". By default, code runs from its IR if it has any.
+    `level` is as for --emulate. By default, code runs from its IR if it has any.
     """
     # A command inside `exec --check` is checked too.
     if not observer and (inherited := os.environ.get(_OBSERVER_VARIABLE)):
@@ -41,6 +43,15 @@ def emulator_settings(
     device, helper = _settings(gpu, count, toolchain, library_in(runtime), observer, level)
     settings = {_DEVICE_VARIABLE: device, "CROSSWAVE_EMULATOR_HELPER": helper}
     return settings | ({_OBSERVER_VARIABLE: str(observer)} if observer else {})
+
+
+def driver_settings(gpu: Gpu, toolchain: Toolchain, runtime: Path) -> tuple[str, str]:
+    """The same two texts, for `crosswave_set_up_driver`."""
+    return _settings(gpu, 1, toolchain, library_in(runtime), None, "driver")
+
+
+def inherited_level() -> str:
+    return _inherited("level")
 
 
 def inherited_gpu() -> Gpu | None:
@@ -71,17 +82,18 @@ def _settings(
     mode = "observed" if observer else "plain"
     isa, device = host_isa(), gpu.device_id
     processor = device.processor
-    compiler = digest_files(p for p in _EMULATOR.rglob("*") if p.suffix in (".py", ".tsv"))
+    compiler = digest_files(path for part in _COMPILER for path in _EMULATOR.glob(part))
     kernels = digest(compiler, *library.parts[-2:], isa.name, mode, compiler_key())
     settings = {
         "count": count,
-        "level": level or ("" if observer else _inherited("level")),
+        "level": level or ("" if observer else inherited_level()),
         "name": gpu.name,
         "title": gpu.title,
         "target": device,
         "loads": "|".join(",".join(map(str, tier)) for tier in loadable_targets(device)),
         "major": processor.version[0],
         "minor": processor.version[1],
+        "elf_number": processor.elf_number,
         "wave_size": processor.wave_size,
         "compute_units": gpu.compute_units,
         "paired_units": int(processor.pairs_compute_units),

@@ -1,4 +1,4 @@
-"""The service that compiles kernels for a running program. runtime/compiler.cpp asks it.
+"""The service that compiles kernels for a running program. device/compiler.cpp asks it.
 
 These are its jobs, and the `argument` fields of each:
 
@@ -8,8 +8,9 @@ These are its jobs, and the `argument` fields of each:
     adapter FOLDER  LIBRARY                      build a maths library's adapter
 
 NEAR are folders, which choose among the debug files of a code object that several have built.
-WHAT is "INDEX OVERLAP X Y Z", where OVERLAP is 1 if the arguments may lead to the same memory.
-A module's FOLDER ends in -isa if its machine code is to run, and not its IR.
+WHAT is "NUMBER OVERLAP X Y Z", where OVERLAP is 1 if the arguments may lead to the same memory.
+If machine code is to run, a module's FOLDER ends in -image, and the one above a kernel in -isa.
+NUMBER is then the address of the kernel's descriptor, and otherwise its index.
 The result goes in FOLDER, unless that is found whole. The reply's log is empty for success, or
 else the error to show.
 """
@@ -47,10 +48,6 @@ def _expand(bundle: bytes, output: Path) -> None:
     output.write_bytes(packed.plain(0, packed.plain_size).whole("a bundle"))
 
 
-def _is_machine_code(module: Path) -> bool:
-    return module.name.endswith("-isa")
-
-
 def _prepare_machine_code(code_object: bytes, folder: Path, compiler: KernelCompiler) -> None:
     from crosswave.emulator.isa.image import Image  # Most programs never need it.
 
@@ -73,11 +70,11 @@ def _lifter(toolchain: Toolchain) -> Callable[[bytes, int, BlockShape, Isa], Hos
 
 def _ensure_module(folder: Path, code_object: bytes, compiler: KernelCompiler, *near: Path) -> Path:
     def fill(draft: Path) -> None:
-        if _is_machine_code(folder):
+        if folder.name.endswith("-image"):
             _prepare_machine_code(code_object, draft, compiler)
-            return
-        code = read_code_object(code_object, near)
-        prepare_module(code, draft, compiler.toolchain, compiler.is_observed)
+        elif not folder.name.endswith("-isa"):
+            code = read_code_object(code_object, near)
+            prepare_module(code, draft, compiler.toolchain, compiler.is_observed)
 
     return ensure_folder(folder, fill)
 
@@ -93,15 +90,15 @@ def _handle(job: str, arguments: list[bytes], compiler: KernelCompiler) -> None:
     elif job == "adapter":
         build_adapter(rest[0].decode(), folder, compiler.toolchain, compiler.runtime)
     else:
-        index, overlap, *sizes = map(int, rest[1].split())
+        number, overlap, *sizes = map(int, rest[1].split())
         module, block = _ensure_module(folder.parent, rest[0], compiler), BlockShape(*sizes)
 
         def fill(draft: Path) -> None:
-            if _is_machine_code(module):
-                ir = _lifter(compiler.toolchain)(rest[0], index, block, compiler.isa)
+            if module.name.endswith("-isa"):
+                ir = _lifter(compiler.toolchain)(rest[0], number, block, compiler.isa)
                 compiler.assemble(ir, draft / "kernel.so")
             else:
-                compiler.compile(module, index, block, bool(overlap), draft / "kernel.so")
+                compiler.compile(module, number, block, bool(overlap), draft / "kernel.so")
 
         ensure_folder(folder, fill)
 

@@ -13,10 +13,14 @@ from crosswave.build.shared_libraries import loaded_folder
 from crosswave.cuda.level import DEFAULT_RELEASE, Release
 from crosswave.diagnostics import CrosswaveError, Place
 from crosswave.emulator.checks_library import checks_library
-from crosswave.emulator.environment import emulator_settings
+from crosswave.emulator.environment import TOPOLOGY_VARIABLE, emulator_settings, inherited_level
+from crosswave.emulator.kernel_driver import DRIVER_LIBRARY, driver_folder
 from crosswave.emulator.runtime_library import runtime_folder
+from crosswave.emulator.topology import topology_folder
+from crosswave.gpus.models import Gpu
 from crosswave.run.destination import Destination
 from crosswave.run.library_path import amd_library_folders
+from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.reporter import Reporter
 
@@ -47,7 +51,10 @@ def program_environment(
             observer,
             destination.level,
         )
-    else:
+    level = destination.level or ("" if is_observed else inherited_level())
+    if (gpu := destination.emulated) and level == "driver":
+        environment |= _driver_settings(gpu, destination.count, toolchain, reporter)
+    if not gpu or level == "driver":
         libraries, *more = amd_library_folders(destination.targets, toolchain, reporter, program)
     if any(separator in str(libraries) for separator in ":;"):
         raise CrosswaveError(
@@ -64,6 +71,19 @@ def program_environment(
     if program and not is_self_contained(program):
         search.insert(1, str(loaded_folder(toolchain, release)))
     return environment | {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, search))}
+
+
+def _driver_settings(
+    gpu: Gpu, count: int, toolchain: Toolchain, reporter: Reporter
+) -> dict[str, str]:
+    folder = driver_folder(toolchain, reporter)
+    # LD_PRELOAD cannot hold a path with a space, so then the library is found by its name.
+    library = DRIVER_LIBRARY if " " in str(folder) else str(folder / DRIVER_LIBRARY)
+    added = {"LD_PRELOAD": library, "LD_LIBRARY_PATH": str(folder)}
+    return {TOPOLOGY_VARIABLE: str(topology_folder(gpu, count))} | {
+        name: os.pathsep.join(filter(None, [os.environ.get(name), last]))
+        for name, last in added.items()
+    }
 
 
 def become(program: Path, arguments: Sequence[str], environment: dict[str, str]) -> NoReturn:

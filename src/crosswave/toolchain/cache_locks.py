@@ -2,7 +2,7 @@
 
 An entry's name starts with a hash, whose first digits number a byte of the lock file. A user holds
 that byte shared, and whoever deletes the entry takes it alone. Linux drops a lock when the last
-process that has inherited it ends. The emulator's runtime does the same, in runtime/cache.cpp.
+process that has inherited it ends. The emulator's runtime does the same, in device/cache.cpp.
 """
 
 import fcntl

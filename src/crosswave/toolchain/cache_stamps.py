@@ -5,7 +5,7 @@ power cut can lose a file's data and keep both, so the stamps of new files count
 
 The file of stamps holds the boot's ID or `any`, a line "SIZE TIME NAME" for each part of the
 outline, an empty line, a line for each other part, and `end`. The emulator's runtime reads it too,
-in runtime/cache.cpp.
+in device/cache.cpp.
 """
 
 import os

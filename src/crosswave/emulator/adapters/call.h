@@ -180,7 +180,7 @@ struct Entry<Status(Parameters...)> {
 
 }  // namespace adapter
 
-// Where runtime/adapters.cpp looks for a routine. AMD's headers give some names a suffix by macro.
+// Where hip/adapters.cpp looks for a routine. AMD's headers give some names a suffix by macro.
 #define EXPORT(name, ...) \
   extern "C" [[gnu::visibility("default")]] decltype(name)* const adapted_##name = __VA_ARGS__
 

@@ -10,7 +10,7 @@
 namespace crosswave::checks::bounds {
 namespace {
 
-// As runtime/heap.cpp and runtime/block.cpp lay memory out.
+// As hip/heap.cpp and device/block.cpp lay memory out.
 constexpr size_t kHeapRange = size_t(8) << 40, kHeapReach = 32 << 20;
 constexpr size_t kSharedReach = size_t(2) << 30;
 constexpr size_t kKernelHeapReach = 64, kNullReach = 1 << 20;

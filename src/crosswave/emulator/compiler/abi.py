@@ -1,4 +1,4 @@
-"""What compiled kernels and the runtime agree on. runtime/kernel_abi.h is the other side."""
+"""What compiled kernels and the runtime agree on. device/kernel_abi.h is the other side."""
 
 import hashlib
 from enum import IntEnum

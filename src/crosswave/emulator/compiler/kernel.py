@@ -13,6 +13,7 @@ from crosswave.emulator.compiler.prelude import prelude
 from crosswave.emulator.compiler.request import BlockShape, Request
 from crosswave.emulator.compiler.vectorize import HostIr, vectorize
 from crosswave.emulator.host import Isa
+from crosswave.emulator.runtime_library import with_device
 from crosswave.gpus.processors import PROCESSORS
 from crosswave.toolchain.files import scratch_folder
 from crosswave.toolchain.layout import Toolchain
@@ -120,8 +121,10 @@ class KernelCompiler:
             self._tool("llc", *flags, "-o", code, stdin=optimised)
             # Without F16C a half is converted by a call, and an interpreter may have no libgcc.
             libgcc = self.toolchain.root.glob("lib/gcc/*/*/libgcc.a")
-            inputs = filter(None, [code, *libgcc, self.runtime, self.observer])
-            self._tool("ld.lld", "-shared", "-znow", "-znoexecstack", *inputs, "-o", output)
+            inputs = filter(None, [code, *libgcc, *with_device(self.runtime), self.observer])
+            # Machine code needs only the device, so it serves both fronts.
+            flags = ["-shared", "-znow", "-znoexecstack", "--as-needed"]
+            self._tool("ld.lld", *flags, *inputs, "-o", output)
 
 
 def _host_passes(ir: HostIr) -> list[str]:

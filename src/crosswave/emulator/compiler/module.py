@@ -141,7 +141,7 @@ def _without_variables(text: str, variables: dict[str, Variable]) -> str:
 
 
 def _manifest(module: PreparedModule, variables: dict[str, Variable], size: int) -> Iterator[str]:
-    """What runtime/module.cpp reads. A name comes last on its line, as it may hold spaces."""
+    """What hip/module.cpp reads. A name comes last on its line, as it may hold spaces."""
     yield f"data {size}"
     for name, variable in variables.items():
         start = module.data_offsets[name]

@@ -14,6 +14,9 @@ CALLS = ("s_swappc_b64", "s_call_b64")
 JUMP = "s_setpc_b64"
 ENDS = ("s_endpgm", "s_trap", "s_code_end", INVALID)
 _ADDS = ("s_add_u32", "s_add_co_u32")
+_SUBTRACTS = ("s_sub_u32", "s_sub_co_u32")
+_GETS_PC = re.compile(rb"(?=\x00[\x1c\x1f\x47][\x80-\xff]\xbe)")  # In each of its encodings.
+_LONGEST_FORMING = 4  # Instructions.
 _LOADS = re.compile(r"s_load_(dwordx2|b64)")
 
 Known = dict[str, int]  # By the register that holds an address's lower half.
@@ -36,21 +39,29 @@ class Addresses:
         self.targets: dict[int, int | None] = {}
         self.leaders = {entry}
         self._before: dict[int, Known] = {}
+        self._formed: set[int] = set()
         self._functions: list[int] | None = None
         self._explore(entry)
 
     def functions(self) -> list[int]:
-        """All the places in the code whose address the code object forms or holds."""
+        """The places whose address this kernel forms, or a compiler has formed or stored."""
         if self._functions is None:
-            found, known = set(self._image.pointers.values()), Known()
-            for instruction in self._decoder.everything():
-                known = self._after(instruction, known)
-                if instruction.name in _ADDS:
-                    found.update(known.get(r, -1) for r in instruction.operands[0].registers)
+            found = {*self._image.pointers.values(), *self._formed}
+            found.update(map(self._formed_at, self._image.words_like(_GETS_PC)))
             self._functions = sorted(filter(self._image.is_code, found))
             for address in self._functions:
                 self._explore(address)
         return self._functions
+
+    def _formed_at(self, address: int) -> int:
+        """A library has far too much code to decode it all. A compiler adds an offset at once."""
+        known = Known()
+        for _ in range(_LONGEST_FORMING):
+            instruction = self._decoder.at(address)
+            address, known = instruction.end, self._after(instruction, known)
+            if instruction.name in _ADDS and instruction.operands[-1].is_literal:
+                return known.get(_first_register(instruction, 0), -1)
+        return -1
 
     def _explore(self, start: int) -> None:
         self.leaders.add(start)
@@ -64,6 +75,8 @@ class Addresses:
             self._before[address] = known
             instruction = self._decoder.at(address)
             after = self._after(instruction, known)
+            if instruction.name in (*_ADDS, *_SUBTRACTS):
+                self._formed.add(after.get(_first_register(instruction, 0), -1))
             following = [(at, after) for at in next_addresses(instruction)]
             if instruction.name in (*CALLS, JUMP):
                 self.targets[address] = target = self._target(instruction, known)
@@ -95,6 +108,16 @@ class Addresses:
             value = known.get(f"{source}.{last}")
         elif source in known and isinstance(last, int) and name in _ADDS:
             value = known[source] + signed(last, 32)
+        elif name in (*_ADDS, *_SUBTRACTS) and {source, _first_register(instruction, 2)} <= {
+            *known
+        }:
+            distance = known[_first_register(instruction, 2)]
+            value = known[source] + (distance if name in _ADDS else -distance)
+        elif name in ("s_add_i32", "s_add_co_i32") and not (source or last is None):
+            # Assembly that is written by hand puts the distance to a label in a register.
+            value = sum(signed(int(operand.number or 0), 32) for operand in operands[1:])
+        elif name == "s_abs_i32" and source in known:
+            value = abs(known[source])
         elif source in known and isinstance(last, int) and _LOADS.fullmatch(name):
             value = self._image.pointers.get(known[source] + last)
         lost = {written, *operands[0].registers}

@@ -1,7 +1,6 @@
 """Decodes instructions with LLVM's disassembler. It runs in LLVM's process."""
 
 import ctypes
-from collections.abc import Iterator
 
 from crosswave.emulator.isa.image import Image
 from crosswave.emulator.isa.instruction import Instruction, parse_instruction
@@ -30,17 +29,11 @@ class Decoder:
             self._known[address] = self._decode(address)
         return self._known[address]
 
-    def everything(self) -> Iterator[Instruction]:
-        for span in self._image.code:
-            address = span.start
-            while address < span.stop:
-                yield (instruction := self.at(address))
-                address = instruction.end
-
     def _decode(self, address: int) -> Instruction:
         data, text = self._image.code_at(address, _LONGEST_INSTRUCTION), self._text
         size = api.DisasmInstruction(self._context, data, len(data), address, text, len(text))
-        if not size or address % 4:
+        # LLVM puts a comment in place of an operand that the processor does not have.
+        if not size or address % 4 or b"/*" in text.value:
             shown = f"the bytes {data[:4].hex(' ')}" if data else "what lies outside the code"
             return Instruction(INVALID, address=address, encoding=bytes(4), text=shown)
         return parse_instruction(" ".join(text.value.decode().split()), address, data[:size])

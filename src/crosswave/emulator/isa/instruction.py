@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from crosswave.emulator.compiler.scalar import signed
 
-_WORD = re.compile(r"(,\s*)?((?:[^\s,(\[]|\([^)]*\)|\[[^\]]*\])+)")
+_WORD = re.compile(r"(,\s*)?((?:[^\s,(\[]|\([^)]*\)|\[(?:[^\[\]]|\[[^\]]*\])*\])+)")
 _ENCODING = re.compile(r"(_e32|_e64)?(_dpp|_sdwa)?$")
 _REGISTERS = re.compile(r"(v|s|a|ttmp)(?:(\d+)(?:\.([lh]))?|\[(\d+):(\d+)\])")
 _PAIRS = ("vcc", "exec", "flat_scratch", "xnack_mask")
@@ -110,6 +110,9 @@ def parse_operand(text: str) -> Operand:
         file, single, half, first, last = found.groups()
         numbers = range(int(single or first), int(single or last) + 1)
         return Operand(text, tuple(f"{file}{n}" for n in numbers), is_high=half == "h")
+    if text.startswith("["):  # An image's coordinates may be in any registers.
+        listed = map(parse_operand, text[1:-1].split(", "))
+        return Operand(text, tuple(name for operand in listed for name in operand.registers))
     if text in _PAIRS:
         return Operand(text, (f"{text}_lo", f"{text}_hi"))
     return Operand(text, (text,) * (text in _SINGLES), 0 if text in _NOTHING else None)

@@ -14,12 +14,11 @@ from crosswave.emulator.isa.lines import SourceLines
 _DEEPEST_CALLS = 200_000  # A value may be followed back through a phi in each block.
 
 
-def host_ir(code_object: bytes, index: int, block: BlockShape, isa: Isa) -> HostIr:
-    """It runs in LLVM's process, for the disassembler."""
+def host_ir(code_object: bytes, address: int, block: BlockShape, isa: Isa) -> HostIr:
+    """`address` is the descriptor's. It runs in LLVM's process, for the disassembler."""
     sys.setrecursionlimit(_DEEPEST_CALLS)
     image = Image(code_object)
-    kernel = image.kernels[index]
-    descriptor = image.descriptor(kernel)
+    kernel, descriptor = image.kernel_at(address), image.descriptor_at(address)
     wave_size = 32 if descriptor.is_wave32 and image.processor.pairs_compute_units else 64
     info = replace(kernel_info(kernel), name="kernel")
     request = Request(info, block, image.processor, wave_size, {}, [], isa, is_machine_code=True)

@@ -21,6 +21,7 @@ from crosswave.emulator.isa.loops import normalise_loops
 from crosswave.emulator.isa.masks import FALSE
 from crosswave.emulator.isa.predication import branch_around_accesses
 from crosswave.emulator.isa.semantics.dispatch import execute
+from crosswave.emulator.isa.semantics.scalar_memory import invalidates_scalars
 from crosswave.emulator.isa.semantics.vector_memory import polls_wide, uses_apertures
 from crosswave.emulator.isa.start import entry_address, start_wave
 from crosswave.emulator.isa.values import ZERO
@@ -55,7 +56,7 @@ def lift(image: Image, kernel: Kernel, descriptor: Descriptor, request: Request)
     while True:
         w, count = Wave(request, guesses.unbounded), guesses.count()
         w.has_apertures = uses_apertures(kernel, descriptor, instructions)
-        w.polls_wide = polls_wide(instructions)
+        w.polls_wide, w.may_reread = polls_wide(instructions), invalidates_scalars(instructions)
         start_wave(w, kernel, descriptor)
         blocks = _Lifting(w, guesses, descriptor.entry).run(order)
         if guesses.count() == count:

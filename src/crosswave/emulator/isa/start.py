@@ -81,7 +81,7 @@ def _user_registers(w: Wave, descriptor: Descriptor) -> list[Op]:
 def _known_arguments(w: Wave, kernel: Kernel) -> dict[int, int]:
     sizes = dict(zip("xyz", w.request.block.sizes, strict=True))
     values = {f"hidden_group_size_{axis}": size for axis, size in sizes.items() if size}
-    values |= {f"hidden_remainder_{axis}": 0 for axis in sizes}
+    values |= {f"hidden_remainder_{axis}": 0 for axis, size in sizes.items() if size}
     return {
         argument.offset + n: values[argument.kind] >> 8 * n & 0xFF
         for argument in kernel.arguments

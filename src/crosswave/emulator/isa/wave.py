@@ -38,6 +38,7 @@ class Wave(Masks):
         self.condition: Op | None = None
         self.scratch: Op | None = None
         self.has_apertures = self.has_stored = self.polls_wide = False
+        self.may_reread = False  # Whether a scalar load may find what the kernel has stored.
         self.known_arguments: dict[int, int] = {}  # Bytes, by their offsets.
         self.quotients: set[Op] = set()
 

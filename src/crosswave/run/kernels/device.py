@@ -11,7 +11,7 @@ from pathlib import Path
 
 from crosswave.diagnostics import CrosswaveError
 from crosswave.emulator.checks_library import checks_library
-from crosswave.emulator.environment import hosted_settings, inherited_gpu
+from crosswave.emulator.environment import hosted_settings, inherited_gpu, inherited_level
 from crosswave.emulator.runtime_library import hosted_library_in, runtime_folder
 from crosswave.gpus.models import Gpu, find_gpu
 from crosswave.gpus.targets import Target, parse_target
@@ -20,6 +20,7 @@ from crosswave.run.checking.coverage import note_unchecked
 from crosswave.run.destination import choose_destination
 from crosswave.run.kernels.checker import Check, Checker, is_checked_by_default
 from crosswave.run.kernels.driver import Driver, EmulatorDriver, load_library
+from crosswave.run.kernels.emulated_driver import load_on_driver
 from crosswave.toolchain.locate import ready_toolchain
 from crosswave.toolchain.reporter import Reporter
 from crosswave.toolchain.runtimes import runtime_in
@@ -32,6 +33,7 @@ _lock = threading.RLock()
 os.register_at_fork(
     before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
 )
+_on_driver: list["Device"] = []
 
 
 class Logged(Reporter):
@@ -65,6 +67,7 @@ class Device:
         self.checker, self.check, self.level = checker, check, level
         self.driver, self.ordinal = driver, ordinal
         self.name, self.target, self.emulated = name, target, emulated
+        self.has_amds_runtime = not emulated or level == "driver"
         self.wave_size = target.processor.wave_size
         self._set_device = driver.bind("hipSetDevice", c_int)
         self._get_device = driver.bind("hipGetDevice", c_void_p)
@@ -73,7 +76,7 @@ class Device:
     def __enter__(self) -> Driver:
         _lock.acquire()
         try:
-            if not self.emulated:  # Other libraries in the process rely on their own choice.
+            if self.has_amds_runtime:  # Other libraries in the process rely on their own choice.
                 self._earlier.append(c_int())
                 self._get_device(byref(self._earlier[-1]))
             self._set_device(self.ordinal)
@@ -86,7 +89,7 @@ class Device:
 
     def __exit__(self, *_: object) -> None:
         try:
-            if not self.emulated:
+            if self.has_amds_runtime:
                 self._set_device(self._earlier.pop())
             elif self.checker:
                 self.checker.end(self.check)
@@ -140,6 +143,8 @@ def open_device(
         is_checked = bool(check) or is_checked_by_default()
         if isinstance(chosen, Gpu):
             is_checked |= isinstance(gpu, Device) and bool(gpu.checker)
+            if (level or ("" if is_checked else inherited_level())) == "driver":
+                return _driver_device(chosen, is_checked)
             return _emulated_device(chosen, is_checked, check, level)
     if level:
         reason = f"emulate needs the emulator, and {chosen.name} is a real GPU"
@@ -173,6 +178,21 @@ def _emulated_device(gpu: Gpu, is_checked: bool, check: Check | None, level: str
         add_device(byref(added), *map(os.fsencode, settings(gpu, level)))
         ordinal = added.value
     return Device(driver, ordinal, gpu.name, gpu.target, gpu, checker, check, level)
+
+
+def _driver_device(gpu: Gpu, is_checked: bool) -> Device:
+    if is_checked:
+        raise CrosswaveError("the checks do not work under AMD's runtime", hint="use emulate='isa'")
+    if not _on_driver:
+        _on_driver.append(
+            Device(load_on_driver(gpu, Logged()), 0, gpu.name, gpu.target, gpu, level="driver")
+        )
+    if (device := _on_driver[0]).emulated != gpu:
+        raise CrosswaveError(
+            f"AMD's runtime has started as {device.name} in this process, and starts only once",
+            hint=f"use another process for {gpu.name}, or emulate='isa'",
+        )
+    return device
 
 
 @cache

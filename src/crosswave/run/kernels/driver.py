@@ -10,14 +10,15 @@ from crosswave.diagnostics import CrosswaveError
 _LAUNCH = (c_void_p, *[c_uint] * 7, c_void_p, c_void_p)
 
 
-def load_library(path: Path | str) -> ctypes.CDLL:
+def load_library(path: Path | str, mode: int = ctypes.DEFAULT_MODE) -> ctypes.CDLL:
     try:
-        return ctypes.CDLL(str(path))
+        return ctypes.CDLL(str(path), mode)
     except OSError as error:
         hint, newer = "run 'crosswave doctor'", Path(path).with_name("libstdc++.so.6")
         if "libstdc++" in str(error) and newer.exists():
             hint = (
-                f"the machine's C++ library is too old for it; start Python with LD_PRELOAD={newer}"
+                "the machine's C++ library is too old for it; start Python with 'crosswave exec', "
+                f"or with LD_PRELOAD={newer}"
             )
         raise CrosswaveError(f"cannot load {path}: {error}", hint=hint) from None
 

@@ -153,7 +153,7 @@ class Kernel:
         return arrays, shared_bytes
 
     def _local_size(self, value: object) -> bytes:
-        if not self.device.emulated:
+        if self.device.has_amds_runtime:
             raise ArgumentError(
                 "is a __local pointer, which HIP's runtime cannot pass",
                 hint="declare the array inside the kernel",

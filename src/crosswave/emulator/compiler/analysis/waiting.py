@@ -7,7 +7,7 @@ nothing, so that the loop can end only if someone else acts.
 In a kernel with independent threads, one loop holds all the waits and the work between them. In
 machine code, a loop that waits carries its EXEC. Both hide their idling, and only the runtime can
 tell it. The pause then has more arguments, the state that steers the loop, and the loop notes when
-it changes memory. See runtime/repetition.h.
+it changes memory. See device/repetition.h.
 """
 
 from collections.abc import Callable, Iterator

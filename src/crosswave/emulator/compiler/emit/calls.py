@@ -12,7 +12,7 @@ from crosswave.emulator.compiler.emit.wave import Wave
 from crosswave.emulator.compiler.scalar import Function, Op, Program
 
 CONTEXT = ("ptr", "%context")
-# runtime/fiber.cpp's switch_stacks, in line. Only live values are then saved, each barrier has a
+# device/fiber.cpp's switch_stacks, in line. Only live values are then saved, each barrier has a
 # jump of its own to predict, and no call is left without its return.
 _SWITCH = (
     "lea 1f(%rip), %rax; push %rax; push %rbp; sub $$40, %rsp; mov %rsp, (%rdi); "

@@ -15,7 +15,7 @@ _WIDEST_VALUE_BYTES = 128
 
 @dataclass(frozen=True)
 class Traits:
-    """What the runtime needs to run the kernel: `KernelTraits` in runtime/kernel_abi.h."""
+    """What the runtime needs to run the kernel: `KernelTraits` in device/kernel_abi.h."""
 
     width: int
     shared_bytes: int

@@ -132,20 +132,22 @@ def _dpp8(b: KernelBuilder, value: Op, selectors: Op) -> Op:
     return _read_or_zero(b, value, b.table("i32", sources))
 
 
+def read_or_keep(b: KernelBuilder, old: Op, value: Op, source: Op, *switches: int) -> Op:
+    fetches_inactive, zero_if_absent = switches
+    if fetches_inactive:
+        return _read(b, value, source)
+    return b.select(_is_running(b, source), _read(b, value, source), 0 if zero_if_absent else old)
+
+
 def _permute_rows(flip: int) -> Rule:
     def permute(b: KernelBuilder, old: Op, value: Op, low: Op, high: Op, *switches: Op) -> Op:
-        fetch_inactive, zero_if_absent = (op.number for op in switches)
         lanes = range(b.request.wave_size)
         selectors = b.select(b.table("i1", (n % _ROW < 8 for n in lanes)), low, high)
         column = b.field(
             b.binary("lshr", selectors, b.table("i32", (n % 8 * 4 for n in lanes))), 0, 4
         )
         source = b.add(b.table("i32", (n & -_ROW ^ flip for n in lanes)), column)
-        if fetch_inactive:
-            return _read(b, value, source)
-        return b.select(
-            _is_running(b, source), _read(b, value, source), 0 if zero_if_absent else old
-        )
+        return read_or_keep(b, old, value, source, *(op.number for op in switches))
 
     return permute
 

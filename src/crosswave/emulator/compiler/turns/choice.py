@@ -9,7 +9,7 @@ from crosswave.emulator.compiler.turns.loops import loop_over_waves
 from crosswave.emulator.compiler.turns.segments import find_segments
 
 _LONGEST_LIGHT_KERNEL = 150
-_ROWS_AT_ONCE = 8  # As in runtime/block.cpp.
+_ROWS_AT_ONCE = 8  # As in device/block.cpp.
 
 
 def take_turns_if_faster(kernel: Function, layout: Layout, width: int, request: Request) -> Layout:

@@ -12,7 +12,7 @@ from crosswave.emulator.isa.masks import TRUE
 from crosswave.emulator.isa.semantics import operands as shaping
 from crosswave.emulator.isa.semantics.operations import Operation, find_operation
 from crosswave.emulator.isa.semantics.terms import KINDS, Term, evaluate
-from crosswave.emulator.isa.wave import EXEC, INDEXING, SCC, VCC, Wave
+from crosswave.emulator.isa.wave import EXEC, INDEXING, MODE, SCC, VCC, Wave
 
 Write = Callable[[], None]
 
@@ -23,6 +23,7 @@ _KEEPS_HALF_ON_GCN5 = re.compile(
     r"v_(mad_[fiu]16|fma_f16|div_fixup_f16|(min|max|med)3_|(add|sub)_i16|cvt_pk_)"
 )
 _INDEXES_RESULT = 8
+_DIRECTIONS = {1: "up", 2: "down", 3: "inward"}
 
 
 def execute(w: Wave, instruction: Instruction) -> None:
@@ -41,7 +42,19 @@ def _compute(w: Wave, instruction: Instruction) -> list[Write]:
         return [partial(w.write, instruction.operands[0], _packed(w, instruction))]
     if mixed := _MIXED.fullmatch(instruction.name):
         return [partial(w.write, instruction.operands[0], _mixed(w, instruction, mixed))]
+    if instruction.name.endswith("_cvt_f16_f32") and w.constant(MODE) >> 2 & 3:
+        return _directed(w, instruction)
     return _plain(w, instruction, _operation(w, instruction.name))
+
+
+def _directed(w: Wave, instruction: Instruction) -> list[Write]:
+    """Compilers run no other instruction in another rounding mode."""
+    mode = w.registers[MODE]
+    operation = _operation(w, f"v_cvt_{_DIRECTIONS[mode.number >> 2 & 3]}_f16_f32")
+    w.registers[MODE] = w.binary("and", mode, ~15)
+    writes = _plain(w, instruction, operation)
+    w.registers[MODE] = mode
+    return writes
 
 
 def _operation(w: Wave, name: str) -> Operation:
@@ -120,7 +133,11 @@ def _evaluate(
         variables["r"] = Term(w, bits, type_[0] == "i")
     flag = evaluate(w, operation.flag, variables).op if operation.flag else None
     if is_clamped and type_ not in KINDS and _SATURATING.match(instruction.name):
-        bits = _saturated(w, operation, variables, terms)
+        bits = (
+            w.select(flag, -("add" in instruction.name), bits)
+            if flag and "mask" in operation.source_types
+            else _saturated(w, operation, variables, terms)
+        )
     return bits, flag
 
 
@@ -129,7 +146,7 @@ def _saturated(
 ) -> Op:
     """Computes again with room to spare."""
     type_, width = operation.result_type, int(operation.result_type[1:])
-    if width == 64 or "mask" in operation.source_types or "wide" in operation.result.co_names:
+    if width == 64 or "wide" in operation.result.co_names:
         raise w.unsupported("clamp")
     wide = (term.to("i64" if term.is_signed else "u64") for term in terms)
     exact = evaluate(w, operation.result, variables | dict(zip("abc", wide, strict=False))).op

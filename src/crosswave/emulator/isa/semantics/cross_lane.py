@@ -1,7 +1,7 @@
 """Instructions that move values between lanes, or between a lane and a scalar register."""
 
 from crosswave.emulator.compiler.builder import const
-from crosswave.emulator.compiler.lower.cross_lane import RULES
+from crosswave.emulator.compiler.lower.cross_lane import RULES, read_or_keep
 from crosswave.emulator.isa.instruction import Instruction
 from crosswave.emulator.isa.masks import TRUE
 from crosswave.emulator.isa.values import ZERO
@@ -41,6 +41,15 @@ def _permute_rows(w: Wave, instruction: Instruction) -> None:
         w.write(target, RULES[f"amdgcn.{instruction.name.split('_')[1]}"](w, *args))
 
 
+def _permute_rows_freely(w: Wave, instruction: Instruction) -> None:
+    """Each lane has its own selector."""
+    target, source, selector = instruction.operands
+    row = w.binary("xor", w.binary("and", w.lane(), -16), 16 * ("x16" in instruction.name))
+    lane = w.add(row, w.field(w.read(selector), 0, 4))
+    (value,), switches = w.dwords(source, in_all_lanes=True), instruction.flags("op_sel")[:2]
+    w.write(target, read_or_keep(w, w.read(target), value, lane, *switches))
+
+
 def _permute(w: Wave, instruction: Instruction) -> None:
     target, *sources = instruction.operands
     address, value = map(w.read, sources)
@@ -63,6 +72,7 @@ HANDLERS = {
     "v_writelane_b32": _write_lane,
     "v_swap_b32": _swap,
     "v_permlane(16|x16|64)_b32": _permute_rows,
+    "v_permlanex?16_var_b32": _permute_rows_freely,
     "ds_b?permute_b32": _permute,
     "ds_swizzle_b32": _swizzle,
 }

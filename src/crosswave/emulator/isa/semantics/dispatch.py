@@ -9,6 +9,7 @@ from crosswave.emulator.isa.semantics import (
     arithmetic,
     control,
     cross_lane,
+    images,
     matrix,
     scalar_memory,
     shared_memory,
@@ -18,7 +19,7 @@ from crosswave.emulator.isa.wave import Wave
 
 Handler = Callable[[Wave, Instruction], None]
 
-_MODULES = (control, cross_lane, matrix, scalar_memory, shared_memory, vector_memory)
+_MODULES = (control, cross_lane, images, matrix, scalar_memory, shared_memory, vector_memory)
 _HANDLERS: list[tuple[re.Pattern[str], Handler]] = [
     (re.compile(pattern), handler)
     for module in _MODULES

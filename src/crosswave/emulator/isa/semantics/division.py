@@ -62,5 +62,6 @@ def fix_up(w: Wave, quotient: Op, denominator: Op, numerator: Op) -> Op:
     for size in (w.math("fabs", value) for value in (denominator, numerator)):
         for limit in (0.0, math.inf):
             is_ordinary = w.binary("and", is_ordinary, w.compare("one", size, limit))
-    is_ordinary = w.binary("and", is_ordinary, w.compare("ord", quotient, quotient))
-    return w.select(is_ordinary, w.math("copysign", quotient, exact), exact)
+    # The manuals leave out that an estimate which is not a number stands for an overflow.
+    size = w.select(w.compare("uno", quotient, quotient), math.inf, quotient)
+    return w.select(is_ordinary, w.math("copysign", size, exact), exact)

@@ -9,9 +9,10 @@ from crosswave.emulator.compiler.scalar import Op, bits_of
 from crosswave.emulator.isa.instruction import Instruction, Operand
 from crosswave.emulator.isa.masks import TRUE
 from crosswave.emulator.isa.semantics.terms import KINDS, Term
-from crosswave.emulator.isa.wave import Wave
+from crosswave.emulator.isa.wave import MODE, Wave
 
 _FIELDS = {f"BYTE_{n}": (8 * n, 8) for n in range(4)} | {"WORD_0": (0, 16), "WORD_1": (16, 16)}
+_IEEE = 1 << 9
 _FACTORS = {("mul", "2"): 2.0, ("mul", "4"): 4.0, ("div", "2"): 0.5}
 
 
@@ -64,14 +65,18 @@ def result_bits(w: Wave, instruction: Instruction, result: Term, type_: str) -> 
         return result.to(type_).op
     value = result.op if result.is_float else result.to(type_).op
     for (name, amount), factor in _FACTORS.items():
-        value = (
-            w.binary("fmul", value, factor) if instruction.modifiers.get(name) == amount else value
-        )
+        if instruction.modifiers.get(name) == amount and _scales_results(w, kind):
+            value = w.binary("fmul", value, factor)
     if "clamp" in instruction.modifiers:
         value = w.select(w.compare("ogt", value, 0.0), w.math("minnum", value, 1.0), 0.0)
     if kind not in floats.NARROW_FLOATS:
         value = floats.convert(w, value, kind)
     return w.as_integer(floats.convert(w, w.modes().result(w, value, kind), kind))
+
+
+def _scales_results(w: Wave, kind: str) -> bool:
+    is_strict = w.generation < 12 and w.constant(MODE) & _IEEE
+    return kind in w.modes().outputs and not is_strict
 
 
 def placed_by_sdwa(w: Wave, instruction: Instruction, target: Operand, bits: Op) -> Op:

@@ -1,10 +1,11 @@
 """Loads into scalar registers."""
 
 import re
+from collections.abc import Iterable
 
 from crosswave.emulator.compiler.abi import Context
 from crosswave.emulator.compiler.builder import const
-from crosswave.emulator.compiler.llvm.types import CONSTANT
+from crosswave.emulator.compiler.llvm.types import CONSTANT, GLOBAL
 from crosswave.emulator.compiler.scalar import Op, bits_of, split_offset
 from crosswave.emulator.isa.instruction import Instruction
 from crosswave.emulator.isa.semantics.transfers import is_coherent
@@ -12,6 +13,7 @@ from crosswave.emulator.isa.values import ZERO
 from crosswave.emulator.isa.wave import Wave
 
 _NARROW = re.compile(r".*_([iu])(8|16)")
+_RELOADS = frozenset({"reloads"})
 
 
 def load_scalars(w: Wave, address: Op, count: int) -> list[Op]:
@@ -24,6 +26,8 @@ def _load(w: Wave, address: Op, type_: str) -> Op:
         known = [w.known_arguments.get(offset + n, -1) for n in range(bits_of(type_) // 8)]
         if -1 not in known:
             return const(type_, int.from_bytes(known, "little"))
+    elif w.may_reread:
+        return w.append(Op("load", type_, [address], "", 1, _RELOADS, GLOBAL))
     return w.append(Op("load", type_, [address], number=1, space=CONSTANT))
 
 
@@ -49,6 +53,10 @@ def _execute(w: Wave, instruction: Instruction) -> None:
             {"volatile"} if value.opcode == "load" and is_coherent(instruction) else set()
         )
     w.write_dwords(target, values)
+
+
+def invalidates_scalars(code: Iterable[Instruction]) -> bool:
+    return any(instruction.name.startswith(("s_dcache_inv", "s_gl1_inv")) for instruction in code)
 
 
 HANDLERS = {r"s_load_(dword(x\d+)?|[biu]\d+)|s_buffer_load_(dword(x\d+)?|b\d+)": _execute}

@@ -14,7 +14,7 @@ def _places(w: Wave, instruction: Instruction, address: Operand, count: int = 1)
         raise w.unsupported("")
     offsets = [instruction.number("offset")]
     if count == 2:
-        step = format_of(instruction.name).bits // 8 * (64 if "64_b" in instruction.name else 1)
+        step = format_of(instruction.name).bits // 8 * (64 if "64_" in instruction.name else 1)
         offsets = [instruction.number(f"offset{n}") * step for n in range(count)]
     return [Place(w.offset(w.read(address), offset), SHARED) for offset in offsets]
 
@@ -36,6 +36,14 @@ def _store(w: Wave, instruction: Instruction) -> None:
         transfers.store(w, instruction, place, source)
 
 
+def _exchange_two(w: Wave, instruction: Instruction) -> None:
+    target, address, *sources = instruction.operands
+    pairs = zip(_places(w, instruction, address, 2), sources, strict=True)
+    name = f"wrxchg{instruction.name[-4:]}"
+    old = [transfers.atomic(w, name, place, w.dwords(source)) for place, source in pairs]
+    w.write_dwords(target, [*old[0], *old[1]])
+
+
 def _atomic(w: Wave, instruction: Instruction) -> None:
     returns = "_rtn_" in instruction.name
     if len(instruction.operands) < 2 + returns:
@@ -53,5 +61,6 @@ HANDLERS = {
     f"ds_(read|load)_{FORMAT}": _load,
     f"ds_(read|load){_TWO}": _load_two,
     f"ds_(write|store)(_{FORMAT}|{_TWO})": _store,
+    "ds_(wrxchg2|storexchg_2addr)(st64|_stride64)?_rtn_b(32|64)": _exchange_two,
     r"ds_\w+_(bf|[biuf])(16|32|64)": _atomic,
 }

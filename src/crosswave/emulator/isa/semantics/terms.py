@@ -1,7 +1,8 @@
 """The language of operations.tsv: values that know their sign, and the functions on them."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 from types import CodeType
 
 from crosswave.emulator.compiler.builder import const
@@ -140,6 +141,19 @@ def _is_class(w: Wave, bits: Term, classes: Term) -> Term:
     return Term(w, maths.is_class(w, bits.op, fraction_bits, classes.to("u32").op))
 
 
+def _normalised(w: Wave, value: Term, end: int) -> Term:
+    """One stands for the greatest integer. `end` is negative for integers with a sign."""
+    unit = _extreme("min", w, _extreme("max", w, value, -float(end < 0)), 1.0)
+    rounded = _intrinsic(w, "rint", unit.to("f64") * abs(end)).to("i32")
+    return _where(w, _compare(w, "u", value, value), 0, rounded)
+
+
+def _quads(w: Wave, mask: Term) -> Term:
+    """A bit for each four of which any is set."""
+    quads = range(bits_of(mask.op.type) // 4)
+    return reduce(or_, (_where(w, mask >> 4 * n & 15 == 0, 0, mask.like(1 << n)) for n in quads))
+
+
 def _on_values(function: Callable[..., Op]) -> Callable[..., Term]:
     return lambda w, *terms: Term(w, function(w, *(term.op for term in terms)))
 
@@ -149,7 +163,7 @@ def _conversion(type_: str) -> Callable[[Wave, Term], Term]:
 
 
 _FUNCTIONS: dict[str, Callable[..., object]] = {
-    **{type_: _conversion(type_) for type_ in ("i32", "u32", "u64", "f16", "f64")},
+    **{type_: _conversion(type_) for type_ in ("i16", "u16", "i32", "u32", "u64", "f16", "f64")},
     "wide": lambda _, a: a.to(f"{'ui'[a.is_signed]}{2 * bits_of(a.op.type)}"),
     "bits": _on_values(Wave.as_integer),
     "half": lambda w, a: Term(w, floats.widen(w, a.to("u16").op, "half")),
@@ -169,6 +183,8 @@ _FUNCTIONS: dict[str, Callable[..., object]] = {
     "ftz": _on_values(flush),
     "ftz16": _on_values(partial(flush, kind="half")),
     "float_dot": _float_dot,
+    "normalised": _normalised,
+    "quads": _quads,
     "is_class": _is_class,
     "half_toward_zero": _on_values(floats.half_toward_zero),
     "from_float8": lambda w, kind, a: Term(w, float8.widen_byte(w, a.to("u32").op, kind)),

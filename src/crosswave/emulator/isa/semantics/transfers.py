@@ -115,7 +115,8 @@ def store(w: Wave, instruction: Instruction, place: Place, source: Operand) -> N
         args = [w.offset(place.address, 4 * n), value]
         access = Op("store", "void", args, "", 1, flags, place.space)
         w.only_in(place.lanes(w, 4 * n), access)
-    w.has_stored |= place.space not in (SHARED, PRIVATE)
+    if place.space not in (SHARED, PRIVATE):
+        w.has_stored = w.may_reread = True
 
 
 def atomic(w: Wave, name: str, place: Place, data: list[Op]) -> list[Op]:

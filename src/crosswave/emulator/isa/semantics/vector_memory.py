@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from crosswave.binary.kernels import Kernel
 from crosswave.emulator.compiler.abi import PRIVATE_APERTURE, SHARED_APERTURE
-from crosswave.emulator.compiler.llvm.types import PRIVATE, SHARED
+from crosswave.emulator.compiler.llvm.types import FLAT, GLOBAL, PRIVATE, SHARED
 from crosswave.emulator.compiler.lower.hardware import register_field
 from crosswave.emulator.compiler.lower.memory import to_flat
 from crosswave.emulator.compiler.scalar import Op
@@ -16,7 +16,6 @@ from crosswave.emulator.isa.semantics.transfers import FORMAT, Place, is_coheren
 from crosswave.emulator.isa.values import ZERO
 from crosswave.emulator.isa.wave import APERTURES, Wave
 
-_FLAT, _GLOBAL = 0, 1
 _ADDS_LANE = 1 << 23
 # The buffer through which older GPUs reach scratch. Its base counts from the wave's own.
 SCRATCH_RESOURCE = (0, 1 << 31, -1, _ADDS_LANE)
@@ -54,30 +53,30 @@ def _scratch(w: Wave, offset: Op) -> Op:
 
 def _global_place(w: Wave, vector: Operand, scalar: Operand) -> Place:
     if scalar.is_absent:
-        return Place(w.read(vector, "b64"), _GLOBAL)
-    return Place(w.sum(w.read(scalar, "b64"), w.resize(w.read(vector), "i64")), _GLOBAL)
+        return Place(w.read(vector, "b64"), GLOBAL)
+    return Place(w.sum(w.read(scalar, "b64"), w.resize(w.read(vector), "i64")), GLOBAL)
 
 
 def _flat_place(w: Wave, vector: Operand) -> Place:
     address = w.read(vector, "b64")
     if not w.has_apertures:
-        return Place(address, _GLOBAL)
+        return Place(address, GLOBAL)
     low, high = w.dwords(vector)
     apertures = {SHARED_APERTURE: (low, SHARED)}
     apertures |= {PRIVATE_APERTURE: (_scratch(w, low), PRIVATE)} if w.scratch else {}
     if high.is_const:
-        return Place(*apertures.get(high.number, (address, _GLOBAL)))
+        return Place(*apertures.get(high.number, (address, GLOBAL)))
     for aperture, inside in apertures.items():
         address = w.select(w.compare("eq", high, aperture), to_flat(w, *inside), address)
-    return Place(address, _FLAT)
+    return Place(address, FLAT)
 
 
-def _buffer_place(w: Wave, instruction: Instruction, *operands: Operand) -> Place:
+def buffer_place(w: Wave, instruction: Instruction, *operands: Operand) -> Place:
     vector, resource, scalar = operands
     low, high, count, settings = w.dwords(resource)
     modifiers, given = instruction.modifiers, w.dwords(vector)
     offset = w.add(given[-1] if "offen" in modifiers else ZERO, instruction.number("offset"))
-    if not modifiers.keys().isdisjoint(("lds", "tfe", "addr64")):
+    if not modifiers.keys().isdisjoint(("tfe", "addr64")):
         raise w.unsupported("")
     may_be_scratch = resource.registers == _FIRST_REGISTERS and w.scratch is not None
     if settings.number & _ADDS_LANE if settings.is_const else may_be_scratch:
@@ -97,13 +96,13 @@ def _buffer_place(w: Wave, instruction: Instruction, *operands: Operand) -> Plac
         within = w.add(offset, byte)
         return w.compare("ult", w.select(is_raw, within, index) if is_raw else within, count)
 
-    return Place(w.sum(base, distance), _GLOBAL, reaches=reaches)
+    return Place(w.sum(base, distance), GLOBAL, reaches=reaches)
 
 
 def _place(w: Wave, instruction: Instruction, operands: list[Operand]) -> Place:
     kind = instruction.name.partition("_")[0]
     if kind == "buffer":
-        return _buffer_place(w, instruction, *operands)
+        return buffer_place(w, instruction, *operands)
     if kind == "scratch":
         place = Place(_scratch(w, w.add(*map(w.read, operands))), PRIVATE)
     else:
@@ -112,10 +111,22 @@ def _place(w: Wave, instruction: Instruction, operands: list[Operand]) -> Place:
 
 
 def _load(w: Wave, instruction: Instruction) -> None:
-    if "lds" in instruction.modifiers:
-        raise w.unsupported("")
+    if "lds" in instruction.modifiers or "_lds_" in instruction.name:
+        _load_to_shared(w, instruction)
+        return
     target, *address = instruction.operands
     transfers.load_into(w, instruction, _place(w, instruction, address), target)
+
+
+def _load_to_shared(w: Wave, instruction: Instruction) -> None:
+    """The lanes' values lie side by side, from the address in M0."""
+    bits, is_signed, _ = transfers.format_of(instruction.name)
+    values = transfers.load(w, instruction, _place(w, instruction, instruction.operands), bits)
+    start = w.add(w.field(w.registers.get("m0", ZERO), 0, 18), instruction.number("offset"))
+    address = w.add(start, w.binary("mul", w.lane(), 4 if bits <= 32 else 16))
+    for n, value in enumerate(values):
+        args = [w.offset(address, 4 * n), w.resize(value, "i32", "sext" if is_signed else "zext")]
+        w.only_in(w.running, Op("store", "void", args, number=1, space=SHARED))
 
 
 def _store(w: Wave, instruction: Instruction) -> None:
@@ -139,7 +150,7 @@ def _atomic(w: Wave, instruction: Instruction) -> None:
 
 _KINDS = "(global|flat|scratch|buffer)"
 HANDLERS = {
-    f"{_KINDS}_load_{FORMAT}": _load,
+    f"{_KINDS}_load_(lds_)?{FORMAT}": _load,
     f"{_KINDS}_store_{FORMAT}": _store,
     rf"{_KINDS}_atomic_\w+": _atomic,
 }
