@@ -27,7 +27,13 @@ def crosswave(*words: str | Path, isa: str = "", cores: int = 0) -> str:
 
 
 def time_emulated(
-    workload: Workload, expected: Array, gpu: str, scratch: Path, isa: str = "", cores: int = 0
+    workload: Workload,
+    expected: Array,
+    gpu: str,
+    scratch: Path,
+    isa: str = "",
+    cores: int = 0,
+    level: str = "ir",
 ) -> float:
     """The seconds that the fastest launch took. Stops the benchmark if the result is wrong."""
     files = []
@@ -35,7 +41,8 @@ def time_emulated(
         files.append(scratch / f"array{index}")
         values.tofile(files[-1])
     numbers = map(str, (REPEATS, *workload.grid, *workload.block, workload.n))
-    command = ["run", "--gpu", gpu, str(Path(__file__).with_name("runner.cu")), "--", workload.name]
+    runner = str(Path(__file__).with_name("runner.cu"))
+    command = ["run", "--gpu", gpu, "--emulate", level, runner, "--", workload.name]
     printed = crosswave(*command, *numbers, *files, isa=isa, cores=cores)
     workload.check(gpu, np.fromfile(files[0], expected.dtype), expected)
     return min(map(float, printed.split()))

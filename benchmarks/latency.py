@@ -27,10 +27,12 @@ def _first_launches(scratch: Path) -> None:
 
 
 def _second_run(words: list[str]) -> None:
-    crosswave("run", "--gpu", _GPUS[0], *words)
-    start = time.perf_counter()
-    crosswave("run", "--gpu", _GPUS[0], *words)
-    print(f"second run of {Path(words[-1]).name}: {time.perf_counter() - start:.2f} s")
+    for level in ("ir", "isa", "driver"):
+        command = "run", "--gpu", _GPUS[0], "--emulate", level, *words
+        crosswave(*command)
+        start = time.perf_counter()
+        crosswave(*command)
+        print(f"second run of {Path(words[-1]).name}, {level}: {time.perf_counter() - start:.2f} s")
 
 
 def _scaling(scratch: Path) -> None:

@@ -24,14 +24,15 @@ def test_the_last_blocks_of_a_grid_may_be_short(crosswave, tmp_path):
     assert crosswave("run", "--gpu", "mi210", *DRIVER, tmp_path / "a.out").stdout == "PASS\n"
 
 
-@pytest.mark.parametrize(
-    ("name", "count"),
-    [("two_gpus/sharing", 2), *(long(name, 1) for name in ("graphs", "mends", "streams"))],
-)
-def test_program_passes(crosswave, name, count):
-    source = TESTS / "programs" / f"{name}.cu"
+def test_two_gpus_many_threads_and_two_processes_share_their_work(crosswave):
+    words = "--gpu", "mi210", "--count", "2", TESTS / "programs/two_gpus/sharing.cu"
 
-    done = crosswave("run", "--gpu", "mi210", "--count", str(count), *DRIVER, source)
+    assert crosswave("run", *DRIVER, *words, "--", "no forks").stdout == "PASS\n"
+
+
+@pytest.mark.parametrize("name", ["mends", *map(long, ("conditions", "graphs", "streams"))])
+def test_program_passes(crosswave, name):
+    done = crosswave("run", "--gpu", "mi210", *DRIVER, TESTS / "programs" / f"{name}.cu")
 
     assert done.stdout.splitlines()[-1] == "PASS"
 

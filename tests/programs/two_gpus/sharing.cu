@@ -227,8 +227,10 @@ void two_processes(const char* program) {
 }
 
 int main(int count, char** words) {
-  if (count > 1) return *words[1] == 'c' ? child() : (strangers(), verdict());
-  strangers();
+  const char choice = count > 1 ? *words[1] : 0;
+  if (choice == 'c') return child();
+  if (choice != 'n') strangers();  // "no forks": a copy of a process cannot use AMD's runtime.
+  if (choice && choice != 'n') return verdict();
   strangers_at_once();
   peers();
   many_threads();
