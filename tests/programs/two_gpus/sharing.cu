@@ -131,6 +131,26 @@ void peers() {
                                 {kBytes, 1, 1}};
   OK(cudaMemcpy3DPeer(&copy));
   CHECK(last_of(on[1]) == 203);
+
+  // And each kernel of a graph that spans both, as a clone of it.
+  cudaEvent_t turn[2];
+  OK(cudaEventCreateWithFlags(&turn[1], cudaEventDisableTiming));
+  OK(cudaSetDevice(0));
+  OK(cudaEventCreateWithFlags(&turn[0], cudaEventDisableTiming));
+  OK(cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeGlobal));
+  for (int device : {0, 1}) {
+    OK(cudaSetDevice(device));
+    add<<<1, kCount, 0, streams[device]>>>(on[0], 1000);
+    OK(cudaEventRecord(turn[device], streams[device]));
+    OK(cudaStreamWaitEvent(streams[1 - device], turn[device]));
+  }
+  OK(cudaSetDevice(0));
+  add<<<1, kCount, 0, streams[0]>>>(on[0], 1000);
+  OK(cudaStreamEndCapture(streams[0], &graph));
+  OK(cudaGraphClone(&graph, graph));
+  OK(cudaGraphInstantiate(&exec, graph));
+  OK(cudaGraphLaunch(exec, 0));
+  CHECK(last_of(on[0]) == 3303);
   OK(cudaSetDevice(0));
 }
 

@@ -149,7 +149,6 @@ hipError_t capture(Stream& stream, const Operation& operation) {
     return hipSuccess;
   }
   frontier = {own->graph->add(operation, frontier)};
-  if (auto* launch = std::get_if<Launch>(&frontier[0]->operation)) launch->device = stream.device;
   return hipSuccess;
 }
 

@@ -31,7 +31,6 @@ Checked checked(const hipKernelNodeParams* p) {
   Launch launch;
   const hipError_t error =
       make_launch(&launch, p->func, p->gridDim, p->blockDim, p->kernelParams, p->sharedMemBytes);
-  launch.device = current_device();
   return {launch, error};
 }
 
@@ -121,9 +120,6 @@ hipError_t change_node(Node* node, Checked what) {
   if (auto* child = std::get_if<RunGraph>(&what.operation)) {
     Graph& old = *std::get<RunGraph>(node->operation).graph;
     return fail(update_graph(old, *child->graph).result ? hipErrorInvalidValue : hipSuccess);
-  }
-  if (auto* launch = std::get_if<Launch>(&what.operation)) {
-    launch->device = std::get<Launch>(node->operation).device;
   }
   node->operation = std::move(what.operation);
   return hipSuccess;

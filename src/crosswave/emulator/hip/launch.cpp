@@ -114,7 +114,7 @@ hipError_t enqueue_launch(Stream& stream, const Launch& launch) {
   const auto module = launch.kernel->module.lock();
   if (!module) return fail(hipErrorInvalidDeviceFunction);
   const KernelCode& code = launch.kernel->code_for(launch.block, launch.arguments.data());
-  const int device = launch.device.value_or(stream.device);
+  const int device = stream.device;
   char* data = module->data(device);
   stream.enqueue([launch, &code, device, data] { run_launch(launch, code, device, data); },
                  code.traits.waits_for_others ? Timing::kMayWait : Timing::kEndsAlone);

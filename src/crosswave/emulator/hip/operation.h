@@ -23,7 +23,6 @@ struct Launch {
   size_t shared_bytes;
   std::vector<char> arguments;
   bool is_cooperative = false;
-  std::optional<int> device = {};  // A graph's kernel keeps its own, whatever the stream's is.
 };
 
 using Copy = hipMemcpy3DParms;

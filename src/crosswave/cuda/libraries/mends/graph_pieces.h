@@ -1,13 +1,13 @@
 // AMD's runtime remembers that a node is cooperative, and launches it as any other. So such a graph
 // is cut into pieces that run in order: each cooperative node, and the graphs between them. A
-// conditional node is a piece too, whose bodies the host launches.
+// conditional node is a piece too, whose bodies the host launches. No piece has kernels of two
+// devices.
 #pragma once
 
 #include "conditions.h"
+#include "graph_devices.h"
 
 namespace cw_mends {
-
-constexpr hipKernelNodeAttrID kCooperative = hipKernelNodeAttributeCooperative;
 
 struct Piece {
   hipGraphExec_t whole;        // What the program holds, which is never launched.
@@ -20,58 +20,25 @@ struct Piece {
 };
 
 struct Pieces {
-  std::atomic<bool> has_marked;  // Until then, no graph need be searched.
   pthread_mutex_t mutex;
   Piece* first;
 };
 CW_PROCESS_STATE(Pieces, cw_pieces)
 
-static inline hipError_t mended_hipGraphKernelNodeSetAttribute(
-    hipGraphNode_t hNode, hipKernelNodeAttrID attr, const hipKernelNodeAttrValue* value) {
-  if (attr == kCooperative) cw_pieces()->has_marked = true;
-  return hipGraphKernelNodeSetAttribute(hNode, attr, value);
-}
-
-// The nodes that a call such as hipGraphGetNodes lists.
-struct Nodes {
-  template <class Owner>
-  Nodes(hipError_t (*list)(Owner, hipGraphNode_t*, size_t*), Owner owner) {
-    if (list(owner, nullptr, &count)) count = 0;
-    at = static_cast<hipGraphNode_t*>(calloc(count + 1, sizeof *at));
-    if (!at || (count && list(owner, at, &count))) abort();
-  }
-  Nodes(const Nodes&) = delete;
-  ~Nodes() { free(at); }
-  hipGraphNode_t* begin() const { return at; }
-  hipGraphNode_t* end() const { return at + count; }
-
-  size_t index_of(hipGraphNode_t node) const {
-    size_t index = 0;
-    while (at[index] != node) index++;
-    return index;
-  }
-
-  hipGraphNode_t* at;
-  size_t count = 0;
-};
-
-static inline bool is_cooperative(hipGraphNode_t node) {
-  hipGraphNodeType type;
-  hipKernelNodeAttrValue value;
-  return !hipGraphNodeGetType(node, &type) && type == hipGraphNodeTypeKernel &&
-         !hipGraphKernelNodeGetAttribute(node, kCooperative, &value) && value.cooperative;
-}
+static inline bool is_cooperative(hipGraphNode_t node) { return mark_of(node) & 1; }
 
 static inline bool stands_alone(hipGraphNode_t node) {
   return is_cooperative(node) || condition_number(node);
 }
 
-static inline bool may_have_pieces() { return cw_pieces()->has_marked || cw_conditions()->marker; }
+static inline bool may_have_pieces() {
+  return cw_graph_devices()->has_marked || cw_conditions()->marker;
+}
 
 enum { kLoneNode = 1, kNestedLoneNode = 2, kMemoryNode = 4 };
 
 static inline unsigned contents_of(hipGraph_t graph) {
-  unsigned found = 0;
+  unsigned found = are_several(devices_in(graph)) ? kLoneNode : 0;
   for (hipGraphNode_t node : Nodes(hipGraphGetNodes, graph)) {
     hipGraphNodeType type = hipGraphNodeTypeEmpty;
     hipGraph_t child;
@@ -102,6 +69,12 @@ static inline void sort_by_dependence(Nodes& nodes) {
 
 static inline hipError_t cut_into_pieces(hipGraphExec_t whole, hipGraph_t graph);
 
+static inline hipError_t instantiate(hipGraphExec_t* exec, hipGraph_t graph,
+                                     unsigned long long flags = 0) {
+  return instantiate_at_home(exec, graph,
+                             [&] { return hipGraphInstantiateWithFlags(exec, graph, flags); });
+}
+
 static inline hipError_t instantiate_bodies(Piece& piece, size_t condition_number) {
   if (!(piece.condition = retain_condition(condition_number))) {
     return cw_refuse("cudaGraphInstantiate", "a clone of a conditional node",
@@ -111,7 +84,7 @@ static inline hipError_t instantiate_bodies(Piece& piece, size_t condition_numbe
   if (!(piece.bodies = static_cast<hipGraphExec_t*>(calloc(count, sizeof *piece.bodies)))) abort();
   for (unsigned n = 0; n < count; n++) {
     const hipGraph_t body = piece.condition->bodies[n];
-    if (hipError_t error = hipGraphInstantiateWithFlags(&piece.bodies[n], body, 0)) return error;
+    if (hipError_t error = instantiate(&piece.bodies[n], body)) return error;
     if (hipError_t error = cut_into_pieces(piece.bodies[n], body)) return error;
   }
   return hipSuccess;
@@ -130,7 +103,7 @@ static inline hipError_t fill_piece(Piece& piece, hipGraph_t graph, const Nodes&
     if (status) return status;
     if (index == first && is_cooperative(twin)) piece.cooperative = twin;
   }
-  return piece.cooperative ? hipSuccess : hipGraphInstantiateWithFlags(&piece.exec, piece.graph, 0);
+  return piece.cooperative ? hipSuccess : instantiate(&piece.exec, piece.graph);
 }
 
 // The piece of that graph after `earlier`, or its first. It may also be taken out of the list.
@@ -152,10 +125,10 @@ static inline void forget_pieces(hipGraphExec_t whole) {
   while (Piece* piece = next_piece(whole, nullptr, true)) {
     for (unsigned n = 0; n < body_count(*piece) && piece->bodies[n]; n++) {
       forget_pieces(piece->bodies[n]);
-      (void)hipGraphExecDestroy(piece->bodies[n]);
+      (void)destroy_with_home(piece->bodies[n]);
     }
     if (piece->condition) release_condition(*piece->condition);
-    if (piece->exec) (void)hipGraphExecDestroy(piece->exec);
+    if (piece->exec) (void)destroy_with_home(piece->exec);
     if (piece->graph) (void)hipGraphDestroy(piece->graph);
     free(piece->bodies);
     free(piece);
@@ -168,7 +141,8 @@ static inline hipError_t cut_into_pieces(hipGraphExec_t whole, hipGraph_t graph)
   if (!(contents & ~kMemoryNode)) return hipSuccess;
   if (contents != kLoneNode) {
     return cw_refuse("cudaGraphInstantiate",
-                     "a cooperative or conditional node in a child graph, or beside a memory node,",
+                     "a cooperative or conditional node, or kernels of several devices, in a child "
+                     "graph or beside a memory node,",
                      "put it in the outer graph, and allocate before the launch");
   }
   Nodes nodes(hipGraphGetNodes, graph);
@@ -176,7 +150,10 @@ static inline hipError_t cut_into_pieces(hipGraphExec_t whole, hipGraph_t graph)
   // From the last, as each goes in front.
   for (size_t end = nodes.count, first; end; end = first) {
     first = end - 1;
-    while (first && !stands_alone(nodes.at[first]) && !stands_alone(nodes.at[first - 1])) first--;
+    for (uint64_t devices = devices_of(nodes.at[first]); first; first--) {
+      if (stands_alone(nodes.at[first]) || stands_alone(nodes.at[first - 1])) break;
+      if (are_several(devices |= devices_of(nodes.at[first - 1]))) break;
+    }
     Piece piece = {};
     const hipError_t status = fill_piece(piece, graph, nodes, first, end);
     const Lock lock(cw_pieces()->mutex);
@@ -216,12 +193,10 @@ static inline hipError_t launch_bodies(const Piece& piece, hipStream_t stream) {
   return hipSuccess;
 }
 
-static inline hipError_t launch_piece(const Piece& piece, hipStream_t stream) {
-  if (piece.condition) return launch_bodies(piece, stream);
-  if (!piece.cooperative) return hipGraphLaunch(piece.exec, stream);
+static inline hipError_t launch_node(hipGraphNode_t node, hipStream_t stream) {
   hipKernelNodeParams p;
   const Name* name;
-  if (hipError_t error = hipGraphKernelNodeGetParams(piece.cooperative, &p)) return error;
+  if (hipError_t error = hipGraphKernelNodeGetParams(node, &p)) return error;
   if (hipError_t error = prepare(p.func, &name)) return error;
   const dim3 grid = p.gridDim, block = p.blockDim;
   if (name) {
@@ -233,9 +208,16 @@ static inline hipError_t launch_piece(const Piece& piece, hipStream_t stream) {
                                           p.kernelParams);
 }
 
+static inline hipError_t launch_piece(const Piece& piece, hipStream_t stream) {
+  if (piece.condition) return launch_bodies(piece, stream);
+  if (!piece.cooperative) return launch_at_home(piece.exec, stream);
+  return launch_on(mark_of(piece.cooperative) / 2 - 1, stream,
+                   [&](hipStream_t own) { return launch_node(piece.cooperative, own); });
+}
+
 static inline hipError_t launch_pieces(hipGraphExec_t whole, hipStream_t stream) {
   return each_piece(
-      whole, [&] { return hipGraphLaunch(whole, stream); },
+      whole, [&] { return launch_at_home(whole, stream); },
       [&](const Piece& piece) { return launch_piece(piece, stream); });
 }
 

@@ -13,7 +13,7 @@ constexpr unsigned long long kTuningFlags =
 
 static inline hipError_t mended_hipGraphExecDestroy(hipGraphExec_t graphExec) {
   forget_pieces(graphExec);
-  return hipGraphExecDestroy(graphExec);
+  return destroy_with_home(graphExec);
 }
 
 static inline hipError_t after_instantiating(hipError_t status, hipGraphExec_t* exec,
@@ -26,13 +26,14 @@ static inline hipError_t after_instantiating(hipError_t status, hipGraphExec_t* 
 static inline hipError_t mended_hipGraphInstantiate(hipGraphExec_t* exec, hipGraph_t graph,
                                                     hipGraphNode_t* culprit, char* log,
                                                     size_t size) {
-  return after_instantiating(hipGraphInstantiate(exec, graph, culprit, log, size), exec, graph);
+  const auto call = [&] { return hipGraphInstantiate(exec, graph, culprit, log, size); };
+  return after_instantiating(instantiate_at_home(exec, graph, call), exec, graph);
 }
 
 static inline hipError_t mended_hipGraphInstantiateWithFlags(hipGraphExec_t* exec, hipGraph_t graph,
                                                              unsigned long long flags) {
   if (flags & hipGraphInstantiateFlagAutoFreeOnLaunch) flags &= ~kTuningFlags;
-  return after_instantiating(hipGraphInstantiateWithFlags(exec, graph, flags), exec, graph);
+  return after_instantiating(instantiate(exec, graph, flags), exec, graph);
 }
 
 static inline hipError_t mended_hipGraphInstantiateWithParams(hipGraphExec_t* exec,

@@ -40,7 +40,8 @@ static inline hipError_t mended_hipLaunchKernel(const void* function_address, di
                                             block.z, fit.shared_bytes, stream, all, nullptr)
                     : hipLaunchKernel(kernel, grid, block, all, fit.shared_bytes, stream);
   });
-  return status ? launch_error(status, kernel, numBlocks, dimBlocks) : status;
+  return status ? launch_error(status, kernel, numBlocks, dimBlocks)
+                : mark_if_captured(status, stream);
 }
 
 static inline hipError_t mended_hipModuleLaunchKernel(hipFunction_t f, unsigned gridDimX,
@@ -50,8 +51,9 @@ static inline hipError_t mended_hipModuleLaunchKernel(hipFunction_t f, unsigned 
                                                       hipStream_t stream, void** kernelParams,
                                                       void** extra) {
   return launch_family(f, stream, kernelParams, extra, [&](void** all, void** packed) {
-    return launch_function(f, {gridDimX, gridDimY, gridDimZ}, {blockDimX, blockDimY, blockDimZ},
-                           sharedMemBytes, stream, all, packed);
+    const dim3 grid(gridDimX, gridDimY, gridDimZ), block(blockDimX, blockDimY, blockDimZ);
+    return mark_if_captured(launch_function(f, grid, block, sharedMemBytes, stream, all, packed),
+                            stream);
   });
 }
 
@@ -73,10 +75,9 @@ static inline hipError_t capture_cooperative(const void* kernel, dim3 grid, dim3
   launch.blockDim = block;
   launch.sharedMemBytes = shared_bytes;
   launch.kernelParams = arguments;
-  hipKernelNodeAttrValue mark = {};
-  mark.cooperative = 1;
   hipError_t status = hipGraphAddKernelNode(&node, graph, after, count, &launch);
-  if (!status) status = mended_hipGraphKernelNodeSetAttribute(node, kCooperative, &mark);
+  if (!status) status = set_mark(node, 1);
+  if (!status) status = mark_device(node, stream);
   if (status) return status;
   return hipStreamUpdateCaptureDependencies(stream, &node, 1, hipStreamSetCaptureDependencies);
 }
@@ -162,7 +163,8 @@ static inline hipError_t mended_hipGraphAddKernelNode(hipGraphNode_t* node, hipG
                                                       const hipGraphNode_t* after, size_t count,
                                                       const hipKernelNodeParams* given) {
   return with_node_mended(given, [&](const hipKernelNodeParams* p) {
-    return hipGraphAddKernelNode(node, graph, after, count, p);
+    const hipError_t status = hipGraphAddKernelNode(node, graph, after, count, p);
+    return status ? status : mark_device(*node, nullptr);
   });
 }
 

@@ -43,6 +43,7 @@
 #define hipGraphInstantiate cw_mends::mended_hipGraphInstantiate
 #define hipGraphInstantiateWithFlags cw_mends::mended_hipGraphInstantiateWithFlags
 #define hipGraphInstantiateWithParams cw_mends::mended_hipGraphInstantiateWithParams
+#define hipGraphKernelNodeGetAttribute cw_mends::mended_hipGraphKernelNodeGetAttribute
 #define hipGraphKernelNodeGetParams cw_mends::mended_hipGraphKernelNodeGetParams
 #define hipGraphKernelNodeSetAttribute cw_mends::mended_hipGraphKernelNodeSetAttribute
 #define hipGraphKernelNodeSetParams cw_mends::mended_hipGraphKernelNodeSetParams
