@@ -116,7 +116,7 @@ def test_the_lanes_of_a_hip_kernel_are_in_lockstep(run_source):
 
 
 def test_every_kind_of_finding_is_planted_more_than_once():
-    codes = re.findall(r"// BUG (\S+)", "".join(p.read_text() for p in PLANTED.glob("*.cu")))
+    codes = re.findall(r"// BUG (\S+)", "".join(p.read_text() for p in PLANTED.glob("*.*")))
 
     assert {code for code in codes if codes.count(code) > 1} == set(HINTS)
 

@@ -214,7 +214,7 @@ def foreign():
 def test_a_bare_code_object_without_ir_runs_as_machine_code(load, foreign):
     assert load(foreign, 0).stdout == "42"
     assert "carries no IR" in load(foreign, 1, "--emulate", "ir").stderr
-    assert "the checks need a kernel's IR" in load(foreign, 1, "--check").stderr
+    assert "1 launch ran as machine code" in load(foreign, 0, "--check", "--ignore=leak").stderr
 
 
 @pytest.mark.parametrize(

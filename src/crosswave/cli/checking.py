@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from crosswave.cli.report_files import check_report_file, write_report
 from crosswave.diagnostics import CrosswaveError, Diagnostic
+from crosswave.emulator.environment import inherited_records
 from crosswave.run.destination import Destination, choose_destination
 from crosswave.toolchain.reporter import Reporter
 
@@ -66,8 +67,11 @@ def destination_for(parsed: argparse.Namespace, reporter: Reporter) -> Destinati
             f"{option} needs the emulator, and this machine has a real GPU",
             hint=f"add --gpu {destination.targets[0]}",
         )
-    if parsed.check and parsed.emulate == "isa":
-        raise CrosswaveError("--check does not work on machine code", hint="leave out --emulate")
+    if parsed.emulate == "driver" and (parsed.check or inherited_records()):
+        raise CrosswaveError(
+            "--check cannot watch AMD's own runtime, which --emulate driver runs",
+            hint="--emulate isa runs the same machine code, and can be checked",
+        )
     return replace(destination, level=parsed.emulate)
 
 
@@ -98,7 +102,15 @@ def run_checked(
     if not (findings or coverage.launches or NO_LAUNCH in parsed.ignore):
         findings.append(NOTHING_CHECKED)
     status, gpu = ending.status, destination.emulated.name
-    show_findings(findings, {"gpu": gpu, "status": status, "launches": coverage.launches}, parsed)
+    facts: dict[str, object] = {"gpu": gpu, "status": status, "launches": coverage.launches}
+    if coverage.machine_code_launches:
+        facts |= {
+            "machine_code_launches": coverage.machine_code_launches,
+            "not_run": coverage.not_run,
+        }
+    show_findings(findings, facts, parsed)
+    if limits := coverage.limits():
+        print(f"crosswave: {limits}", file=sys.stderr)
     failure = f"; the program exited with {status}" if status else ""
     print(f"crosswave: {_summary(findings, coverage)}{failure}", file=sys.stderr)
     return status or int(bool(findings))

@@ -39,6 +39,8 @@ def program_from(
         return first.absolute(), str(first)
     # This program stays in the cache, so it need hide nothing.
     options = build_options(parsed, targets, CodeFormat(parsed.wave, ir=Ir.ORIGINAL))
-    options = replace(options, host=replace(options.host, lines=with_lines or options.host.lines))
+    if with_lines:
+        host, device = (replace(side, lines=True) for side in (options.host, options.device))
+        options = replace(options, host=host, device=device)
     # Programs look for their data beside argv[0], so it is where a build would put them.
     return build_program(parsed.files, options, reporter), str(first.with_suffix(""))

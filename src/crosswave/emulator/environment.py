@@ -50,8 +50,10 @@ def driver_settings(gpu: Gpu, toolchain: Toolchain, runtime: Path) -> tuple[str,
     return _settings(gpu, 1, toolchain, library_in(runtime), None, "driver")
 
 
-def inherited_level() -> str:
-    return _inherited("level")
+def inherited_level(is_observed: bool = False) -> str:
+    """AMD's own runtime cannot be observed, so then the same machine code runs under ours."""
+    level = _inherited("level")
+    return "isa" if is_observed and level == "driver" else level
 
 
 def inherited_gpu() -> Gpu | None:
@@ -86,7 +88,7 @@ def _settings(
     kernels = digest(compiler, *library.parts[-2:], isa.name, mode, compiler_key())
     settings = {
         "count": count,
-        "level": level or ("" if observer else inherited_level()),
+        "level": level or inherited_level(bool(observer)),
         "name": gpu.name,
         "title": gpu.title,
         "target": device,

@@ -23,7 +23,7 @@ from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
-from crosswave.binary.code_object import read_code_object
+from crosswave.binary.code_object import read_code_object, unstripped
 from crosswave.binary.compression import read_compressed
 from crosswave.binary.regions import Region
 from crosswave.diagnostics import CrosswaveError
@@ -48,19 +48,18 @@ def _expand(bundle: bytes, output: Path) -> None:
     output.write_bytes(packed.plain(0, packed.plain_size).whole("a bundle"))
 
 
-def _prepare_machine_code(code_object: bytes, folder: Path, compiler: KernelCompiler) -> None:
+def _prepare_machine_code(
+    code_object: bytes, folder: Path, compiler: KernelCompiler, *near: Path
+) -> None:
     from crosswave.emulator.isa.image import Image  # Most programs never need it.
 
-    if compiler.is_observed:
-        raise CrosswaveError(
-            "the checks need a kernel's IR, and this code runs as machine code",
-            hint="build it with Crosswave, on this machine or without --no-ir",
-        )
+    if compiler.is_observed and (with_lines := unstripped(Region.of_bytes(code_object), near)):
+        (folder / "unstripped").write_bytes(with_lines)
     Image(code_object).write_manifest(folder)
 
 
 @cache
-def _lifter(toolchain: Toolchain) -> Callable[[bytes, int, BlockShape, Isa], HostIr]:
+def _lifter(toolchain: Toolchain) -> Callable[[bytes, int, BlockShape, Isa, Path, bool], HostIr]:
     """LLVM's process stays, with the lifter loaded."""
     from crosswave.emulator.isa.kernel import host_ir
 
@@ -71,7 +70,7 @@ def _lifter(toolchain: Toolchain) -> Callable[[bytes, int, BlockShape, Isa], Hos
 def _ensure_module(folder: Path, code_object: bytes, compiler: KernelCompiler, *near: Path) -> Path:
     def fill(draft: Path) -> None:
         if folder.name.endswith("-image"):
-            _prepare_machine_code(code_object, draft, compiler)
+            _prepare_machine_code(code_object, draft, compiler, *near)
         elif not folder.name.endswith("-isa"):
             code = read_code_object(code_object, near)
             prepare_module(code, draft, compiler.toolchain, compiler.is_observed)
@@ -95,7 +94,8 @@ def _handle(job: str, arguments: list[bytes], compiler: KernelCompiler) -> None:
 
         def fill(draft: Path) -> None:
             if module.name.endswith("-isa"):
-                ir = _lifter(compiler.toolchain)(rest[0], number, block, compiler.isa)
+                lift = _lifter(compiler.toolchain)
+                ir = lift(rest[0], number, block, compiler.isa, module, compiler.is_observed)
                 compiler.assemble(ir, draft / "kernel.so")
             else:
                 compiler.compile(module, number, block, bool(overlap), draft / "kernel.so")

@@ -51,7 +51,7 @@ def program_environment(
             observer,
             destination.level,
         )
-    level = destination.level or ("" if is_observed else inherited_level())
+    level = destination.level or inherited_level(is_observed)
     if (gpu := destination.emulated) and level == "driver":
         environment |= _driver_settings(gpu, destination.count, toolchain, reporter)
     if not gpu or level == "driver":

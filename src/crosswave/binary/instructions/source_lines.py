@@ -60,18 +60,18 @@ def users_calls(dwarf: Die, unit: Die, addresses: list[int]) -> Iterator[tuple[l
     def within(die: Die, base: int) -> list[int]:
         index = functools.partial(bisect.bisect_left, addresses)
         return [
-            a for start, end in _ranges(die, base) for a in addresses[index(start) : index(end)]
+            a for start, end in die_ranges(die, base) for a in addresses[index(start) : index(end)]
         ]
 
     top = unit.get_top_DIE()
     files = unit_files(dwarf, unit)
     users_files = {index for index, path in enumerate(files) if not is_library_file(path)}
-    base, function_matters = _value(top, "low_pc", 0), False
+    base, function_matters = die_value(top, "low_pc", 0), False
     for die in unit.iter_DIEs():
         if die.tag == "DW_TAG_subprogram" and "DW_AT_low_pc" in die.attributes:
             function_matters = bool(within(die, base))
         elif die.tag == "DW_TAG_inlined_subroutine" and function_matters:
-            index, line = _value(die, "call_file", 0), _value(die, "call_line", 0)
+            index, line = die_value(die, "call_file", 0), die_value(die, "call_line", 0)
             if line and index in users_files:
                 yield within(die, base), Place(files[index], line)
 
@@ -79,7 +79,7 @@ def users_calls(dwarf: Die, unit: Die, addresses: list[int]) -> Iterator[tuple[l
 def unit_files(dwarf: Die, unit: Die) -> list[str]:
     """DWARF 5 counts files and folders from 0, and earlier versions from 1."""
     header = dwarf.line_program_for_CU(unit).header
-    compiled_in = _value(unit.get_top_DIE(), "comp_dir", b"")
+    compiled_in = die_value(unit.get_top_DIE(), "comp_dir", b"")
     old = header["version"] < 5
     folders = [b""] * old + list(header["include_directory"])
     paths = (
@@ -89,13 +89,13 @@ def unit_files(dwarf: Die, unit: Die) -> list[str]:
     return [""] * old + [os.path.normpath(path).decode(errors="replace") for path in paths]
 
 
-def _ranges(die: Die, base: int) -> Iterator[tuple[int, int]]:
+def die_ranges(die: Die, base: int) -> Iterator[tuple[int, int]]:
     if "DW_AT_ranges" not in die.attributes:
-        start = _value(die, "low_pc", 0)
-        yield start, start + _value(die, "high_pc", 0)
+        start = die_value(die, "low_pc", 0)
+        yield start, start + die_value(die, "high_pc", 0)
         return
     lists = die.dwarfinfo.range_lists()
-    for entry in lists.get_range_list_at_offset(_value(die, "ranges", 0), die.cu):
+    for entry in lists.get_range_list_at_offset(die_value(die, "ranges", 0), die.cu):
         if hasattr(entry, "base_address"):
             base = entry.base_address
         else:
@@ -103,6 +103,6 @@ def _ranges(die: Die, base: int) -> Iterator[tuple[int, int]]:
             yield origin + entry.begin_offset, origin + entry.end_offset
 
 
-def _value(die: Die, name: str, default: Die) -> Die:
+def die_value(die: Die, name: str, default: Die) -> Die:
     attribute = die.attributes.get(f"DW_AT_{name}")
     return attribute.value if attribute else default

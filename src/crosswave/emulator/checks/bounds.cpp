@@ -48,6 +48,23 @@ bool is_kernels_own(const WaveContext& context, const Running& launch, const cha
          data.dli_fbase == code.dli_fbase;
 }
 
+struct Exempt : std::map<const char*, size_t> {};
+
+// What machine code reaches although no source names it. The caller holds the lock.
+bool is_compilers_own(const WaveContext& context, const Site& site, const char* address,
+                      size_t bytes) {
+  const void* sync = static_cast<const ImplicitArguments*>(context.implicit_arguments)->grid_sync;
+  if (sync && is_within(address, sync, sizeof(GridSync))) return true;
+  const auto buffer = buffers().holder(address);
+  if (buffer) {  // A compiler may widen a load to the end of its word.
+    return !site.has(Site::kWrites) && address + bytes <= buffer->start + kWord * buffer->words();
+  }
+  // A module's data also has constants without a name.
+  const auto after = lasting<Exempt>().upper_bound(address);
+  return after != lasting<Exempt>().begin() &&
+         is_within(address, std::prev(after)->first, std::prev(after)->second);
+}
+
 const Label* closer(const char* address, const Label* a, const Label* b) {
   return !a || (b && b->distance(address) < a->distance(address)) ? b : a;
 }
@@ -115,6 +132,10 @@ void check_stray(const WaveContext& context, const Site& site, unsigned lane, ch
                  size_t bytes) {
   WaveState& wave = *static_cast<WaveState*>(context.observed_wave);
   BlockState& block = *wave.block;
+  if (block.work.facts->is_machine_code) {
+    Lock lock(state_mutex());
+    if (is_compilers_own(context, site, address, bytes)) return;
+  }
   if (is_kernels_own(context, block.launch, address)) return;
   Lock lock(state_mutex());
   const Label* label = nullptr;
@@ -143,17 +164,24 @@ void check_stray(const Party& party, const char* address, size_t bytes) {
 void report_local(const WaveState& wave, const Site& site, unsigned lane, int64_t offset) {
   if (!is_news("out-of-bounds", wave.place(site))) return;
   const std::string deed = describe(site.has(Site::kWrites), site.bytes) + " out of bounds";
-  report({"out-of-bounds", wave.party(deed, site, lane), reinterpret_cast<void*>(offset),
-          Label{nullptr, site.extent, "local"}});
+  report(
+      {"out-of-bounds", wave.party(deed, site, lane), reinterpret_cast<void*>(offset),
+       Label{nullptr, site.extent, wave.block->work.facts->is_machine_code ? "scratch" : "local"}});
 }
 
-bool check_freed(const Party& party, char* address) {
+void exempt(const char* start, size_t size) {
+  Lock lock(state_mutex());
+  lasting<Exempt>().erase(start);
+  if (size) lasting<Exempt>()[start] = size;
+}
+
+bool check_freed(const Party& party, const char* address, size_t bytes) {
   const Label* label = at_or_before(buffers().freed, address);
   if (!label || !label->holds(address) || !is_in_heap(address)) return false;
   if (is_news("use-after-free", as_place(party.stack))) {
     report({"use-after-free", {party.deed + " after free", party.stack}, address, *label});
   }
-  map_again(address, 1);
+  map_again(address, bytes);
   return true;
 }
 

@@ -14,7 +14,9 @@ void check_stray(const WaveContext& context, const Site& site, unsigned lane, ch
 void check_stray(const Party& party, const char* address, size_t bytes);
 void report_local(const WaveState& wave, const Site& site, unsigned lane, int64_t offset);
 // True if the address is in freed memory, which is then mapped again.
-bool check_freed(const Party& party, char* address);
+bool check_freed(const Party& party, const char* address, size_t bytes = 1);
+// Machine code may then use what no buffer holds there. A size of 0 ends that.
+void exempt(const char* start, size_t size);
 }  // namespace bounds
 
 namespace lifetimes {
@@ -89,6 +91,11 @@ void note_step(WaveState& wave, const Site& site, unsigned lane, unsigned step);
 void end_launch(const Running& launch);
 }  // namespace warp_size
 
+namespace waits {
+// `texts` are two C strings: what happened, and the hint.
+void report_early_use(const WaveState& wave, const Site& site, unsigned lane, const char* texts);
+}  // namespace waits
+
 namespace streams {
 void find_unordered(View& view, const Work& work);
 // The launch of another stream that made the stamp, if nothing orders it before this block.
@@ -117,6 +124,7 @@ void record(const Running& launch);
 namespace coverage {
 void begin_launch();
 void end_launch();
+void note_machine_code(const KernelFacts& facts);
 void give_up(const std::string& reason);
 }  // namespace coverage
 

@@ -21,6 +21,24 @@ void report_absence(const WaveState& wave, const Site& missed, Lanes lanes, cons
           wave.party("the absent thread goes on here", seen_at, lane)});
 }
 
+// In machine code, the arm of a branch that returns may follow the other arm's barrier. So the
+// absent thread must come to the same statement as one that was there.
+void rejoin_in_machine_code(WaveState& wave, const Site& site, Lanes running) {
+  wave.rejoined[&site] |= running;
+  WaveState* with_absent = nullptr;
+  bool has_attendant = false;
+  for (WaveState& each : wave.block->waves) {
+    const Lanes lanes = each.rejoined[&site] & each.lanes;
+    const Lanes absent = each.attendance[site.group].absent;
+    if (lanes & absent) with_absent = &each;
+    has_attendant |= (lanes & ~absent) != 0;
+  }
+  if (!with_absent || !has_attendant) return;
+  const Attendance& attendance = with_absent->attendance[site.group];
+  report_absence(*with_absent, *attendance.missed, with_absent->rejoined[&site] & attendance.absent,
+                 site);
+}
+
 }  // namespace
 
 void begin_block(BlockState& block) {
@@ -28,6 +46,7 @@ void begin_block(BlockState& block) {
   for (WaveState& wave : block.waves) {
     wave.barriers = wave.arrived = wave.absent = 0;
     wave.attendance.assign(block.work.facts->groups, {});
+    wave.rejoined.clear();
   }
 }
 
@@ -38,7 +57,9 @@ void arrive(WaveState& wave, const Site& site, Lanes running) {
 }
 
 void end_barrier(BlockState& block) {
-  const Site& site = *std::ranges::find_if(block.waves, &WaveState::arrived)->waits_at;
+  const auto first = std::ranges::find_if(block.waves, &WaveState::arrived);
+  if (first == block.waves.end()) return;  // Machine code does not always tell.
+  const Site& site = *first->waits_at;
   for (WaveState& wave : block.waves) {
     const Lanes arrived = std::exchange(wave.arrived, 0), absent = wave.lanes & ~arrived;
     const Site& own = arrived ? *wave.waits_at : site;
@@ -75,6 +96,7 @@ Lanes check_masks(WaveState& wave, const Site& site, Lanes running, const int64_
 }
 
 void rejoin(WaveState& wave, const Site& site, Lanes running) {
+  if (wave.block->work.facts->is_machine_code) return rejoin_in_machine_code(wave, site, running);
   Attendance& attendance = wave.attendance[site.group];
   attendance.rejoined |= running;
   attendance.rejoined_at = &site;

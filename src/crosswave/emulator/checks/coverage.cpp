@@ -24,6 +24,11 @@ void end_launch() {
   append_to("tally", ")", 1);
 }
 
+void note_machine_code(const KernelFacts& facts) {
+  const std::string line = format("{\"left_out\":%s}\n", facts.left_out.c_str());
+  append_to("machine", line.data(), line.size());
+}
+
 void give_up(const std::string& reason) {
   if (!is_news("unchecked", reinterpret_cast<void*>(std::hash<std::string>()(reason)))) return;
   const std::string line = format(R"({"party":%s,"is_in_launch":%d})"

@@ -187,6 +187,16 @@ void crosswave_observe_fence(WaveContext* context, const Site* site, Lanes runni
   races::fence(wave_of(context), *site, running);
 }
 
+void crosswave_observe_acquire(WaveContext* context, const Site* site) {
+  races::signal(wave_of(context), *site);
+}
+
+void crosswave_observe_early_use(WaveContext* context, const Site* site, Lanes lanes,
+                                 const int64_t* texts) {
+  waits::report_early_use(wave_of(context), *site, first_lane(lanes),
+                          reinterpret_cast<const char*>(*texts));
+}
+
 void crosswave_observe_sync(WaveContext* context, const Site* site, Lanes running,
                             const int64_t* masks) {
   races::sync_lanes(wave_of(context), *site, running, masks);

@@ -50,7 +50,9 @@ void allocate(const Allocation& allocation) {
   if (home != Buffer::kForeign && !buffers().first_in_heap) {
     buffers().first_in_heap = allocation.start;
   }
-  if (allocation.kind == Memory::kVariables) return;  // Each of them is a buffer.
+  // Each variable is a buffer.
+  if (allocation.kind == Memory::kVariables)
+    return bounds::exempt(allocation.start, allocation.size);
   const Label label = {allocation.start, allocation.size, kind, "",
                        Party{"allocated here", call_stack()}};
   auto buffer = std::make_shared<Buffer>(label, home, allocation.device);
@@ -69,6 +71,7 @@ void place_variable(char* start, size_t size, const std::string& name) {
 
 void release(const char* start, size_t size) {
   Lock lock(state_mutex());
+  bounds::exempt(start, 0);
   auto& live = buffers().live;
   const Party freer = {"freed here", call_stack()};
   for (auto entry = live.lower_bound(start); entry != live.end() && entry->first < start + size;) {

@@ -22,6 +22,10 @@ class Checks final : public Observer {
     lifetimes::release(static_cast<const char*>(start), size);
   }
 
+  void lent(const void* start, size_t size) override {
+    bounds::exempt(static_cast<const char*>(start), size);
+  }
+
   void exported(const void* start) override {
     Lock lock(state_mutex());
     Buffer& buffer = *buffers().holder(start);
@@ -128,7 +132,10 @@ class Checks final : public Observer {
   static Buffer* use(const void* start, size_t size, bool writes) {
     const auto buffer = buffers().holder(start);
     const char* address = static_cast<const char*>(start);
-    if (!buffer) return nullptr;
+    if (!buffer) {  // A stream that has a thread may have freed it since the call.
+      bounds::check_freed(running->work->party("copy or fill"), address, size);
+      return nullptr;
+    }
     running->use(buffer);
     if (!buffer->holds(address, size)) {
       // A copy may run from registered memory on into the rest of the host's.

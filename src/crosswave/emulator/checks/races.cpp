@@ -7,6 +7,8 @@
 // signal is not followed: that can miss a race, and cannot invent one.
 //
 // That is CUDA's model. In other code the lanes of a wave are in lockstep, as if they had synced.
+//
+// Machine code does not show its releases, so there a block that has acquired races with nobody.
 #include <span>
 
 #include "checkers.h"
@@ -83,6 +85,7 @@ bool is_ordered_in_launch(const Access& access, Stamp mine, Stamp earlier) {
   const uint64_t their_block = block.work.block_of(earlier);
   const unsigned their_warp = earlier.thread() / kWarp;
   const unsigned clock = (earlier.time() - block.work.first_time) & last_clock(block.work);
+  if (block.has_acquired && block.work.facts->is_machine_code) return true;
   if (block.has_acquired && is_signal(access, mine, earlier)) return true;
   if (their_block == block.index) {
     const bool is_of_wave = !((mine.bits ^ earlier.bits) & block.wave_bits);
@@ -130,6 +133,8 @@ void compare(const Access& access, size_t word, Stamp mine, Stamp theirs, bool t
   WaveState& wave = access.wave;
   if (!(mine.bytes() & theirs.bytes()) || is_ordered(access, mine, theirs)) return;
   if (mine.signals() && is_signal(access, mine, theirs)) return;
+  // In machine code, the store that another thread waits for may look like any other.
+  if (wave.block->work.facts->acquires && (mine.signals() || theirs.signals())) return;
   // A read has its value before its block signals, fence or no fence. Compaction in place, as in
   // thrust::unique, relies on that.
   const Work& work = wave.block->work;
@@ -295,6 +300,7 @@ void begin_launch(Running& launch) {
   work.time_span = blocks << work.clock_bits;
   timeline.now += work.time_span;
   launch.is_timed = timeline.now < kEndOfTime;
+  if (work.facts->is_machine_code && work.facts->publishes) work.has_signalled = true;
   if (work.facts->publishes) launch.releases = std::make_unique<Zeros>(blocks * sizeof(Releases));
 }
 
@@ -308,7 +314,8 @@ void begin_block(BlockState& block) {
   block.first_time = block.work.first_time + (block.index << block.work.clock_bits);
   block.wave_bits = (1024 - block.launch.code.traits.width) << Stamp::kThreadShift;
   block.barrier_clock = block.grid_barriers = 0;
-  block.has_acquired = block.has_news = false;
+  block.has_acquired = block.work.facts->hides_order;
+  block.has_news = false;
   move_shared_floor(block);
   for (WaveState& wave : block.waves) {
     advance(wave, 0);

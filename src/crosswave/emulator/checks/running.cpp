@@ -45,7 +45,7 @@ BlockState::BlockState(Running& launch, const WaveContext& context)
     shared_views.push_back(&(views[start] = {start, size, buffer}));
   };
   for (const auto& [offset, size, name] : work.facts->shared) {
-    add_shared(offset, size, "shared", name);
+    add_shared(offset, size, work.facts->is_machine_code ? "static shared" : "shared", name);
   }
   for (const auto& [offset, size, name] : interpreter::local_arguments()) {
     add_shared(offset, size, "shared", name);
@@ -99,6 +99,7 @@ BlockState& Running::block_state(const WaveContext& context, const char* descrip
   if (!work->facts) {
     work->facts = facts_from(description);
     races::begin_launch(*this);
+    if (work->facts->is_machine_code) coverage::note_machine_code(*work->facts);
   }
   const auto found = std::ranges::find(blocks, context.shared_base, &BlockState::shared_base);
   latest = {serial, found != blocks.end() ? &*found : &blocks.emplace_back(*this, context)};

@@ -84,6 +84,7 @@ struct WaveState {
   const Site *waits_at, *missed;
   Lanes arrived, absent;
   std::vector<Attendance> attendance;
+  std::map<const Site*, Lanes> rejoined;  // For machine code.
 };
 
 // What one block has released to the others, as clocks below which its accesses are ordered.

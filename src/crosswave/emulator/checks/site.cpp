@@ -14,6 +14,9 @@ KernelFacts::KernelFacts(const char* text) {
       places.push_back(line);
     } else if (std::sscanf(line.c_str(), "shared %zu %zu %n", &a, &b, &rest) == 2) {
       shared.push_back({a, b, demangle(line.substr(rest))});
+    } else if (std::sscanf(line.c_str(), "machine %zu %n", &a, &rest) == 1) {
+      is_machine_code = true, acquires = a, left_out = line.substr(rest);
+      hides_order = left_out.find("\"race\"") != left_out.npos;
     } else if (std::sscanf(line.c_str(), "kernel %zu %zu %zu %zu %zu", &a, &b, &c, &d, &e) == 5) {
       sites = a, groups = b, has_clock = c, publishes = d, warp_lanes = e;
     }

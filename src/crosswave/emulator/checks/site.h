@@ -67,6 +67,11 @@ struct KernelFacts {
   bool has_clock = false;   // Whether it has barriers or fences.
   bool publishes = false;   // Whether one block can order its accesses before another's.
   unsigned warp_lanes = 0;  // For CUDA code. Otherwise 0, and the lanes of a wave are in lockstep.
+  // In machine code, `publishes` says only that it has what may be left of a fence.
+  bool is_machine_code = false;
+  bool acquires = false;     // For machine code: whether any of its sites does.
+  bool hides_order = false;  // Whether races within a launch are among those left out.
+  std::string left_out;      // For machine code: the kinds of finding not looked for, in JSON.
   std::vector<std::string> places;  // In JSON. The first stands for any that is unknown.
   std::vector<SharedVariable> shared;
 };

@@ -7,10 +7,12 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "observer.h"
 #include "report.h"
 #include "site.h"
+#include "support.h"
 
 namespace crosswave::checks {
 

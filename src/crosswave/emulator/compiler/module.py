@@ -90,7 +90,7 @@ def prepare_module(code: CodeObject, folder: Path, toolchain: Toolchain, is_obse
     )
     (folder / _SUMMARY).write_text(json.dumps(asdict(module)))
     assembly = (os.fsdecode(unescape(quoted)) for quoted in _ASSEMBLY.findall(text))
-    lines = ["assembly 1"] * (not is_observed and any(map(needs_machine_code, assembly)))
+    lines = ["assembly 1"] * any(map(needs_machine_code, assembly))
     lines += _manifest(module, variables, size)
     (folder / MANIFEST).write_text("".join(f"{line}\n" for line in lines))
 

@@ -41,7 +41,8 @@ class Op:
     The fence of assembly that clobbers memory has clobber. One at which lanes meet has meeting,
     and until the checkers are told of it, it may have their mask and its span as args.
     An atomic whose result nothing needs is unused. A load of machine code reloads: it may be
-    waiting for another wave. A phi is partial if only the lanes that gave it a value read it.
+    waiting for another wave. One is speculative if the source may not have asked for it.
+    A phi is partial if only the lanes that gave it a value read it.
     """
 
     opcode: str

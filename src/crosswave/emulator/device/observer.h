@@ -31,6 +31,8 @@ class Observer {
   virtual void allocated(const Allocation& allocation) = 0;
   virtual void placed_variable(char* start, size_t size, const std::string& name) = 0;
   virtual void released(const void* start, size_t size) = 0;
+  // To AMD's device library, which machine code has. A size of 0 takes it back.
+  virtual void lent(const void* start, size_t size) = 0;
   virtual void exported(const void* start) = 0;  // To other processes.
   virtual void given_to_graph(const void* start) = 0;
   virtual void resets(int device) = 0;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "errors.h"
+#include "observer.h"
 #include "print.h"
 #include "support.h"
 
@@ -50,6 +51,10 @@ class Services {
     for (size_t number = 1; number < kPackets; number++) {
       headers_[number - 1].next = kPackets | number;
     }
+    if (!observer) return;
+    observer->lent(this, sizeof *this);
+    observer->lent(buffer.payloads, kPackets * sizeof(Payload));
+    observer->lent(heap, kHeapBytes);
   }
 
   void serve_all() {
@@ -80,10 +85,12 @@ class Services {
     } else if (service != kDeviceMemory) {
       die(format("a kernel asks the host for service %u, which the emulator lacks", service));
     } else if (slot[0]) {
+      if (observer) observer->lent(reinterpret_cast<void*>(slot[0]), 0);
       std::free(reinterpret_cast<void*>(slot[0]));
     } else {
       const size_t size = align_up(slot[1], kSlabAlignment);
       slot[0] = reinterpret_cast<uint64_t>(std::aligned_alloc(kSlabAlignment, size));
+      if (observer && slot[0]) observer->lent(reinterpret_cast<void*>(slot[0]), size);
     }
   }
 

@@ -59,7 +59,10 @@ hipError_t Module::load() {
     kernel_folder = folder = prepare(has_ir ? ir.hash : content_hash(code_object), debug.key);
   }
   if (folder.empty() || (level.empty() && has_assembly(folder))) {
-    folder = prepare(content_hash(code_object), "-image");
+    folder = prepare(content_hash(code_object), (observer ? debug.key : "") + "-image");
+    if (std::ifstream with_lines{folder + "/unstripped"}) {
+      code_object.assign(std::istreambuf_iterator<char>(with_lines), {});
+    }
     kernel_folder = machine_code_folder(gpu(), has_source_lines(code_object)
                                                    ? code_object
                                                    : constant_part(code_object, Layout::kFile));

@@ -70,8 +70,9 @@ void run_launch(const Launch& launch, const KernelCode& code, int device, char* 
   LaunchedGrid grid(launch, code, device);
   grid.context.module_data = module_data;
   if (observer) {
+    const size_t argument_bytes = std::max(launch.arguments.size(), launch.kernel->segment_bytes);
     observer->launches(
-        {launch.kernel->name, code, grid.blocks, launch.arguments.size(), launch.shared_bytes},
+        {launch.kernel->name, code, grid.blocks, argument_bytes, launch.shared_bytes},
         grid.context);
   }
   grid.run();

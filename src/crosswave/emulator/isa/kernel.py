@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 from crosswave.binary.code_object import kernel_info
 from crosswave.emulator.compiler.request import BlockShape, Request
@@ -14,13 +15,20 @@ from crosswave.emulator.isa.lines import SourceLines
 _DEEPEST_CALLS = 200_000  # A value may be followed back through a phi in each block.
 
 
-def host_ir(code_object: bytes, address: int, block: BlockShape, isa: Isa) -> HostIr:
-    """`address` is the descriptor's. It runs in LLVM's process, for the disassembler."""
+def host_ir(
+    code_object: bytes, address: int, block: BlockShape, isa: Isa, module: Path, is_observed: bool
+) -> HostIr:
+    """`address` is the descriptor's, and `module` the folder in the cache above the kernel's.
+
+    It runs in LLVM's process, for the disassembler.
+    """
     sys.setrecursionlimit(_DEEPEST_CALLS)
     image = Image(code_object)
     kernel, descriptor = image.kernel_at(address), image.descriptor_at(address)
     wave_size = 32 if descriptor.is_wave32 and image.processor.pairs_compute_units else 64
     info = replace(kernel_info(kernel), name="kernel")
-    request = Request(info, block, image.processor, wave_size, {}, [], isa, is_machine_code=True)
-    program = lift(image, kernel, descriptor, request)
-    return vectorize(program, request, SourceLines())
+    request = Request(
+        info, block, image.processor, wave_size, {}, [], isa, is_observed, is_machine_code=True
+    )
+    lines = SourceLines(image, kernel.name, descriptor.entry, module / "lines", is_observed)
+    return vectorize(lift(image, kernel, descriptor, request, lines), request, lines)

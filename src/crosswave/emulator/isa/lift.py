@@ -12,6 +12,7 @@ from crosswave.binary.kernels import Kernel
 from crosswave.emulator.compiler.abi import Stop
 from crosswave.emulator.compiler.request import Request
 from crosswave.emulator.compiler.scalar import Block, Function, Op, Program
+from crosswave.emulator.compiler.source import Source
 from crosswave.emulator.isa.addresses import Addresses
 from crosswave.emulator.isa.decoder import Decoder
 from crosswave.emulator.isa.graph import Graph, Node
@@ -19,12 +20,14 @@ from crosswave.emulator.isa.image import Descriptor, Image
 from crosswave.emulator.isa.instruction import Instruction
 from crosswave.emulator.isa.loops import normalise_loops
 from crosswave.emulator.isa.masks import FALSE
+from crosswave.emulator.isa.observation import mark_speculative_loads, name_lanes_of_barriers
 from crosswave.emulator.isa.predication import branch_around_accesses
 from crosswave.emulator.isa.semantics.dispatch import execute
 from crosswave.emulator.isa.semantics.scalar_memory import invalidates_scalars
 from crosswave.emulator.isa.semantics.vector_memory import polls_wide, uses_apertures
 from crosswave.emulator.isa.start import entry_address, start_wave
 from crosswave.emulator.isa.values import ZERO
+from crosswave.emulator.isa.waits import EarlyUses, check_waits, find_early_uses
 from crosswave.emulator.isa.wave import ENTRY, EXEC, SCC, TARGET, VCC, Unsupported, Wave
 from crosswave.llvm.graphs import reverse_postorder
 
@@ -44,7 +47,9 @@ class _Guesses:
         return len(self.unbounded) + sum(map(len, self.changed.values()))
 
 
-def lift(image: Image, kernel: Kernel, descriptor: Descriptor, request: Request) -> Program:
+def lift(
+    image: Image, kernel: Kernel, descriptor: Descriptor, request: Request, source: Source
+) -> Program:
     decoder, entry = Decoder(image, request.wave_size), entry_address(descriptor)
     graph = Graph(decoder, Addresses(image, decoder, entry), entry)
     loops = normalise_loops(graph.entry)
@@ -53,15 +58,20 @@ def lift(image: Image, kernel: Kernel, descriptor: Descriptor, request: Request)
     always = {SCC, TARGET, ENTRY, *VCC.registers}
     guesses = _Guesses({h: always.union(*map(written.__getitem__, b)) for h, b in loops.items()})
     instructions = [instruction for node in order for instruction in node.instructions]
+    has_apertures, early_uses = uses_apertures(kernel, descriptor, instructions), {}
+    if request.is_observed:
+        early_uses = find_early_uses(order, request.processor.version[0], has_apertures)
     while True:
-        w, count = Wave(request, guesses.unbounded), guesses.count()
-        w.has_apertures = uses_apertures(kernel, descriptor, instructions)
+        w, count = Wave(request, guesses.unbounded, source), guesses.count()
+        w.has_apertures = has_apertures
         w.polls_wide, w.may_reread = polls_wide(instructions), invalidates_scalars(instructions)
         start_wave(w, kernel, descriptor)
-        blocks = _Lifting(w, guesses, descriptor.entry).run(order)
+        blocks = _Lifting(w, guesses, descriptor.entry, early_uses).run(order)
         if guesses.count() == count:
             break
     for block in blocks:
+        if request.is_observed:
+            mark_speculative_loads(w, block)
         branch_around_accesses(block, w.predicates)
     w.program.title = kernel.name
     w.program.shared_bytes, w.program.hides_idling = descriptor.shared_bytes, True
@@ -80,8 +90,10 @@ def _likely_written(instruction: Instruction) -> list[str]:
 
 
 class _Lifting:
-    def __init__(self, w: Wave, guesses: _Guesses, origin: int) -> None:
+    def __init__(self, w: Wave, guesses: _Guesses, origin: int, early_uses: EarlyUses) -> None:
         self.w, self.guesses, self.origin = w, guesses, origin
+        self.early_uses = early_uses
+        self.counted = list(dict.fromkeys(load for uses in early_uses.values() for load in uses))
         self.blocks: dict[Node, Block] = {}
         self.at_end: dict[Block, dict[str, Op]] = {}
         self.at_headers: dict[Node, dict[str, Op]] = {}
@@ -107,11 +119,16 @@ class _Lifting:
     def _execute(self, instruction: Instruction) -> None:
         w = self.w
         w.location, w.condition = f"{instruction.address - self.origin:#x}", FALSE
+        if self.counted:
+            check_waits(w, instruction, self.early_uses, self.counted, self.origin)
+        start = len(w.block.ops)
         try:
             execute(w, instruction)
         except Unsupported as refusal:
             what = refusal.diagnostic.message
             w.stop(Stop.UNKNOWN_INSTRUCTION, f", {what + ' in ' * bool(what)}{instruction.text}")
+        if w.request.is_observed:
+            name_lanes_of_barriers(w, w.block.ops[start:])
 
     def _enter(self, node: Node, number: int) -> None:
         w, block = self.w, self.blocks[node]

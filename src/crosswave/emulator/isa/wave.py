@@ -9,6 +9,7 @@ from crosswave.emulator.compiler.builder import const, const_bits
 from crosswave.emulator.compiler.lower.subnormals import Modes
 from crosswave.emulator.compiler.request import Request
 from crosswave.emulator.compiler.scalar import Op, signed
+from crosswave.emulator.compiler.source import Source
 from crosswave.emulator.isa.instruction import Operand, is_vector_register, parse_operand
 from crosswave.emulator.isa.masks import FALSE, TRUE, Masks
 from crosswave.emulator.isa.values import ZERO
@@ -29,8 +30,9 @@ class Wave(Masks):
     """`predicates` has the lanes of each access that not all run. `condition` is that of the last
     branch. `scratch` is the address of the lane's private memory."""
 
-    def __init__(self, request: Request, unbounded: set[Hashable]) -> None:
+    def __init__(self, request: Request, unbounded: set[Hashable], source: Source) -> None:
         super().__init__(request, unbounded)
+        self.source = source
         self.generation = request.processor.version[0]
         self.registers: dict[str, Op] = {}
         self.running = TRUE
@@ -43,7 +45,7 @@ class Wave(Masks):
         self.quotients: set[Op] = set()
 
     def place(self, location: str) -> str:
-        return f"offset {location}"
+        return str(self.source.place(location))
 
     def unsupported(self, what: str, hint: str = "") -> CrosswaveError:
         return Unsupported(what)

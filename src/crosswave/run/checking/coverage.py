@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +14,11 @@ from crosswave.run.checking.session import Ending, files_by_process, read_record
 
 UNCHECKED, NO_LAUNCH = "unchecked", "no-launch"
 
+_NEVER_ON_MACHINE_CODE = ("warp-mask", "assumes-32-lanes")
+_HIDDEN_BY_MACHINE_CODE = (
+    "races within a wave, misaligned loads and stores, and misuse of a kernel's malloc"
+)
+
 NOTHING_CHECKED = Diagnostic(
     "no launch was checked",
     hint="see that the command runs a kernel that Crosswave built, and passes its environment on; "
@@ -23,8 +29,24 @@ NOTHING_CHECKED = Diagnostic(
 
 @dataclass(frozen=True)
 class Coverage:
+    """`not_run` counts, for a kind of finding, the launches in which it was not looked for."""
+
     launches: int
     gaps: list[Diagnostic]
+    machine_code_launches: int
+    not_run: dict[str, int]
+
+    def limits(self) -> str:
+        """What machine code has kept from the checks, if any has run."""
+        if not (count := self.machine_code_launches):
+            return ""
+        kinds = [
+            code if n == count else f"{code} in {n} of them" for code, n in self.not_run.items()
+        ]
+        return (
+            f"{count} launch{'es' * (count != 1)} ran as machine code, where these were not "
+            f"looked for: {', '.join(kinds)}, {_HIDDEN_BY_MACHINE_CODE}"
+        )
 
 
 def note_uncompiled(log: str, caller: bytes | None = None) -> None:
@@ -52,7 +74,9 @@ def read_coverage(folder: Path, ending: Ending, has_findings: bool) -> Coverage:
     gaps += [_gap(f"the command has ended, and {name} still runs") for name in ending.survivors]
     if begun > ended and not (has_findings or gaps):
         gaps.append(_gap("a process ended in the middle of a launch"))
-    return Coverage(begun, list(dict.fromkeys(gaps)))
+    lifted = [r for path in files_by_process(folder, "machine") for r in read_records(path) if r]
+    not_run = Counter(code for r in lifted for code in (*_NEVER_ON_MACHINE_CODE, *r["left_out"]))
+    return Coverage(begun, list(dict.fromkeys(gaps)), len(lifted), dict(not_run))
 
 
 def were_checked(launches: int) -> str:

@@ -18,8 +18,10 @@ _NO_KERNEL_LINES = "; to see the kernel's line, build the program here, or with 
 _NAMES = {
     "variable": "the variable",
     "shared": "the shared variable",
+    "static shared": "static shared memory",
     "dynamic shared": "dynamic shared memory",
     "local": "a local array",
+    "scratch": "a thread's scratch memory",
     "kernel heap": "an allocation from a kernel's malloc",
     "registered": "registered host memory",
     "imported": "another process's allocation",
@@ -94,7 +96,7 @@ def _finding(record: Record, places: Places) -> Diagnostic:
         "other": other and {**_party_details(other), **_place_details(places.of(other))},
     }
     hint = record["hint"] or HINTS[code]
-    if not place:
+    if not (place and place.line):
         hint += _NO_KERNEL_LINES if party["block"] else _NO_LINES
     return replace(
         located(_message(record, places), place), severity="error", code=code, hint=hint,
@@ -126,7 +128,7 @@ def located(message: str, place: Place | None) -> Diagnostic:
 
 
 def _line(place: Place | None) -> str:
-    return f"{place.path}:{place.line}" if place else ""
+    return str(replace(place, column=0)) if place else ""
 
 
 def short_name(kernel: str) -> str:
@@ -159,7 +161,7 @@ def _plain_name(allocation: Record) -> str:
 
 
 def _is_local(allocation: Record | None) -> bool:
-    return bool(allocation and allocation["kind"] == "local")
+    return bool(allocation and allocation["kind"] in ("local", "scratch"))
 
 
 def _offset(address: int, allocation: Record) -> int:

@@ -20,7 +20,7 @@ Record = dict[str, Any]
 # The terminal sends the first two to the program as well. Either way, its findings are still shown.
 _SEEN_BY_BOTH = (signal.SIGINT, signal.SIGQUIT)
 _PASSED_ON = (signal.SIGTERM, signal.SIGHUP)
-_RECORDS = ("findings", "tally", "unchecked")
+_RECORDS = ("findings", "tally", "unchecked", "machine")
 
 
 @dataclass(frozen=True)

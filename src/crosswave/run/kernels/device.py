@@ -143,7 +143,7 @@ def open_device(
         is_checked = bool(check) or is_checked_by_default()
         if isinstance(chosen, Gpu):
             is_checked |= isinstance(gpu, Device) and bool(gpu.checker)
-            if (level or ("" if is_checked else inherited_level())) == "driver":
+            if (level or inherited_level(is_checked)) == "driver":
                 return _driver_device(chosen, is_checked)
             return _emulated_device(chosen, is_checked, check, level)
     if level:

@@ -72,9 +72,10 @@ def _add_notes(block: Block, polls: list[Op], name_place: Callable[[str], str]) 
         b.append(Op("note", "void", [changes], number=Context.HAS_WRITTEN))
 
 
-def may_wait(layout: Layout) -> bool:
-    """Whether a loop branches on what is polled, or on the result of a call."""
-    return any(any(_polls(loop, _decisive_values(loop), True)) for loop in layout.loops.values())
+def polls_of(layout: Layout) -> Iterator[Op]:
+    """The accesses and calls on which a loop branches, and by which it may be waiting."""
+    for loop in layout.loops.values():
+        yield from _polls(loop, _decisive_values(loop), True)
 
 
 def _decisive_values(loop: Loop) -> set[Op]:

@@ -68,7 +68,7 @@ def _statement(b: Scope, statement: str, given: dict[int, Leaves]) -> None:
     elif not _WITHOUT_EFFECT.fullmatch(mnemonic):
         raise b.unsupported(
             f'the inline assembly "{statement}"',
-            "use a compiler builtin in its place, or run it as machine code, without the checks",
+            "use a compiler builtin in its place, or run it as machine code",
         )
 
 

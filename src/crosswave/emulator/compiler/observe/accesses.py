@@ -40,7 +40,8 @@ class Access:
 
     def goes_on_with(self, op: Op) -> bool:
         first = self.first
-        is_alike = (op.opcode, op.location, op.flags) == (first.opcode, first.location, first.flags)
+        is_alike = (op.opcode, op.location) == (first.opcode, first.location)
+        is_alike &= op.flags ^ first.flags <= {"speculative"}
         return is_alike and split_offset(op.args[0]) == (self.root, self.offset + self.size)
 
 
@@ -82,11 +83,18 @@ class AccessSites:
 
     def describe(self, access: Access) -> Site:
         first, size = access.first, access.size
-        site = self._sites.add(first.location, self._flags(access), _element(access))
+        site = self._sites.add(first.location, self._flags(access), self._element(access))
         site.size, site.offset = size, access.offset
         claimed = size if first.opcode == "atomic" else first.number
         site.alignment = min(claimed, size & -size, _WIDEST_ALIGNMENT)
         return site
+
+    def may_be_padding(self, access: Access) -> bool:
+        """Whether a store is only part of the user's copy, so that it may hold garbage."""
+        return False
+
+    def _element(self, access: Access) -> str:
+        return stored_type(access)
 
     def _flags(self, access: Access) -> Flag:
         first = access.first
@@ -124,7 +132,7 @@ class AccessSites:
         return Flag(sum(flag for flag, holds in facts.items() if holds))
 
 
-def _element(access: Access) -> str:
+def stored_type(access: Access) -> str:
     """The type of what is stored, or "bits" if it is only moved, or of several types."""
     if access.first.opcode == "load":
         return ""

@@ -7,14 +7,19 @@ from crosswave.emulator.compiler.analysis.flow import Flow
 from crosswave.emulator.compiler.analysis.liveness import remove_dead_operations
 from crosswave.emulator.compiler.analysis.order import Layout
 from crosswave.emulator.compiler.analysis.shapes import VARYING
-from crosswave.emulator.compiler.analysis.waiting import may_wait
+from crosswave.emulator.compiler.analysis.waiting import polls_of
 from crosswave.emulator.compiler.builder import Builder, const
 from crosswave.emulator.compiler.kernel_builder import WITH_CONTEXT
 from crosswave.emulator.compiler.llvm.types import PRIVATE
-from crosswave.emulator.compiler.lower.calls import GRID_BARRIER, WARP_MASK
+from crosswave.emulator.compiler.lower.calls import GRID_ARRIVAL, GRID_BARRIER, WARP_MASK
 from crosswave.emulator.compiler.observe.accesses import Access, AccessSites, find_accesses
 from crosswave.emulator.compiler.observe.fingerprints import fingerprint
 from crosswave.emulator.compiler.observe.local_bounds import check_local_access
+from crosswave.emulator.compiler.observe.machine_code import (
+    MachineAccessSites,
+    checks_left_out,
+    is_one_statement,
+)
 from crosswave.emulator.compiler.observe.rejoining import first_effect, rejoining_blocks
 from crosswave.emulator.compiler.observe.sites import (
     DESCRIPTION,
@@ -56,8 +61,13 @@ def instrument(
         program,
         # A fence orders nothing between threads unless something signals.
         fences_matter=any(op.opcode != "load" and op.signals for op in ops),
-        may_wait=any(map(may_wait, layouts.values())),
+        may_wait=any(any(polls_of(layout)) for layout in layouts.values()),
     )
+    if request.is_machine_code:
+        sites.left_out = list(checks_left_out(sites, layouts[request.kernel.name]))
+        # All that is left of a release is a wait for the stores, or a flush of a cache.
+        sites.publishes = any(op.opcode == "fence" for op in ops)
+        program.shared = {"": (0, program.shared_bytes)} if program.shared_bytes else {}
     for name, function in program.functions.items():
         _Function(sites, layouts[name], kernel).rewrite()
         remove_dead_operations(function, layouts[name])
@@ -92,7 +102,12 @@ class _Function:
         is_wide = kernel.program.warp_lanes == 64
         self.warp_size = WarpSize(sites, layout, kernel.request.block) if is_wide else None
         ops = [op for block in layout.order for op in (*block.phis, *block.ops)]
-        self.access_sites = AccessSites(sites, layout, self.is_cuda, kernel.may_wait)
+        is_lifted = kernel.request.is_machine_code
+        self.access_sites = (
+            MachineAccessSites(sites, layout)
+            if is_lifted
+            else AccessSites(sites, layout, self.is_cuda, kernel.may_wait)
+        )
         self.accesses = {
             piece: access
             for block in layout.order
@@ -102,7 +117,7 @@ class _Function:
         has_masks = any(op.name == WARP_MASK for op in ops)
         sources = [op for op in self.accesses if op.opcode == "load"]
         sources += [op for op in ops if has_masks and op.opcode == "permute"]
-        self.taint = Taint(layout.order, sources)
+        self.taint = Taint(layout.order, sources, is_lifted)
         self.uses: list[tuple[Site, Op]] = []
         self.groups: dict[tuple[Block, bool], int] = {}  # By block, and by being for masks.
         self.rejoins = defaultdict[Op | None, list[int]](list)  # The groups, before each effect.
@@ -110,7 +125,9 @@ class _Function:
             for is_mask in {op.name == WARP_MASK for op in block.ops if self._gathers(op)}:
                 group = self.groups[block, is_mask] = sites.new_group()
                 for later in rejoining_blocks(layout, block, within_loops=is_mask):
-                    self.rejoins[first_effect(later)].append(group)
+                    effect = first_effect(later)
+                    if not is_lifted or (effect and is_one_statement(sites, effect)):
+                        self.rejoins[effect].append(group)
 
     @staticmethod
     def _gathers(op: Op) -> bool:
@@ -145,6 +162,10 @@ class _Function:
             self._barrier(op)
         elif op.opcode == "host":
             self._host(op)
+        elif op.opcode == "hazard":
+            site = self.sites.add(op.location)
+            site.extent = self.sites.place(op.name)
+            observe(b, "early_use", site, when=op.args[0], value=op.args[1])
         else:
             if op.opcode == "fence":
                 self._release(op)
@@ -191,6 +212,8 @@ class _Function:
         if first.opcode == "atomic":
             self._use(first.args[1], first.location, in_libraries=True)
             garbage = FALSE
+        elif self.access_sites.may_be_padding(access):
+            garbage = FALSE
         self.uses.append((site, garbage))
         is_in_doubt = observe(b, "write", site, value=access.root, lanes=garbage, type_="i1")
         b.block.ops += access.pieces
@@ -226,7 +249,9 @@ class _Function:
         site.group = self.groups[self.b.block, False]
         self.sites.has_clock = True
         self.sites.publishes |= is_wide
-        observe(self.b, "arrival", site)
+        lanes, op.args = next(iter(op.args), TRUE), []
+        if "divergent-barrier" not in (self.sites.left_out or ()):
+            observe(self.b, "arrival", site, lanes)
         self.b.append(op)
         observe(self.b, "departure", site)
 
@@ -234,6 +259,9 @@ class _Function:
         b = self.b
         if op.name == WARP_MASK:
             self._mask(op)
+        elif op.name == GRID_ARRIVAL:
+            b.append(op)
+            observe(b, "acquire", self.sites.add(op.location, Flag.ACQUIRES))
         elif op.name in ("crosswave_malloc", "crosswave_free"):
             op.name = op.name.replace("crosswave_", "crosswave_observe_")
             op.args[:0] = self._site_and_thread(self.sites.add(op.location))

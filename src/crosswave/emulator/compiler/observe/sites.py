@@ -78,13 +78,17 @@ def site_constant(index: int) -> str:
 
 @dataclass
 class Sites:
-    """The sites of one kernel, and their places in the user's source."""
+    """The sites of one kernel, and their places in the user's source.
+
+    Only machine code has `left_out`: the kinds of finding that are not looked for in it.
+    """
 
     source: Source
     all: list[Site] = field(default_factory=list)
     groups: int = 0
     has_clock: bool = False
     publishes: bool = False
+    left_out: list[str] | None = None
     _places: dict[tuple[Place | None, str], int] = field(default_factory=lambda: {(None, ""): 0})
     _frames: dict[str, list[Place]] = field(default_factory=dict)
 
@@ -104,6 +108,7 @@ class Sites:
     def place(self, location: str, element: str = "") -> int:
         """`element` is the type that is stored there."""
         found = self.users_place(location) or next(iter(self.frames(location)), None)
+        found = found or self.source.place(location)
         return self._places.setdefault((found, element), len(self._places))
 
     def add(self, location: str, flags: Flag = Flag.NONE, element: str = "") -> Site:
@@ -117,6 +122,9 @@ class Sites:
     def description(self, program: Program) -> bytes:
         facts = len(self.all), self.groups, self.has_clock, self.publishes, program.warp_lanes
         lines = [f"kernel {' '.join(str(int(fact)) for fact in facts)}"]
+        if self.left_out is not None:
+            acquires = any(site.flags & Flag.ACQUIRES for site in self.all)
+            lines.append(f"machine {int(acquires)} {json.dumps(self.left_out)}")
         lines += [f"shared {at} {size} {name}" for name, (at, size) in program.shared.items()]
         for place, element in self._places:
             path, line, column = (place.path, place.line, place.column) if place else ("", 0, 0)

@@ -17,16 +17,16 @@ _DROPS = (EFFECTS | OPAQUE | READS_LANES | TILES | {"and"}) - {"permute"}
 _MOST_FLAGS = 4
 
 
-def _carries(op: Op) -> bool:
-    return op.opcode not in _DROPS and (op.opcode, op.type) != ("or", "i1")
-
-
 class Taint:
-    """`sources` are the operations that may bring garbage in. Blocks must come in layout order."""
+    """`sources` are the operations that may bring garbage in. Blocks must come in layout order.
 
-    def __init__(self, blocks: Sequence[Block], sources: Iterable[Op]) -> None:
+    Machine code `has_masks`: each of its conditions is an `and` with the lanes that run.
+    """
+
+    def __init__(self, blocks: Sequence[Block], sources: Iterable[Op], has_masks: bool) -> None:
+        self._has_masks = has_masks
         ops = (op for block in blocks for op in (*block.phis, *block.ops))
-        users = users_of(filter(_carries, ops))
+        users = users_of(filter(self._carries, ops))
         reached = closure(sources, users.__getitem__)
         # A value is garbage if any of its flags is set. They are joined only when that is needed.
         self._flags: dict[Op, tuple[Op, ...]] = {}
@@ -35,6 +35,11 @@ class Taint:
             for phi in list(filter(reached.__contains__, block.phis)):
                 block.phis.append(flag := Op("phi", "i1", [FALSE] * len(phi.args)))
                 self.set(phi, flag)
+
+    def _carries(self, op: Op) -> bool:
+        if op.type == "i1" and op.opcode in ("and", "or"):
+            return op.opcode == "and" and self._has_masks
+        return op.opcode not in _DROPS
 
     def set(self, value: Op, flag: Op) -> None:
         self._flags[value] = (flag,)
@@ -61,12 +66,18 @@ class Taint:
             word = self._own(b.cast("zext", flag, "i32"))
             moved = self._own(b.append(Op("permute", "i32", [word, op.args[1]])))
             self.set(op, b.compare("ne", moved, 0))
-        elif _carries(op) and op.opcode != "permute" and any(a in self._flags for a in op.args):
+        elif (
+            self._carries(op) and op.opcode != "permute" and any(a in self._flags for a in op.args)
+        ):
             self._flags[op] = self._flags_from(b, op)
             if len(self._flags[op]) > _MOST_FLAGS:
                 self.set(op, self.of(b, op))
 
     def _flags_from(self, b: Builder, op: Op) -> tuple[Op, ...]:
+        if op.opcode == "and":
+            pairs = (op.args, op.args[::-1])
+            flags = (self._own(b.select(other, self.of(b, arg), FALSE)) for arg, other in pairs)
+            return tuple(flag for flag in flags if flag is not FALSE)
         if op.opcode != "select":
             return tuple(dict.fromkeys(f for arg in op.args for f in self._flags.get(arg, ())))
         condition, yes, no = op.args
