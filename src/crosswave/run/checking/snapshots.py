@@ -7,6 +7,7 @@ import stat
 import subprocess
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from crosswave.run.launch import program_environment
 from crosswave.toolchain.reporter import Reporter
 
 WORD = 4
+UNWATCHED_LEVEL = "driver"  # AMD's own runtime tells the checkers nothing.
 
 _MOST_BYTES = 4 << 30  # For one process.
 
@@ -76,13 +78,30 @@ class Launch:
 
 @dataclass
 class Run:
-    """A launch's key is its kernel, without template arguments, and how often that ran before."""
+    """A launch's key is its kernel, without template arguments, and how often that ran before.
+
+    `level` is as for --emulate. `output` is the file that has what it printed, if that was kept.
+    """
 
     gpu: str
+    level: str
     status: int
     gaps: list[Diagnostic]
+    output: Path | None
     launches: dict[tuple[str, int], Launch] = field(default_factory=dict)
     count: int = 0
+
+    @property
+    def name(self) -> str:
+        return run_name(self.gpu, self.level)
+
+    @property
+    def is_watched(self) -> bool:
+        return self.level != UNWATCHED_LEVEL
+
+
+def run_name(gpu: str, level: str) -> str:
+    return f"{gpu} ({level})" if level else gpu
 
 
 def record_run(
@@ -90,28 +109,31 @@ def record_run(
     words: Sequence[str],
     destination: Destination,
     folder: Path,
-    stdout: int | None,
+    stdout: int | Path | None,
     reporter: Reporter,
 ) -> Run:
     """Standard input is read again for each run if it is a file, and is otherwise empty."""
     assert destination.emulated
-    environment = program_environment(destination, reporter, is_observed=True, program=program)
+    gpu, level = destination.emulated.name, destination.level
+    environment = program_environment(destination, reporter, level != UNWATCHED_LEVEL, program)
     environment[SNAPSHOTS_VARIABLE] = str(_MOST_BYTES)
-    reporter.note(f"running as {destination.emulated.name}")
+    reporter.note(f"running as {run_name(gpu, level)}")
     stdin = 0 if stat.S_ISREG(os.fstat(0).st_mode) else subprocess.DEVNULL
     if stdin == 0:
         os.lseek(0, 0, os.SEEK_SET)
-    # On one core, blocks take their turns at an atomic in the same order every time.
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, [min(cores)])
-    try:
+    output = stdout if isinstance(stdout, Path) else None
+    with ExitStack() as stack:
+        if isinstance(stdout, Path):
+            stdout = stack.enter_context(stdout.open("wb")).fileno()
+        # On one core, blocks take their turns at an atomic in the same order every time.
+        cores = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, [min(cores)])
+        stack.callback(os.sched_setaffinity, 0, cores)
         ending = run_observed(program, words, environment, folder, stdin, stdout)
-    finally:
-        os.sched_setaffinity(0, cores)
     if ending.status == 128 + signal.SIGINT:
         raise KeyboardInterrupt
     gaps = read_coverage(folder, ending, has_findings=False).gaps
-    return _with_launches(Run(destination.emulated.name, ending.status, gaps), folder)
+    return _with_launches(Run(gpu, level, ending.status, gaps, output), folder)
 
 
 def _with_launches(run: Run, folder: Path) -> Run:
