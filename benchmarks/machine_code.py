@@ -1,4 +1,4 @@
-"""Times the kernels of speed.py from their machine code, beside their IR and tinygrad's emulator."""
+"""Times the kernels of speed.py from their machine code, from their IR and on tinygrad."""
 
 import argparse
 import ctypes
