@@ -33,7 +33,7 @@ LAUNCHERS = {"simpleMPI": "mpirun --allow-run-as-root --oversubscribe --mca btl 
 
 # Some samples exit with 0 after saying one of these.
 WAIVED = re.compile(r"waiv|skipping|\b(no|not|requires?)\b.*exiting|^\[@\]", re.IGNORECASE)
-FAILED = re.compile(r"\bFAIL|[Tt]est failed|ERROR!|MISMATCH")
+FAILED = re.compile(r"\bFAIL|[Tt]est failed|ERROR!|MISMATCH|mismatch at")
 # What best explains a miss, first to last.
 REASONS = (
     r"^crosswave: \d+ findings?: .*",

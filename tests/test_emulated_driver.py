@@ -117,3 +117,15 @@ def test_python_launches_through_amds_runtime(crosswave, level):
     words = "exec", "--gpu", "mi210", "--emulate", level, sys.executable, "-c", IN_PYTHON
 
     assert crosswave(*words).stdout == "[0 3 6 9] True\n"
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("level", ["isa", "driver"])
+@pytest.mark.parametrize(("gpu", "wave_size"), [("gfx90a", "64"), ("gfx1100", "32")])
+def test_what_triton_compiles_agrees_with_numpy(crosswave, gpu, wave_size, level, tmp_path):
+    pytest.importorskip("triton")
+    words = "--gpu", gpu, "--emulate", level, sys.executable, OWN / "with_triton.py", gpu, wave_size
+
+    done = crosswave("exec", *words, env={"TRITON_CACHE_DIR": tmp_path})
+
+    assert done.stdout.split() == ["add", "softmax", "matmul"]

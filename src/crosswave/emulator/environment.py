@@ -10,6 +10,7 @@ from crosswave.emulator.adapter_libraries import adapter_prefix
 from crosswave.emulator.host import compiler_key, host_isa
 from crosswave.emulator.runtime_library import hosted_library_in, library_in
 from crosswave.gpus.models import Gpu, find_gpu
+from crosswave.gpus.processors import PROCESSORS
 from crosswave.gpus.targets import loadable_targets
 from crosswave.toolchain.cache import cache_root, digest, digest_files
 from crosswave.toolchain.cache_locks import lock_file
@@ -93,6 +94,7 @@ def _settings(
         "title": gpu.title,
         "target": device,
         "loads": "|".join(",".join(map(str, tier)) for tier in loadable_targets(device)),
+        "processors": ",".join(f"{each.elf_number}:{name}" for name, each in PROCESSORS.items()),
         "major": processor.version[0],
         "minor": processor.version[1],
         "elf_number": processor.elf_number,

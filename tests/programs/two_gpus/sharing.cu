@@ -198,11 +198,14 @@ struct Handles {
   cudaIpcEventHandle_t event;
 };
 
+constexpr int kReplies = 99;  // The descriptor on which the child says that it has started.
+
 int child() {
   Handles handles;
   cudaEvent_t event;
   CHECK(read(0, &handles, sizeof handles) == sizeof handles);
   OK(cudaIpcOpenEventHandle(&event, handles.event));
+  CHECK(cudaEventQuery(event) == cudaErrorNotReady && write(kReplies, "", 1) == 1);
   OK(cudaStreamWaitEvent(0, event));
   for (const cudaIpcMemHandle_t& handle : handles.memory) {
     int* values;
@@ -228,16 +231,22 @@ void two_processes(const char* program) {
     OK(cudaIpcGetMemHandle(&handles.memory[index], buffers[index]));
   }
   // Only the event keeps the other process from reading too early.
-  OK(cudaLaunchHostFunc(0, [](void*) { usleep(300'000); }, nullptr));
+  int ends[2], replies[2], status = -1;
+  CHECK(pipe(ends) == 0 && pipe(replies) == 0);
+  const auto once_it_has_started = [](void* file) {
+    char reply;
+    if (read(*static_cast<int*>(file), &reply, 1) == 1) usleep(300'000);
+  };
+  OK(cudaLaunchHostFunc(0, once_it_has_started, replies));
   for (int* values : buffers) add<<<1, kCount>>>(values, 7);
   OK(cudaEventRecord(event));
 
-  int ends[2], status = -1;
-  CHECK(pipe(ends) == 0 && write(ends[1], &handles, sizeof handles) == sizeof handles);
+  CHECK(write(ends[1], &handles, sizeof handles) == sizeof handles);
   if (fork() == 0) {
-    dup2(ends[0], 0);
+    dup2(ends[0], 0), dup2(replies[1], kReplies);
     _exit(execl("/proc/self/exe", program, "child", nullptr));
   }
+  close(replies[1]);
   wait(&status);
   CHECK(status == 0);
   for (int* values : buffers) {

@@ -23,6 +23,9 @@ Settings::Settings(const std::string& description, const std::string& helper) {
   title = text["title"];
   target = text["target"];
   for (const std::string& tier : split(text["loads"], '|')) loads.push_back(split(tier, ','));
+  for (const std::string& entry : split(text["processors"], ',')) {
+    processors[std::atoi(entry.c_str())] = entry.substr(entry.find(':') + 1);
+  }
   major = number("major");
   minor = number("minor");
   elf_number = number("elf_number");

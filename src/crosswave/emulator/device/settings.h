@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct Settings {
   std::string level;  // As for --emulate, or empty for the IR where there is any.
   std::string name, title, target;
   std::vector<std::vector<std::string>> loads;  // The target IDs that it runs, best tier first.
+  std::map<int, std::string> processors;        // By their numbers in an ELF header.
   int major, minor, elf_number, wave_size, compute_units, units_per_multiprocessor;
   int waves_per_simd, vgpr_file, vgpr_granule;
   int clock_mhz, memory_clock_mhz, memory_bus_bits, l2_bytes;

@@ -59,16 +59,24 @@ bool is_code_object(const char* image) {
          read_at<Elf64_Ehdr>(image).e_machine == EM_AMDGPU;
 }
 
-// LLVM's tools write the table of sections last. The metadata has the target as a string.
+// Source: "ELF Code Object" in LLVM's AMDGPU user guide.
+std::string target_in(const Elf64_Ehdr& header) {
+  const auto name = gpu().processors.find(header.e_flags & 0xff);
+  if (name == gpu().processors.end()) refuse_damaged_code();
+  const auto setting = [&](std::string feature, int old_bit, int shift) {
+    const bool is_old = header.e_ident[EI_ABIVERSION] < 2;
+    const int state = is_old ? 2 + (header.e_flags >> old_bit & 1) : header.e_flags >> shift & 3;
+    const bool applies = state > 1 && (!is_old || gpu().target.find(feature) != feature.npos);
+    return applies ? ":" + feature + "-+"[state - 2] : "";
+  };
+  return name->second + setting("sramecc", 9, 10) + setting("xnack", 8, 8);
+}
+
+// LLVM's tools write the table of sections last.
 Selection select_bare(const char* image) {
   const auto header = read_at<Elf64_Ehdr>(image);
   const std::string_view file(image, header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr));
-  constexpr std::string_view kKey = "amdhsa.target", kTriple = "amdgcn-amd-amdhsa--";
-  const size_t start = file.find(kTriple, file.find(kKey));
-  if (start == file.npos) refuse_damaged_code();
-  const bool is_short = file[start - 2] == kKey.back();  // Then the length has five bits.
-  const size_t length = file[start - 1] & (is_short ? 31 : 127);
-  const std::string target(file.substr(start + kTriple.size(), length - kTriple.size()));
+  const std::string target = target_in(header);
   const auto has_it = [&](const auto& tier) { return std::ranges::count(tier, target) > 0; };
   return {std::string(std::ranges::any_of(gpu().loads, has_it) ? file : ""), target, target};
 }

@@ -20,11 +20,6 @@ namespace {
 
 constexpr int kFreshPages = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
 
-// It follows a buffer's pages in its file, for whoever imports that.
-struct Trailer {
-  uint32_t gpu_id, flags, users_flags;
-};
-
 struct Buffer : Allocation {
   bool is_charged() const { return flags & kVideoMemory && kind != Memory::kImported; }
 
@@ -66,10 +61,11 @@ int shared_file(uint64_t handle, std::optional<uint32_t> users_flags = {}) {
     const auto turn = take_turn();  // Or its pages might be closed.
     buffer->file =
         buffer->start ? move_to_file(buffer->start, buffer->size) : make_file(buffer->size);
-  } else if (!users_flags) {
-    return buffer->file;
   }
-  const Trailer trailer = {kFirstGpuId + buffer->device, buffer->flags, users_flags.value_or(0)};
+  Trailer trailer = {kFirstGpuId + buffer->device, buffer->flags, 0, {}};
+  const bool is_there = pread(buffer->file, &trailer, sizeof trailer, buffer->size) > 0;
+  if (is_there && !users_flags) return buffer->file;
+  trailer.users_flags = users_flags.value_or(0);
   return pwrite(buffer->file, &trailer, sizeof trailer, buffer->size) > 0 ? buffer->file : -1;
 }
 

@@ -11,6 +11,12 @@
 
 namespace crosswave::kfd {
 
+// It follows a buffer's pages in its file, for whoever imports that.
+struct Trailer {
+  uint32_t gpu_id, flags, users_flags;
+  char metadata[280];  // An amdgpu_bo_metadata, by which ROCm 7 tells a stale IPC handle.
+};
+
 // Requests give zero or an errno.
 int allocate_memory(AllocateMemory& request);
 int free_memory(uint64_t& handle);

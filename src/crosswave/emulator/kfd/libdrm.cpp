@@ -142,6 +142,23 @@ int amdgpu_bo_export(DrmObject* object, int type, int* name) {
   return *name < 0 ? -errno : 0;
 }
 
+struct ObjectInformation {
+  uint64_t size, alignment, heap, flags;
+  char metadata[sizeof(Trailer::metadata)];
+};
+
+int amdgpu_bo_query_info(DrmObject* object, ObjectInformation* information) {
+  *information = {object->size, kPage, 0, 0, {}};
+  const off_t place = object->size + offsetof(Trailer, metadata);
+  return pread(object->file, information->metadata, sizeof(Trailer::metadata), place) < 0 ? -errno
+                                                                                          : 0;
+}
+
+int amdgpu_bo_set_metadata(DrmObject* object, const void* metadata) {
+  const off_t place = object->size + offsetof(Trailer, metadata);
+  return pwrite(object->file, metadata, sizeof(Trailer::metadata), place) < 0 ? -errno : 0;
+}
+
 int amdgpu_bo_free(DrmObject* object) {
   if (object->host_view) munmap(object->host_view, object->size);
   return close(object->file), delete object, 0;

@@ -4,6 +4,7 @@
 #include "child_launches.h"
 #include "conditions.h"
 #include "crosswave/hint_list.h"
+#include "ipc_events.h"
 #include "modules.h"
 #include "twins.h"
 
@@ -17,8 +18,6 @@ CW_WAITING(hipDeviceSynchronize, ())
 CW_WAITING(hipStreamSynchronize, (hipStream_t stream), stream)
 CW_WAITING(hipStreamQuery, (hipStream_t stream), stream)
 CW_WAITING(hipStreamDestroy, (hipStream_t stream), stream)
-CW_WAITING(hipEventSynchronize, (hipEvent_t event), event)
-CW_WAITING(hipEventQuery, (hipEvent_t event), event)
 CW_WAITING(hipFree, (void* ptr), ptr)
 CW_WAITING(hipHostFree, (void* ptr), ptr)
 #undef CW_WAITING
@@ -30,6 +29,7 @@ static inline hipError_t mended_hipDeviceReset() {
   (void)mended_hipDeviceSynchronize();
   forget_families_on(device);
   forget_conditions_on(device);
+  forget_ipc_events_on(device);
   forget_twins([&](const Subject& subject) { return subject.device == device; });
   reset_modules(device);
   for (int limit = 0; limit < kLimits; limit++) cw_forget_hint(~size_t(device), limit);

@@ -7,10 +7,18 @@
 #include "symbols.h"
 
 // clang-format off
+#define __hipRegisterFatBinary cw_mends::mended_hipRegisterFatBinary
+#define __hipRegisterFunction cw_mends::mended_hipRegisterFunction
+#define __hipRegisterManagedVar cw_mends::mended_hipRegisterManagedVar
+#define __hipRegisterVar cw_mends::mended_hipRegisterVar
+#define __hipUnregisterFatBinary cw_mends::mended_hipUnregisterFatBinary
 #define hipDeviceGetStreamPriorityRange cw_mends::mended_hipDeviceGetStreamPriorityRange
 #define hipDeviceReset cw_mends::mended_hipDeviceReset
 #define hipDeviceSynchronize cw_mends::mended_hipDeviceSynchronize
+#define hipEventCreateWithFlags cw_mends::mended_hipEventCreateWithFlags
+#define hipEventDestroy cw_mends::mended_hipEventDestroy
 #define hipEventQuery cw_mends::mended_hipEventQuery
+#define hipEventRecord cw_mends::mended_hipEventRecord
 #define hipEventSynchronize cw_mends::mended_hipEventSynchronize
 #define hipFree cw_mends::mended_hipFree
 #define hipFreeAsync cw_mends::mended_hipFreeAsync
@@ -54,6 +62,8 @@
 #define hipGraphNodeSetEnabled cw_mends::mended_hipGraphNodeSetEnabled
 #define hipHostFree cw_mends::mended_hipHostFree
 #define hipHostMalloc cw_mends::mended_hipHostMalloc
+#define hipIpcGetEventHandle cw_mends::mended_hipIpcGetEventHandle
+#define hipIpcOpenEventHandle cw_mends::mended_hipIpcOpenEventHandle
 #define hipLaunchCooperativeKernel cw_mends::mended_hipLaunchCooperativeKernel
 #define hipLaunchCooperativeKernelMultiDevice cw_mends::mended_hipLaunchCooperativeKernelMultiDevice
 #define hipLaunchKernel cw_mends::mended_hipLaunchKernel
@@ -86,10 +96,6 @@
 #define hipModuleUnload cw_mends::mended_hipModuleUnload
 #define hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags cw_mends::mended_hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
 #define hipPointerGetAttributes cw_mends::mended_hipPointerGetAttributes
-#define __hipRegisterFatBinary cw_mends::mended_hipRegisterFatBinary
-#define __hipRegisterFunction cw_mends::mended_hipRegisterFunction
-#define __hipRegisterManagedVar cw_mends::mended_hipRegisterManagedVar
-#define __hipRegisterVar cw_mends::mended_hipRegisterVar
 #define hipSetValidDevices cw_mends::mended_hipSetValidDevices
 #define hipStreamBeginCapture cw_mends::mended_hipStreamBeginCapture
 #define hipStreamBeginCaptureToGraph cw_mends::mended_hipStreamBeginCaptureToGraph
@@ -99,9 +105,9 @@
 #define hipStreamGetFlags cw_mends::mended_hipStreamGetFlags
 #define hipStreamQuery cw_mends::mended_hipStreamQuery
 #define hipStreamSynchronize cw_mends::mended_hipStreamSynchronize
+#define hipStreamWaitEvent cw_mends::mended_hipStreamWaitEvent
 #define hipStreamWaitValue32 cw_mends::mended_hipStreamWaitValue32
 #define hipStreamWaitValue64 cw_mends::mended_hipStreamWaitValue64
 #define hipStreamWriteValue32 cw_mends::mended_hipStreamWriteValue32
 #define hipStreamWriteValue64 cw_mends::mended_hipStreamWriteValue64
-#define __hipUnregisterFatBinary cw_mends::mended_hipUnregisterFatBinary
 // clang-format on
