@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from marks import long
 
+from crosswave.toolchain.runtimes import NEWER_GLIBC, lacking_glibc
+
 TESTS = Path(__file__).parent
 OWN = TESTS / "on_driver"
 DRIVER = "--emulate", "driver"
@@ -129,3 +131,17 @@ def test_what_triton_compiles_agrees_with_numpy(crosswave, gpu, wave_size, level
     done = crosswave("exec", *words, env={"TRITON_CACHE_DIR": tmp_path})
 
     assert done.stdout.split() == ["add", "softmax", "matmul"]
+
+
+@pytest.mark.long
+@pytest.mark.skipif(bool(lacking_glibc(NEWER_GLIBC)), reason="AMD's libraries need a newer glibc")
+@pytest.mark.parametrize("gpu", ["mi210", "rx7900xtx"])
+@pytest.mark.parametrize(("name", "checks"), [("blas", 9), ("rand", 15), ("fft", 4)])
+def test_amds_own_library_computes_right(crosswave, gpu, name, checks):
+    newest = {"CROSSWAVE_RUNTIME": ""}
+    crosswave("doctor", "--install", "--target", gpu, "--library", f"hip{name}", env=newest)
+    words = sys.executable, OWN / "amd_libraries.py", "6", f"roc{name}"
+
+    done = crosswave("exec", "--gpu", gpu, *DRIVER, *words, env=newest)
+
+    assert len(done.stdout.splitlines()) == checks

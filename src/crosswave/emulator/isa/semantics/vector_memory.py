@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from crosswave.binary.kernels import Kernel
 from crosswave.emulator.compiler.abi import PRIVATE_APERTURE, SHARED_APERTURE
+from crosswave.emulator.compiler.builder import const
 from crosswave.emulator.compiler.llvm.types import FLAT, GLOBAL, PRIVATE, SHARED
 from crosswave.emulator.compiler.lower.hardware import register_field
 from crosswave.emulator.compiler.lower.memory import to_flat
@@ -75,7 +76,8 @@ def buffer_place(w: Wave, instruction: Instruction, *operands: Operand) -> Place
     vector, resource, scalar = operands
     low, high, count, settings = w.dwords(resource)
     modifiers, given = instruction.modifiers, w.dwords(vector)
-    offset = w.add(given[-1] if "offen" in modifiers else ZERO, instruction.number("offset"))
+    own, constant = given[-1] if "offen" in modifiers else ZERO, instruction.number("offset")
+    offset = w.add(own, constant)
     if not modifiers.keys().isdisjoint(("tfe", "addr64")):
         raise w.unsupported("")
     may_be_scratch = resource.registers == _FIRST_REGISTERS and w.scratch is not None
@@ -92,9 +94,12 @@ def buffer_place(w: Wave, instruction: Instruction, *operands: Operand) -> Place
     distance = w.resize(w.add(w.binary("mul", index, stride), offset), "i64")
 
     def reaches(byte: int) -> Op:
-        is_raw = w.compare("eq", stride, 0) if "idxen" in modifiers else None
-        within = w.add(offset, byte)
-        return w.compare("ult", w.select(is_raw, within, index) if is_raw else within, count)
+        # The sum must not wrap, as libraries switch a lane off with an offset of -1.
+        room = w.binary("sub", count, w.math("umin", count, const("i32", constant + byte)))
+        is_within = w.compare("ult", own, room)
+        if "idxen" not in modifiers:
+            return is_within
+        return w.select(w.compare("eq", stride, 0), is_within, w.compare("ult", index, count))
 
     return Place(w.sum(base, distance), GLOBAL, reaches=reaches)
 
