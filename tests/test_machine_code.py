@@ -1,11 +1,14 @@
 """AMD's machine code on the emulator. Programs check themselves, as they do from their IR."""
 
+import os
 import re
 import struct
 from pathlib import Path
 
 import numpy as np
 import pytest
+from containers import HIP, bundle
+from fuzz_machine_code import fuzz
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from kernel_generator import generate_program
@@ -56,11 +59,15 @@ def test_program_passes(crosswave, name, gpu):
     assert done.stdout.splitlines()[-1] == "PASS"
 
 
-@pytest.mark.parametrize("gpu", [g if g == "rx7900xtx" else long(g) for g in GENERATIONS])
-def test_generated_kernels_agree_with_scalar_code(run_source, gpu):
-    printed = run_source(generate_program(f"isa {gpu}", 4), *ISA, gpu=gpu).stdout
+@pytest.mark.parametrize(
+    "seed", [0, *map(long, range(1, int(os.environ.get("KERNEL_SEEDS", "7"))))]
+)
+def test_generated_kernels_agree_with_scalar_code_and_so_with_their_ir(run_source, seed):
+    gpu, program = GENERATIONS[(seed + 5) % len(GENERATIONS)], generate_program(f"isa {seed}", 4)
 
-    assert printed.splitlines() == [f"{number} agrees" for number in range(4)]
+    for level in ("isa", "ir"):
+        printed = run_source(program, "--emulate", level, gpu=gpu).stdout
+        assert printed.splitlines() == [f"{number} agrees" for number in range(4)]
 
 
 SERVICES = r"""#include <cstdio>
@@ -238,6 +245,19 @@ def test_damage_gives_a_message(load, foreign, section, offset, word, message):
 
 def test_the_checks_refuse_machine_code(run_source):
     assert "--check does not work" in run_source("int main() {}", "--check", *ISA, status=1).stderr
+
+
+@pytest.mark.parametrize("kind", ["bare", "bundled"])
+def test_a_size_that_leads_out_of_memory_gives_a_message(load, foreign, kind):
+    damaged = bytearray(foreign if kind == "bare" else bundle({f"{HIP}gfx90a": foreign}))
+    struct.pack_into("<Q", damaged, 40, 1 << 44)  # The section table's place, or the entry's size.
+
+    assert "device code is damaged" in load(damaged, 1).stderr
+
+
+@pytest.mark.parametrize("gpu", ["mi210", "rx9070xt"])
+def test_damaged_code_is_lifted_or_refused(gpu):
+    assert fuzz(gpu, range(90)) == []
 
 
 STEPS = st.tuples(st.sampled_from(["and", "or", "xor"]), st.integers(0, 99), st.integers(0, 99))

@@ -11,6 +11,7 @@
 #include "compiler.h"
 #include "device.h"
 #include "errors.h"
+#include "faults.h"
 #include "settings.h"
 #include "support.h"
 
@@ -23,6 +24,18 @@ constexpr size_t kIrHashOffset = 16, kIrHashBytes = 16, kIrHeaderBytes = 48;
 [[noreturn]] void refuse_damaged_code() {
   die("the program's device code is damaged, or in a form that the emulator does not read",
       "'crosswave inspect' says what it holds");
+}
+
+// A program gives only where its code starts, so a damaged size shows as a fault.
+std::string_view readable(const char* start, size_t size) {
+  const BorrowedSignals signals;
+  const auto touch = [&] {
+    for (size_t offset = 0; offset < size; offset += kPage)
+      void(static_cast<const volatile char*>(start)[offset] + 0);
+    if (size) void(static_cast<const volatile char*>(start)[size - 1] + 0);
+  };
+  if (first_bad_address(touch)) refuse_damaged_code();
+  return {start, size};
 }
 
 std::string hexadecimal(std::string_view bytes) {
@@ -44,7 +57,7 @@ std::string expanded(const char* bundle) {
                              format("%08zx", plain_size);
   hold(gpu(), folder);
   if (!is_unchanged(folder)) {
-    const std::string error = ask_compiler(gpu(), {"expand", folder, {bundle, size}});
+    const std::string error = ask_compiler(gpu(), {"expand", folder, readable(bundle, size)});
     if (!error.empty()) die(error);
   }
   std::string plain(plain_size, 0);
@@ -75,7 +88,7 @@ std::string target_in(const Elf64_Ehdr& header) {
 // LLVM's tools write the table of sections last.
 Selection select_bare(const char* image) {
   const auto header = read_at<Elf64_Ehdr>(image);
-  const std::string_view file(image, header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr));
+  const auto file = readable(image, header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr));
   const std::string target = target_in(header);
   const auto has_it = [&](const auto& tier) { return std::ranges::count(tier, target) > 0; };
   return {std::string(std::ranges::any_of(gpu().loads, has_it) ? file : ""), target, target};
@@ -100,8 +113,8 @@ Selection select_code_object(const char* bundle) {
   size_t best_tier = gpu().loads.size();
   const char* cursor = bundle + kBundleMagic.size() + sizeof(uint64_t);
   for (auto left = read_at<uint64_t>(bundle + kBundleMagic.size()); left; left--) {
-    const auto entry = read_at<Entry>(cursor);
-    const std::string name(cursor + sizeof entry, entry.name_size);
+    const auto entry = read_at<Entry>(readable(cursor, sizeof(Entry)).data());
+    const std::string name(readable(cursor + sizeof entry, entry.name_size));
     cursor += sizeof entry + entry.name_size;
     if (!name.starts_with("hip")) continue;
     const std::string target = name.substr(name.find("--") + 2);
@@ -109,7 +122,7 @@ Selection select_code_object(const char* bundle) {
     for (size_t tier = 0; tier < best_tier; tier++) {
       if (std::ranges::count(gpu().loads[tier], target) == 0) continue;
       best_tier = tier;
-      selection.code_object.assign(bundle + entry.offset, entry.size);
+      selection.code_object = readable(bundle + entry.offset, entry.size);
       selection.target = target;
     }
   }

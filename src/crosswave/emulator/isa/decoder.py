@@ -56,7 +56,7 @@ class Decoder:
     def _without_unused_fields(self, data: bytes) -> Iterator[bytes]:
         """A GPU ignores them, and newer compilers fill them, but this LLVM wants zeros there."""
         whole = int.from_bytes(data, "little")
-        for fields in _OPERAND_FIELDS.get(whole >> 26 & 63, ()):
+        for fields in _OPERAND_FIELDS.get(whole >> 26 & 63, ()) if data[7:] else ():
             cleared = whole & ~sum(2**width - 1 << start for start, width in fields)
             ones = (cleared | 1 << start for start, _ in fields)
             if not any(self._disassemble(_like(data, number), 0)[0] for number in ones):

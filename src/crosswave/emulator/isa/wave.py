@@ -151,6 +151,8 @@ class Wave(Masks):
             self.registers |= dict.fromkeys(names, const("i32", -self.running.number))
 
     def _indexed_names(self, first: str) -> list[str]:
+        if not first[1:].isdigit():
+            raise self.unsupported(f"an index from {first}")
         self.registers.setdefault("m0", ZERO)
         is_beyond = self.compare("uge", self.registers["m0"], _MOST_INDEXED)
         self.stop_if(
