@@ -18,15 +18,15 @@ int main() { k<<<1, 1>>>(); return hipGetLastError(); }"""
 
 @pytest.fixture(scope="module")
 def shell(crosswave, tmp_path_factory):
-    """Runs a script under `exec --check`, beside the program `launches`."""
+    """Runs a script under `exec --check`, beside the program `launches`, whose IR must run."""
     folder = tmp_path_factory.mktemp("coverage")
     crosswave("build", PLANTED / "launches.cu", "--target", "gfx90a", "-o", folder / "launches")
     (folder / "bare.hip").write_text(BARE)
     crosswave("build", "bare.hip", "--target", "gfx90a", "-o", "bare", cwd=folder)
 
     def run(script, *words, status):
-        command = ["exec", "--check", "--gpu", "mi210", *words, "sh", "-c", script, CROSSWAVE]
-        return crosswave(*command, cwd=folder, status=status)
+        command = ["exec", "--check", "--gpu", "mi210", "--emulate", "ir", *words]
+        return crosswave(*command, "sh", "-c", script, CROSSWAVE, cwd=folder, status=status)
 
     return run
 

@@ -243,10 +243,6 @@ def test_damage_gives_a_message(load, foreign, section, offset, word, message):
     assert done.returncode and re.search(message, done.stderr)
 
 
-def test_the_checks_refuse_machine_code(run_source):
-    assert "--check does not work" in run_source("int main() {}", "--check", *ISA, status=1).stderr
-
-
 @pytest.mark.parametrize("kind", ["bare", "bundled"])
 def test_a_size_that_leads_out_of_memory_gives_a_message(load, foreign, kind):
     damaged = bytearray(foreign if kind == "bare" else bundle({f"{HIP}gfx90a": foreign}))

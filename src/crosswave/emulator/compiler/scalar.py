@@ -42,6 +42,7 @@ class Op:
     and until the checkers are told of it, it may have their mask and its span as args.
     An atomic whose result nothing needs is unused. A load of machine code reloads: it may be
     waiting for another wave. One is speculative if the source may not have asked for it.
+    The checkers do not hear of an access that is trusted.
     A phi is partial if only the lanes that gave it a value read it.
     """
 

@@ -20,7 +20,7 @@ from crosswave.emulator.isa.image import Descriptor, Image
 from crosswave.emulator.isa.instruction import Instruction
 from crosswave.emulator.isa.loops import normalise_loops
 from crosswave.emulator.isa.masks import FALSE
-from crosswave.emulator.isa.observation import mark_speculative_loads, name_lanes_of_barriers
+from crosswave.emulator.isa.observation import annotate, mark_speculative_loads, service_code
 from crosswave.emulator.isa.predication import branch_around_accesses
 from crosswave.emulator.isa.semantics.dispatch import execute
 from crosswave.emulator.isa.semantics.scalar_memory import invalidates_scalars
@@ -59,6 +59,7 @@ def lift(
     guesses = _Guesses({h: always.union(*map(written.__getitem__, b)) for h, b in loops.items()})
     instructions = [instruction for node in order for instruction in node.instructions]
     has_apertures, early_uses = uses_apertures(kernel, descriptor, instructions), {}
+    services = service_code(image) if request.is_observed else []
     if request.is_observed:
         early_uses = find_early_uses(order, request.processor.version[0], has_apertures)
     while True:
@@ -66,7 +67,7 @@ def lift(
         w.has_apertures = has_apertures
         w.polls_wide, w.may_reread = polls_wide(instructions), invalidates_scalars(instructions)
         start_wave(w, kernel, descriptor)
-        blocks = _Lifting(w, guesses, descriptor.entry, early_uses).run(order)
+        blocks = _Lifting(w, guesses, descriptor.entry, early_uses, services).run(order)
         if guesses.count() == count:
             break
     for block in blocks:
@@ -90,9 +91,11 @@ def _likely_written(instruction: Instruction) -> list[str]:
 
 
 class _Lifting:
-    def __init__(self, w: Wave, guesses: _Guesses, origin: int, early_uses: EarlyUses) -> None:
+    def __init__(
+        self, w: Wave, guesses: _Guesses, origin: int, early_uses: EarlyUses, services: list[range]
+    ) -> None:
         self.w, self.guesses, self.origin = w, guesses, origin
-        self.early_uses = early_uses
+        self.early_uses, self.services = early_uses, services
         self.counted = list(dict.fromkeys(load for uses in early_uses.values() for load in uses))
         self.blocks: dict[Node, Block] = {}
         self.at_end: dict[Block, dict[str, Op]] = {}
@@ -128,7 +131,8 @@ class _Lifting:
             what = refusal.diagnostic.message
             w.stop(Stop.UNKNOWN_INSTRUCTION, f", {what + ' in ' * bool(what)}{instruction.text}")
         if w.request.is_observed:
-            name_lanes_of_barriers(w, w.block.ops[start:])
+            is_of_service = any(instruction.address in span for span in self.services)
+            annotate(w, w.block.ops[start:], is_of_service)
 
     def _enter(self, node: Node, number: int) -> None:
         w, block = self.w, self.blocks[node]

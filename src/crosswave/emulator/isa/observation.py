@@ -3,18 +3,29 @@
 from collections.abc import Sequence
 
 from crosswave.emulator.compiler.abi import Context
-from crosswave.emulator.compiler.opcodes import CHANGES, ELEMENTWISE
+from crosswave.emulator.compiler.opcodes import ACCESSES, CHANGES, ELEMENTWISE
 from crosswave.emulator.compiler.scalar import Block, Op, split_offset, users_of
+from crosswave.emulator.isa.image import Image
 from crosswave.emulator.isa.masks import TRUE
 from crosswave.emulator.isa.wave import Wave
 from crosswave.llvm.graphs import closure
 
+# AMD's heap and its calls of the host. They are long, and keep to memory of their own.
+_SERVICES = ("__ockl_dm_", "__ockl_hostcall_")
 
-def name_lanes_of_barriers(w: Wave, ops: Sequence[Op]) -> None:
-    """The GPU ignores EXEC at a barrier, but a compiler leaves it as the source has it."""
+
+def service_code(image: Image) -> list[range]:
+    symbols = (symbol for symbol in image.elf.symbols if symbol.name.startswith(_SERVICES))
+    return [range(symbol.value, symbol.value + symbol.size) for symbol in symbols]
+
+
+def annotate(w: Wave, ops: Sequence[Op], is_of_service: bool) -> None:
+    """`ops` are those of one instruction."""
     for op in ops:
         if op.opcode == "barrier":
-            op.args = [w.running]
+            op.args = [w.running]  # The GPU ignores EXEC here, but it is as the source has it.
+        elif is_of_service and op.opcode in ACCESSES:
+            op.flags |= {"trusted"}
 
 
 def mark_speculative_loads(w: Wave, block: Block) -> None:

@@ -50,7 +50,8 @@ def find_accesses(ops: list[Op]) -> list[Access]:
     found: list[Access] = []
     is_open = False
     for op in ops:
-        if op.opcode in ACCESSES and op.space != PRIVATE and not is_launch_data(op.args[0]):
+        is_checked = op.opcode in ACCESSES and "trusted" not in op.flags
+        if is_checked and op.space != PRIVATE and not is_launch_data(op.args[0]):
             if is_open and op.opcode != "atomic" and found[-1].goes_on_with(op):
                 found[-1].pieces.append(op)
             else:

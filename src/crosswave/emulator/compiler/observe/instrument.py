@@ -170,7 +170,7 @@ class _Function:
             if op.opcode == "fence":
                 self._release(op)
                 self._meeting(op)
-            elif op.space == PRIVATE:
+            elif op.space == PRIVATE and "trusted" not in op.flags:
                 self._use(op.args[0], op.location)
                 check_local_access(b, self.sites, op)
             b.append(op)

@@ -23,7 +23,7 @@ _FLOAT_TYPES = ("half", *FLOATS)
 
 def checks_left_out(sites: Sites, layout: Layout) -> Iterator[str]:
     """The kinds of finding that cannot be right for this kernel."""
-    if any(not poll.signals for poll in polls_of(layout)):
+    if not all(poll.signals or "trusted" in poll.flags for poll in polls_of(layout)):
         yield "race"  # Any load may be the one that acquires.
     barriers = (op for block in layout.order for op in block.ops if op.opcode == "barrier")
     places = (sites.users_place(op.location) for op in barriers)
