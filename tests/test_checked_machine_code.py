@@ -63,7 +63,18 @@ def test_right_code_that_looks_wrong_is_not_reported(check, gpu):
     assert check("innocent.cu", gpu, status=0) == []
 
 
-@pytest.mark.parametrize("gpu", [g if g == "mi210" else long(g) for g in GENERATIONS[1:]])
+def test_amds_printf_is_not_reported(run_source):
+    source = '__global__ void say() { printf("from %d\\n", threadIdx.x); }\n'
+    source += "int main() { say<<<2, 70>>>(); return cudaDeviceSynchronize(); }"
+
+    done = run_source(source, *CHECK)
+
+    assert done.stderr.count("from 69") == 2
+    assert json.loads(done.stdout)["findings"] == []
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("gpu", GENERATIONS[1:])
 def test_amds_printf_heap_and_grid_barrier_are_not_reported(run_source, gpu):
     done = run_source(SERVICES, *CHECK, gpu=gpu)
 

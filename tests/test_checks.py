@@ -115,6 +115,18 @@ def test_the_lanes_of_a_hip_kernel_are_in_lockstep(run_source):
     assert re.search(r"main\.hip:5:.*\[race\]", two_waves.stderr)
 
 
+def test_as_many_blocks_may_wait_for_each_other_as_the_gpu_holds(run_source):
+    source = """__device__ volatile int turn = 23;
+        __global__ void count_down() {
+          if (threadIdx.x) return;
+          while (turn != blockIdx.x) {}
+          turn = turn - 1;
+        }
+        int main() { count_down<<<24, 64>>>(); return cudaDeviceSynchronize(); }"""
+
+    assert "found nothing" in run_source(source, "--check", gpu="vega7").stderr
+
+
 def test_every_kind_of_finding_is_planted_more_than_once():
     codes = re.findall(r"// BUG (\S+)", "".join(p.read_text() for p in PLANTED.glob("*.*")))
 

@@ -44,6 +44,7 @@ struct Grid : Dispatch {
   virtual std::optional<Allocation> nearest_allocation(const void*) const { return {}; }
 
   const uint64_t block_count;
+  size_t occupied_bytes = shared_bytes;  // On a GPU, which has no gaps for the checkers.
   WaveContext context = {};  // The fields that all waves share, and the first block's index.
   std::atomic<bool> has_failed = false, is_shown = false;
 

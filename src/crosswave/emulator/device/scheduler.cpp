@@ -24,7 +24,7 @@ constexpr unsigned kNoSubnormals = 0x8040;  // Flush to zero, and denormals are 
 
 size_t resident_blocks(const Grid& grid) {
   const Settings& gpu = grid.gpu;
-  const int each = gpu.occupancy(grid.context.block_threads, grid.vgprs, grid.shared_bytes,
+  const int each = gpu.occupancy(grid.context.block_threads, grid.vgprs, grid.occupied_bytes,
                                  gpu.units_per_multiprocessor);
   return std::max(each, 1) * gpu.multiprocessors();
 }

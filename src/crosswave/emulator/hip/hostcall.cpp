@@ -89,6 +89,7 @@ class Services {
       std::free(reinterpret_cast<void*>(slot[0]));
     } else {
       const size_t size = align_up(slot[1], kSlabAlignment);
+      if (size < slot[1]) return;
       slot[0] = reinterpret_cast<uint64_t>(std::aligned_alloc(kSlabAlignment, size));
       if (observer && slot[0]) observer->lent(reinterpret_cast<void*>(slot[0]), size);
     }

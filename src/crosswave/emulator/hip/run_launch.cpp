@@ -22,6 +22,7 @@ class LaunchedGrid final : public Grid {
       implicit_.group_size[axis] = packet_.group_size[axis] = threads[axis];
       packet_.grid_size[axis] = blocks[axis] * threads[axis];
     }
+    occupied_bytes = launch.kernel->shared_bytes + launch.shared_bytes;
     implicit_.grid_dimensions = packet_.dimensions = 3;
     implicit_.grid_sync = is_cooperative ? &sync_ : nullptr;
     implicit_.dynamic_shared_bytes = launch.shared_bytes;
