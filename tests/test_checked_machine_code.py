@@ -60,7 +60,9 @@ def test_planted_bugs_are_reported_at_their_lines_and_nothing_else(check, name, 
 
 @usually("rx7900xtx")
 def test_right_code_that_looks_wrong_is_not_reported(check, gpu):
-    assert check("innocent.cu", gpu, status=0) == []
+    ignored = ["--ignore", "unchecked"] * (gpu == "rx580")  # It has no cooperative launch.
+
+    assert check("innocent.cu", gpu, *ignored, status=0) == []
 
 
 def test_amds_printf_is_not_reported(run_source):
