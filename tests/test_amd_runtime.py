@@ -82,6 +82,7 @@ int main() {
         (CASES / "card_legacy_stream_event/main.cu", ["cudaStreamLegacy"]),
         (CASES / "card_managed_symbol/main.cu", ["cudaMemcpyToSymbol", "cudaGetSymbolAddress"]),
         (CASES / "symbol_copy/main.cu", []),
+        (CASES.parent / "programs/two_gpus/sharing.cu", ["cudaIpcOpenEventHandle"]),
     ],
 )
 def test_port_reports_what_only_libcudart_mends(tmp_path, source, calls):

@@ -18,6 +18,7 @@ import crosswave as api
 from crosswave.binary.elf import Elf
 from crosswave.binary.regions import Region
 from crosswave.emulator.isa.lane_sets import ALL, NONE, LaneSets
+from crosswave.toolchain.runtimes import NEWER_GLIBC, lacking_glibc
 
 CASES, PROGRAMS = (Path(__file__).with_name(name) for name in ("cases", "programs"))
 GENERATIONS = ("rx580", "vega7", "mi210", "mi300x", "rx6700xt", "rx7900xtx", "rx9070xt")
@@ -42,12 +43,19 @@ ALL_CASES = [
 )
 def test_case_passes(crosswave, case, gpu, level, tmp_path):
     (source,) = (CASES / case).glob("main.*")
-    options = "--gpu", gpu, "--emulate", level
+    options, has_library = (
+        ("--gpu", gpu, "--emulate", level),
+        "cublas" in case and level == "driver",
+    )
+    if has_library and (reason := lacking_glibc(NEWER_GLIBC)):
+        pytest.skip(f"AMD's hipBLAS {reason}")
     command = ["run", *options, source]
     if (flags := source.with_name("flags")).exists():
         command = ["exec", *options, "nvcc", *flags.read_text().split(), source, "-run"]
 
-    assert crosswave(*command, cwd=tmp_path).stdout == "PASS\n"
+    done = crosswave(*command, cwd=tmp_path, env={"CROSSWAVE_RUNTIME": ""} if has_library else {})
+
+    assert done.stdout == "PASS\n"
 
 
 @pytest.mark.long

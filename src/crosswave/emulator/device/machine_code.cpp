@@ -11,7 +11,6 @@
 namespace crosswave {
 
 std::string constant_part(std::string_view bytes, Layout layout) {
-  constexpr size_t kMostBytes = size_t(4) << 30;
   const auto has = [&](size_t at, size_t size) {
     return at <= bytes.size() && size <= bytes.size() - at;
   };
@@ -24,7 +23,7 @@ std::string constant_part(std::string_view bytes, Layout layout) {
     const auto segment = read_at<Elf64_Phdr>(&bytes[header.e_phoff + index * sizeof(Elf64_Phdr)]);
     if (segment.p_type != PT_LOAD && segment.p_type != PT_DYNAMIC) continue;
     const size_t start = layout == Layout::kFile ? segment.p_offset : segment.p_vaddr;
-    if (!has(start, segment.p_filesz) || segment.p_offset > kMostBytes) return {};
+    if (!has(start, segment.p_filesz) || !has(segment.p_offset, 0)) return {};
     if (segment.p_type == PT_LOAD && segment.p_flags & PF_W) continue;
     file.resize(std::max(file.size(), segment.p_offset + segment.p_filesz));
     bytes.copy(&file[segment.p_offset], segment.p_filesz, start);

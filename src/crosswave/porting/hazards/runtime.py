@@ -33,6 +33,12 @@ _DIFFERENCES = (
         "leaves this launch out of a capture before ROCm 6.4, and runs it at once",
         "launch it between two graphs",
     ),
+    (
+        b"cudaIpcOpenEventHandle",
+        rb"\bcudaIpcOpenEventHandle\b",
+        "does not wait for another process's event in ROCm 6",
+        "synchronise the stream in the process that records, before you tell the other",
+    ),
 )
 _MANAGED = re.compile(rb"\b__managed__\b[^;=(){}\[]{0,200}?(\w+)\s*+[;=\[{]")
 _SYMBOL_CALL = rb"\bcuda(?:Memcpy(?:To|From)|Get)Symbol\w*+(?=\s*+\((?:[^;,]{0,200},)?\s*+(?:%b)\b)"
