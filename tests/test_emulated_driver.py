@@ -14,7 +14,7 @@ OWN = TESTS / "on_driver"
 DRIVER = "--emulate", "driver"
 
 
-@pytest.mark.parametrize("gpu", ["rx7900xtx", *map(long, ("vega7", "mi210", "rx6700xt"))])
+@pytest.mark.parametrize("gpu", ["rx7900xtx", *map(long, ("vega7", "rx6700xt", "rx9070xt"))])
 def test_hips_textures_and_surfaces_agree_with_host_arithmetic(crosswave, gpu):
     assert crosswave("run", "--gpu", gpu, *DRIVER, OWN / "textures.hip").stdout == "PASS\n"
 
