@@ -39,6 +39,35 @@ def test_program_passes(crosswave, name):
     assert done.stdout.splitlines()[-1] == "PASS"
 
 
+FREED_LATER = r"""#include <cstdio>
+#include <initializer_list>
+__global__ void fill(int* p) { *p = 42; }
+int main() {
+  cudaStream_t stream;
+  cudaGraph_t makes, frees;
+  cudaGraphExec_t execs[2];
+  cudaGraphNode_t node;
+  int *kept, *brief, *plain, value = 0;
+  cudaStreamCreate(&stream), cudaMalloc(&plain, 4), cudaGraphCreate(&frees, 0);
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  cudaMallocAsync(&kept, 4, stream), cudaMallocAsync(&brief, 4, stream);
+  fill<<<1, 1, 0, stream>>>(kept);
+  cudaFreeAsync(brief, stream), cudaStreamEndCapture(stream, &makes);
+  cudaGraphInstantiate(&execs[0], makes), cudaGraphDestroy(makes);
+  for (int* p : {plain, kept, kept})
+    printf("%d ", cudaGraphAddMemFreeNode(&node, frees, 0, 0, p));
+  cudaGraphInstantiate(&execs[1], frees), cudaGraphLaunch(execs[0], stream);
+  cudaMemcpyAsync(&value, kept, 4, cudaMemcpyDeviceToHost, stream);
+  printf("%d ", cudaGraphLaunch(execs[1], stream) ?: cudaStreamSynchronize(stream));
+  printf("%d", value);
+}
+"""
+
+
+def test_another_graph_frees_once_what_a_captured_one_allocated(run_source):
+    assert run_source(FREED_LATER, *DRIVER).stdout == "1 0 1 0 42"
+
+
 FAULTS = r"""#include <cstdio>
 __global__ void talks() { printf("%d from the GPU\n", 42); }
 __global__ void strays(int* p) { *p = 1; }

@@ -118,6 +118,29 @@ def test_a_device_function_makes_flat_addresses_on_gfx8():
     assert out[0] == 101 + 111
 
 
+BEFORE_THE_START = """#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#endif
+__device__ __noinline__ void push(int* stack, long top) { stack[top + 1] = 7; }
+extern "C" __global__ void first(int* out, long top) {
+  __shared__ int shared[4];
+  int own[4];
+  push(shared, top), push(own, top), push(out + 2, top);
+  out[0] = shared[0], out[1] = own[0];
+}
+"""
+
+
+@pytest.mark.parametrize("language", ["cuda", "hip"])
+@pytest.mark.parametrize("gpu", ["mi210", "rx7900xtx", "rx9070xt"])
+def test_a_flat_address_may_be_reckoned_from_before_its_array(gpu, language):
+    kernel = api.compile(BEFORE_THE_START, "first", gpu=gpu, emulate="isa", language=language)
+
+    kernel(1, 1, (out := np.zeros(3, np.int32), np.int64(-1)))
+
+    assert out.tolist() == [7, 7, 7]
+
+
 ASSEMBLY = r"""#include <hip/hip_runtime.h>
 extern "C" {
 __global__ void neighbours(int* out) {

@@ -18,6 +18,7 @@ from crosswave.llvm.stripping import stripped
 from crosswave.llvm.worker import with_llvm
 from crosswave.retarget.apertures import with_explicit_apertures
 from crosswave.retarget.conversions import may_saturate, with_bare_conversions
+from crosswave.toolchain import flat_offsets
 from crosswave.toolchain.cache import digest
 from crosswave.toolchain.denormals import FLUSHING_FLAGS, kernels_flush, outline
 from crosswave.toolchain.layout import Toolchain
@@ -160,7 +161,7 @@ def _backend(
 ) -> list[str]:
     command = [*toolchain.compiler("clang"), "--target=amdgcn-amd-amdhsa", f"-mcpu={target}"]
     command += [*toolchain.code_object_flags(code_format.version), "-nogpulib", "-fPIC"]
-    command += code_format.wave_flags(target)
+    command += [*code_format.wave_flags(target), *flat_offsets.FLAGS]
     command += [f"-O{side.optimization}", "-mllvm", "-amdgpu-internalize-symbols"]
     return [*command, "-Wno-pass-failed", "-Wno-unused-command-line-argument", "-c", "-x", "ir"]
 

@@ -10,6 +10,7 @@ from crosswave.cuda.headers import include_folder
 from crosswave.cuda.level import Release
 from crosswave.gpus.targets import Target
 from crosswave.retarget.device_library import SHARED_HEADERS
+from crosswave.toolchain import flat_offsets
 from crosswave.toolchain.cache import cache_root
 from crosswave.toolchain.layout import TOOLKIT_MARKER, Toolchain
 from crosswave.toolchain.maths_libraries import STAND_INS
@@ -189,6 +190,7 @@ def nvvm_flags(lanes: int, options: BuildOptions) -> list[str]:
 
 def amdgcn_flags(target: Target, options: BuildOptions) -> list[str]:
     flags = [f"--offload-arch={target}", "--cuda-device-only", "--no-gpu-bundle-output"]
+    flags += flat_offsets.FLAGS
     if wide := options.code_format.wave_flags(target):
         flags += [*wide, "-isystem", str(Path(__file__).with_name("wave64"))]
     return [*flags, f"-O{options.device.optimization}", *options.device.flags]

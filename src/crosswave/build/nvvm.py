@@ -15,6 +15,7 @@ from crosswave.retarget.host_side import complete_host_code
 from crosswave.retarget.lambda_names import named_as_on_host
 from crosswave.retarget.pipeline import portable, retarget
 from crosswave.retarget.settings import Meaning
+from crosswave.toolchain import flat_offsets
 from crosswave.toolchain.cache import digest
 from crosswave.toolchain.layout import Toolchain
 
@@ -119,7 +120,7 @@ def finish_portable_ir(
 def device_library(
     target: Target, form: CodeFormat, meaning: Meaning, toolchain: Toolchain
 ) -> DeviceLibrary:
-    flags = [*toolchain.code_object_flags(form.version), *meaning.float_flags]
+    flags = [*toolchain.code_object_flags(form.version), *meaning.float_flags, *flat_offsets.FLAGS]
     if wide := form.wave_flags(target):
         flags += [*wide, "-isystem", str(Path(__file__).with_name("wave64"))]
     flags += [NATIVE_WARP_FLAG] * meaning.native_warp

@@ -11,6 +11,7 @@ from crosswave.build.options import BuildOptions, Language
 from crosswave.build.sources import read_content
 from crosswave.build.steps import Product, cached_step, changeable
 from crosswave.gpus.targets import Target
+from crosswave.toolchain import flat_offsets
 from crosswave.toolchain.cache import digest
 from crosswave.toolchain.dependency_files import dependency_flags, read_dependency_file
 from crosswave.toolchain.layout import Toolchain
@@ -64,6 +65,7 @@ def _frontend(target: Target, options: BuildOptions, toolchain: Toolchain) -> li
     command = [*toolchain.compiler("clang"), "--target=amdgcn-amd-amdhsa", f"-mcpu={target}"]
     command += [*toolchain.code_object_flags(options.code_format.version), "-nogpulib"]
     command += [*options.code_format.wave_flags(target), f"-O{options.device.optimization}"]
+    command += flat_offsets.FLAGS
     # The built-in functions are a thin layer over the libraries that HIP uses too. With that layer
     # in it, the embedded IR needs nothing that a HIP program's does not.
     library = toolchain.bitcode / "opencl.bc"

@@ -14,6 +14,7 @@ from crosswave.diagnostics import CrosswaveError
 from crosswave.gpus.processors import Processor
 from crosswave.gpus.tables import read_table
 from crosswave.gpus.targets import Target
+from crosswave.toolchain import flat_offsets
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import run_tool
 
@@ -55,7 +56,8 @@ def retargeted(code: DeviceCode, target: Target, toolchain: Toolchain, scratch: 
         text = text.replace(_OLD_CLOCK, _NEW_CLOCK)
 
     code_format = CodeFormat(wave_size, code.version, ir=Ir.ORIGINAL)
-    own = f' "target-cpu"="{device.name}" "target-features"="+wavefrontsize{wave_size}"'.encode()
+    features = f"{flat_offsets.FEATURE},+wavefrontsize{wave_size}"
+    own = f' "target-cpu"="{device.name}" "target-features"="{features}"'.encode()
 
     def for_device(attributes: re.Match[bytes]) -> bytes:
         kept, count = _OF_PROCESSOR.subn(b"", attributes[0])

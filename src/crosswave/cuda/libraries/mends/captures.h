@@ -39,7 +39,7 @@ static inline hipError_t mended_hipStreamBeginCaptureToGraph(hipStream_t stream,
 
 // A capture that fails to end leaves AMD's streams unusable. One that is spoiled may begin another,
 // and the end of that frees them all.
-static inline hipError_t mended_hipStreamEndCapture(hipStream_t stream, hipGraph_t* pGraph) {
+static inline hipError_t end_capture(hipStream_t stream, hipGraph_t* pGraph) {
   hipGraph_t graph = nullptr;
   const hipError_t status = hipStreamEndCapture(stream, &graph);
   if (pGraph) *pGraph = graph;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "captures.h"
+#include "graph_memory.h"
 #include "graph_pieces.h"
 #include "launches.h"
 
