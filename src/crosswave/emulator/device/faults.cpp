@@ -126,9 +126,13 @@ BorrowedSignals::~BorrowedSignals() {
   for (int signal : {SIGSEGV, SIGBUS}) sigaction(signal, &earlier_actions[signal], nullptr);
 }
 
-void catch_kernel_faults(Mapping& signal_stack) {
+void catch_faults() {
   static std::once_flag installed;
   if (!is_hosted()) std::call_once(installed, install_handlers);
+}
+
+void catch_kernel_faults(Mapping& signal_stack) {
+  catch_faults();
   stack_t stack;
   sigaltstack(nullptr, &stack);
   if (!(stack.ss_flags & SS_DISABLE)) return;

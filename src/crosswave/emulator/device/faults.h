@@ -8,7 +8,8 @@
 
 namespace crosswave {
 
-// For the calling thread. The handler runs on `signal_stack`, as the wave's own may be full.
+void catch_faults();
+// For the calling thread too. The handler runs on `signal_stack`, as the wave's own may be full.
 void catch_kernel_faults(Mapping& signal_stack);
 void stop_using_signal_stack(const Mapping& signal_stack);
 

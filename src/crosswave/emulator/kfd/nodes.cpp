@@ -11,6 +11,7 @@
 
 #include "buffers.h"
 #include "events.h"
+#include "faults.h"
 #include "kernel_abi.h"
 #include "messages.h"
 #include "queue.h"
@@ -105,6 +106,8 @@ int call(int (*handler)(T&), void* argument) {
 
 int open_node(int device, int flags) {
   if (device >= device_count()) return errno = ENOENT, -1;
+  // HIP's compiler puts back the handlers that it found, and would undo what a queue set meanwhile.
+  catch_faults();
   const int file = memfd_create("crosswave-gpu", flags & O_CLOEXEC ? MFD_CLOEXEC : 0);
   struct stat status;
   if (fstat(file, &status) != 0) return -1;
