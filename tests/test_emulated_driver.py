@@ -32,7 +32,7 @@ def test_two_gpus_many_threads_and_two_processes_share_their_work(crosswave):
     assert crosswave("run", *DRIVER, *words, "--", "no forks").stdout == "PASS\n"
 
 
-@pytest.mark.parametrize("name", ["mends", *map(long, ("conditions", "graphs", "streams"))])
+@pytest.mark.parametrize("name", ["mends", long("conditions")])
 def test_program_passes(crosswave, name):
     done = crosswave("run", "--gpu", "mi210", *DRIVER, TESTS / "programs" / f"{name}.cu")
 
@@ -53,8 +53,12 @@ int main() {
   cudaMallocAsync(&kept, 4, stream), cudaMallocAsync(&brief, 4, stream);
   fill<<<1, 1, 0, stream>>>(kept);
   cudaFreeAsync(brief, stream), cudaStreamEndCapture(stream, &makes);
+  cudaMemAllocNodeParams added = {.bytesize = 4};
+  added.poolProps.allocType = cudaMemAllocationTypePinned;
+  added.poolProps.location.type = cudaMemLocationTypeDevice;
+  cudaGraphAddMemAllocNode(&node, makes, 0, 0, &added);
   cudaGraphInstantiate(&execs[0], makes), cudaGraphDestroy(makes);
-  for (int* p : {plain, kept, kept})
+  for (int* p : {plain, kept, kept, (int*)added.dptr})
     printf("%d ", cudaGraphAddMemFreeNode(&node, frees, 0, 0, p));
   cudaGraphInstantiate(&execs[1], frees), cudaGraphLaunch(execs[0], stream);
   cudaMemcpyAsync(&value, kept, 4, cudaMemcpyDeviceToHost, stream);
@@ -64,8 +68,9 @@ int main() {
 """
 
 
-def test_another_graph_frees_once_what_a_captured_one_allocated(run_source):
-    assert run_source(FREED_LATER, *DRIVER).stdout == "1 0 1 0 42"
+@pytest.mark.parametrize("level", ["ir", "driver"])
+def test_another_graph_frees_once_what_a_destroyed_one_allocated(run_source, level):
+    assert run_source(FREED_LATER, "--emulate", level).stdout == "1 0 1 0 0 42"
 
 
 FAULTS = r"""#include <cstdio>

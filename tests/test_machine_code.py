@@ -118,6 +118,32 @@ def test_a_device_function_makes_flat_addresses_on_gfx8():
     assert out[0] == 101 + 111
 
 
+def test_amds_library_is_inlined_on_gfx8(crosswave, tmp_path):
+    source = "__global__ void k(float* p) { p[blockIdx.x] = sinf(*p); }\nint main() {}"
+    (tmp_path / "k.cu").write_text(source)
+    crosswave("build", "--target", "gfx803", "k.cu", "-o", "k", cwd=tmp_path)
+
+    code = crosswave("inspect", tmp_path / "k", "--disassemble").stdout
+
+    assert "s_endpgm" in code
+    assert "s_swappc" not in code
+
+
+def test_a_kernel_that_crashes_llvms_code_generator_is_built(run_source):
+    done = run_source(generate_program("seed 187", 1), *ISA, gpu="rx580")
+
+    assert "ran again at -O1" in done.stderr
+    assert done.stdout == "0 agrees\n"
+
+
+def test_the_heap_refuses_a_negative_size(run_source):
+    source = """#include <cstdio>
+    __global__ void ask(long bytes) { printf("%d", malloc(bytes) != nullptr); }
+    int main() { ask<<<1, 1>>>(-1), ask<<<1, 1>>>(1 << 20), cudaDeviceSynchronize(); }
+    """
+    assert run_source(source, "--emulate", "driver").stdout == "01"
+
+
 BEFORE_THE_START = """#ifdef __HIP__
 #include <hip/hip_runtime.h>
 #endif

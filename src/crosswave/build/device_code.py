@@ -1,6 +1,7 @@
 """Turns a source's device IR into a code object that still carries IR."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import call
 from pathlib import Path
@@ -20,7 +21,7 @@ from crosswave.retarget.apertures import with_explicit_apertures
 from crosswave.retarget.conversions import may_saturate, with_bare_conversions
 from crosswave.toolchain import flat_offsets
 from crosswave.toolchain.cache import digest
-from crosswave.toolchain.denormals import FLUSHING_FLAGS, kernels_flush, outline
+from crosswave.toolchain.denormals import kernels_flush, mode_flags, outline
 from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import in_parallel, run_tool
 
@@ -31,6 +32,7 @@ _STRIP = (
     "--strip-unneeded-symbol=__const.*",
     "--strip-unneeded-symbol=switch.table.*",
 )
+_CRASHED = "clang frontend command failed"
 
 
 @dataclass(frozen=True)
@@ -140,13 +142,26 @@ def _compile(
 ) -> str:
     """`mends` come between the optimiser and the code generator. Gives the warnings."""
     if not mends:
-        return run_tool([*command, *source, "-o", output], failure).log
+        with _unless_it_crashes():
+            return run_tool([*command, *source, "-o", output], failure).log
     optimised = run_tool([*command, "-emit-llvm", *source, "-o", "-"], failure)
     bitcode = optimised.data
     for mend in mends:
         bitcode = with_llvm(toolchain, failure, mend, bitcode)
     command = [*command, "-Xclang", "-disable-llvm-passes", "-", "-o", str(output)]
-    return optimised.log + run_tool(command, failure, stdin=bitcode).log
+    with _unless_it_crashes():
+        return optimised.log + run_tool(command, failure, stdin=bitcode).log
+    log = run_tool([*command, "-O1"], failure, stdin=bitcode).log
+    return f"{optimised.log}{log}warning: LLVM's code generator crashed, and ran again at -O1\n"
+
+
+@contextmanager
+def _unless_it_crashes() -> Iterator[None]:
+    try:
+        yield
+    except CrosswaveError as error:
+        if _CRASHED not in error.diagnostic.log:
+            raise
 
 
 def _has_functions(code: Path) -> bool:
@@ -172,7 +187,7 @@ def _libraries(
     """The flags that link AMD's device libraries, in the kernels' denormal mode."""
     wave_size = code_format.wave_size(target)
     flushes = ir.may_flush and kernels_flush(outline(ir.bitcode, toolchain))
-    flags = list(FLUSHING_FLAGS * flushes)
+    flags = mode_flags(flushes)
     for library in toolchain.device_libraries(
         target.processor, wave_size, code_format.version, flushes
     ):

@@ -7,11 +7,13 @@ from crosswave.toolchain.layout import Toolchain
 from crosswave.toolchain.process import Command, run_tool
 
 _MODE = "preserve-sign,preserve-sign"
-# Clang gives the functions that it links in this mode. With another they could not be inlined.
-FLUSHING_FLAGS = ("-Xclang", f"-fdenormal-fp-math-f32={_MODE}")
-
 _KERNEL = re.compile(r"^define [^@]*amdgpu_kernel .*\) [^()]*(#\d+)", re.MULTILINE)
 _FLUSHING = re.compile(rf'^attributes (#\d+) .*"denormal-fp-math(?:-f32)?"="{_MODE}"', re.MULTILINE)
+
+
+def mode_flags(flushes: bool) -> list[str]:
+    """For the functions that clang links, which are inlined only if the kernel has their mode."""
+    return ["-Xclang", f"-fdenormal-fp-math-f32={_MODE if flushes else 'ieee,ieee'}"]
 
 
 def outline(bitcode: Path, toolchain: Toolchain) -> str:

@@ -1,6 +1,6 @@
-// AMD's runtime refuses a free node for what a captured graph allocates. Its general call for
-// adding a node takes any pointer, even one that would crash the launch, so such allocations are
-// listed.
+// AMD's runtime refuses a free node for an allocation whose graph was captured, or is destroyed.
+// Its general call for adding a node takes any pointer, even one that would crash the launch. So
+// the allocations that outlive their graphs' launches are listed here.
 #pragma once
 
 #include "graph_devices.h"
@@ -18,43 +18,72 @@ struct UnfreedList {
 };
 CW_PROCESS_STATE(UnfreedList, cw_unfreed)
 
-// Whether it was listed before.
-static inline bool set_unfreed(void* pointer, bool is_unfreed) {
-  const Lock lock(cw_unfreed()->mutex);
+// The list's lock must be held.
+static inline Unfreed*& link_to(void* pointer) {
   Unfreed** link = &cw_unfreed()->first;
   while (*link && (*link)->pointer != pointer) link = &(*link)->next;
-  Unfreed* const found = *link;
-  if (found && !is_unfreed) *link = found->next, free(found);
-  if (!found && is_unfreed) *link = copy_on_heap(Unfreed{pointer, nullptr});
-  return found;
+  return *link;
 }
+
+static inline void set_unfreed(void* pointer, bool is_unfreed) {
+  const Lock lock(cw_unfreed()->mutex);
+  Unfreed *&link = link_to(pointer), *const found = link;
+  if (found && !is_unfreed) link = found->next, free(found);
+  if (!found && is_unfreed) link = copy_on_heap(Unfreed{pointer, nullptr});
+}
+
+static inline bool is_unfreed(void* pointer) {
+  const Lock lock(cw_unfreed()->mutex);
+  return link_to(pointer);
+}
+
+// Both are null for other nodes.
+struct MemoryNode {
+  explicit MemoryNode(hipGraphNode_t node) {
+    hipGraphNodeType type = hipGraphNodeTypeEmpty;
+    hipMemAllocNodeParams parameters = {};
+    (void)hipGraphNodeGetType(node, &type);
+    if (type == hipGraphNodeTypeMemAlloc) (void)hipGraphMemAllocNodeGetParams(node, &parameters);
+    if (type == hipGraphNodeTypeMemFree) (void)hipGraphMemFreeNodeGetParams(node, &frees);
+    allocates = parameters.dptr;
+  }
+
+  void *allocates, *frees = nullptr;
+};
 
 static inline hipError_t mended_hipStreamEndCapture(hipStream_t stream, hipGraph_t* pGraph) {
   if (hipError_t error = end_capture(stream, pGraph)) return error;
   if (!pGraph) return hipSuccess;
-  for (hipGraphNode_t node : Nodes(hipGraphGetNodes, *pGraph)) {  // In the order of their capture.
-    hipGraphNodeType type = hipGraphNodeTypeEmpty;
-    hipMemAllocNodeParams allocation;
-    void* freed;
-    (void)hipGraphNodeGetType(node, &type);
-    if (type == hipGraphNodeTypeMemAlloc && !hipGraphMemAllocNodeGetParams(node, &allocation)) {
-      set_unfreed(allocation.dptr, true);
-    } else if (type == hipGraphNodeTypeMemFree && !hipGraphMemFreeNodeGetParams(node, &freed)) {
-      set_unfreed(freed, false);
-    }
+  for (hipGraphNode_t node : Nodes(hipGraphGetNodes, *pGraph)) {  // Each after its dependencies.
+    const MemoryNode memory(node);
+    if (memory.allocates) set_unfreed(memory.allocates, true);
+    if (memory.frees) set_unfreed(memory.frees, false);
   }
   return hipSuccess;
+}
+
+static inline hipError_t mended_hipGraphAddMemAllocNode(hipGraphNode_t* node, hipGraph_t graph,
+                                                        const hipGraphNode_t* after, size_t count,
+                                                        hipMemAllocNodeParams* p) {
+  const hipError_t status = hipGraphAddMemAllocNode(node, graph, after, count, p);
+  if (!status) set_unfreed(p->dptr, true);
+  return status;
 }
 
 static inline hipError_t mended_hipGraphAddMemFreeNode(hipGraphNode_t* node, hipGraph_t graph,
                                                        const hipGraphNode_t* after, size_t count,
                                                        void* pointer) {
-  if (!set_unfreed(pointer, false))
-    return hipGraphAddMemFreeNode(node, graph, after, count, pointer);
-  hipGraphNodeParams parameters = {};
-  parameters.type = hipGraphNodeTypeMemFree, parameters.free.dptr = pointer;
-  const hipError_t status = hipGraphAddNode(node, graph, after, count, &parameters);
-  if (status) set_unfreed(pointer, true);
+  if (!graph || !is_unfreed(pointer)) return hipErrorInvalidValue;
+  bool is_own = false;
+  for (hipGraphNode_t other : Nodes(hipGraphGetNodes, graph)) {
+    const MemoryNode memory(other);
+    if (memory.frees == pointer) return hipErrorInvalidValue;
+    is_own |= memory.allocates == pointer;
+  }
+  hipGraphNodeParams p = {};
+  p.type = hipGraphNodeTypeMemFree, p.free.dptr = pointer;
+  const hipError_t status = hipGraphAddNode(node, graph, after, count, &p);
+  if (!status && is_own) set_unfreed(pointer, false);
   return status;
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "captures.h"
-#include "graph_memory.h"
 #include "graph_pieces.h"
 #include "launches.h"
 

@@ -3,6 +3,7 @@
 
 #include "captures.h"
 #include "child_launches.h"
+#include "graph_memory.h"
 #include "graph_pieces.h"
 #include "modules.h"
 #include "twins.h"
@@ -175,6 +176,12 @@ static inline bool is_kernel_node(const hipGraphNodeParams* p) {
 static inline hipError_t mended_hipGraphAddNode(hipGraphNode_t* node, hipGraph_t graph,
                                                 const hipGraphNode_t* after, size_t count,
                                                 hipGraphNodeParams* p) {
+  if (p && p->type == hipGraphNodeTypeMemAlloc) {
+    return mended_hipGraphAddMemAllocNode(node, graph, after, count, &p->alloc);
+  }
+  if (p && p->type == hipGraphNodeTypeMemFree) {
+    return mended_hipGraphAddMemFreeNode(node, graph, after, count, p->free.dptr);
+  }
   return is_kernel_node(p) ? mended_hipGraphAddKernelNode(node, graph, after, count, &p->kernel)
                            : hipGraphAddNode(node, graph, after, count, p);
 }

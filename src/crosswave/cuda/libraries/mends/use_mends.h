@@ -33,6 +33,7 @@
 #define hipGraphAddKernelNode cw_mends::mended_hipGraphAddKernelNode
 #define hipGraphAddMemcpyNodeFromSymbol cw_mends::mended_hipGraphAddMemcpyNodeFromSymbol
 #define hipGraphAddMemcpyNodeToSymbol cw_mends::mended_hipGraphAddMemcpyNodeToSymbol
+#define hipGraphAddMemAllocNode cw_mends::mended_hipGraphAddMemAllocNode
 #define hipGraphAddMemFreeNode cw_mends::mended_hipGraphAddMemFreeNode
 #define hipGraphAddNode cw_mends::mended_hipGraphAddNode
 #define hipGraphDestroy cw_mends::mended_hipGraphDestroy
