@@ -25,8 +25,10 @@ from crosswave.toolchain.reporter import Reporter
 ROUNDS = 3
 PEERS_GPU = "rx7900xtx"
 # Each block of these does the same work, so the peer's time for one gives that for all.
-FOR_PEER = ("saxpy", "reduction", "hashing", "scan", "matmul")
+FOR_PEER = ("saxpy", "reduction", "hashing", "matmul")
 _LDS_FIELD, _LDS_GRANULE = 15, 512
+# The peer does not know this instruction, and has no cache for it to invalidate.
+_BUFFER_GL0_INV, _S_NOP = struct.pack("<Q", 0xE0AC0000), struct.pack("<I", 0xBF800000)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -50,7 +52,8 @@ def time_tinygrad(workload: Workload, expected: Array, source: Path) -> float:
     image = Image(crosswave.compile(text, gpu=PEERS_GPU, language="cuda").code_object)
     address = next(s.value for s in image.elf.symbols if s.name == f"{workload.name}.kd")
     descriptor, kernel = image.descriptor_at(address), image.kernel_at(address)
-    code = ctypes.create_string_buffer(image.code_at(descriptor.entry, sys.maxsize))
+    instructions = image.code_at(descriptor.entry, sys.maxsize)
+    code = ctypes.create_string_buffer(instructions.replace(_BUFFER_GL0_INV, 2 * _S_NOP))
 
     arrays = [np.zeros_like(expected), *workload.inputs()]
     given = struct.pack(f"<{len(arrays)}Qi", *(array.ctypes.data for array in arrays), workload.n)
