@@ -29,7 +29,7 @@ def test_the_last_blocks_of_a_grid_may_be_short(crosswave, tmp_path):
 def test_two_gpus_many_threads_and_two_processes_share_their_work(crosswave):
     words = "--gpu", "mi210", "--count", "2", TESTS / "programs/two_gpus/sharing.cu"
 
-    assert crosswave("run", *DRIVER, *words, "--", "no forks").stdout == "PASS\n"
+    assert crosswave("run", *DRIVER, *words, "--", "no forks").stdout == 2 * "PASS\n"
 
 
 @pytest.mark.parametrize("name", ["mends", long("conditions")])
