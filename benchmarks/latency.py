@@ -9,6 +9,7 @@ from benchmarks.emulated import crosswave, time_emulated
 from benchmarks.large_kernels import branching_mixture, unrolled_product
 from benchmarks.workloads import WORKLOADS
 from crosswave.emulator.host import usable_isas
+from crosswave.emulator.levels import LEVELS
 
 _LINES = 2000
 _COMPUTE_BOUND = ("matmul", "mandelbrot", "nbody", "transcendental", "sgemm")
@@ -27,7 +28,7 @@ def _first_launches(scratch: Path) -> None:
 
 
 def _second_run(words: list[str]) -> None:
-    for level in ("ir", "isa", "driver"):
+    for level in LEVELS:
         command = "run", "--gpu", _GPUS[0], "--emulate", level, *words
         crosswave(*command)
         start = time.perf_counter()

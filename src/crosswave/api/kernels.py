@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Literal, overload
 
+from crosswave.emulator.levels import LEVELS
 from crosswave.run.kernels.arrays import ArgumentError, DeviceArray
 from crosswave.run.kernels.checker import check_ignoring
 from crosswave.run.kernels.device import Device, open_device
@@ -75,7 +76,7 @@ def compile(
         raise ArgumentError(f"check is True or False, not {check!r}", hint="list codes in ignore")
     if ignore and not check:
         raise ArgumentError("ignore needs check=True")
-    if emulate not in (None, "ir", "isa", "driver"):
+    if emulate not in (None, *LEVELS):
         raise ArgumentError(f"emulate is 'ir', 'isa' or 'driver', not {emulate!r}")
     if name and "<" in name and not name_expressions:
         name_expressions = [name]

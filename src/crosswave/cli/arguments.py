@@ -17,6 +17,7 @@ from crosswave.build.options import (
 )
 from crosswave.cuda.capabilities import best_capability, named_capabilities
 from crosswave.cuda.level import RELEASE_VARIABLE, parse_release
+from crosswave.emulator.levels import LEVELS
 from crosswave.gpus.targets import Target
 
 _SPELLINGS = {"-O": "-O1", "-rdc=true": "-rdc"}
@@ -40,7 +41,7 @@ def add_destination_options(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
     parser.add_argument("--count", metavar="N", type=int, help="emulate N of them (default: 1)")
     parser.add_argument(
-        "--emulate", choices=["ir", "isa", "driver"], default="",
+        "--emulate", choices=LEVELS, default="",
         help="run the IR that the program carries, its machine code, or that under AMD's own "
         "runtime (default: the IR, where there is any)",
     )  # fmt: skip

@@ -20,12 +20,11 @@ from crosswave.cli import arguments, checking
 from crosswave.cli.programs import add_files, check_files, program_from
 from crosswave.cli.terminal import Terminal
 from crosswave.diagnostics import CrosswaveError
+from crosswave.emulator.levels import LEVELS
 from crosswave.gpus.models import find_gpu
 
 if TYPE_CHECKING:
     from crosswave.run.checking.snapshots import Run
-
-_LEVELS = ("ir", "isa", "driver")
 
 
 def _tolerance(text: str) -> float:
@@ -68,8 +67,8 @@ def _sides(parser: argparse.ArgumentParser, parsed: argparse.Namespace) -> list[
         [word.strip() for words in given for word in words.split(",")]
         for given in (parsed.gpu, parsed.emulate)
     )
-    if unknown := [level for level in levels if level not in _LEVELS]:
-        parser.error(f"--emulate has no level '{unknown[0]}'; choose from {', '.join(_LEVELS)}")
+    if unknown := [level for level in levels if level not in LEVELS]:
+        parser.error(f"--emulate has no level '{unknown[0]}'; choose from {', '.join(LEVELS)}")
     sides = [(name, level) for name in names for level in levels or [""]]
     if len({(find_gpu(name).name, level) for name, level in sides}) < max(2, len(sides)):
         parser.error(

@@ -83,8 +83,7 @@ void handle_fault(int signal, siginfo_t* info, void* machine) {
       const std::string where =
           is_told ? describe_address(block, address) : "an address that is in no allocation";
       block.grid->faulted(
-          format("memory fault in %s, at %s", block.describe().c_str(), where.c_str()), address,
-          writes);
+          format("memory fault in %s, at %s", block.describe().c_str(), where.c_str()), address);
     };
     // The handler never returns, which is what would have unblocked the signal.
     pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(machine)->uc_sigmask, nullptr);

@@ -38,7 +38,7 @@ struct Grid : Dispatch {
 
   // The user has been told why.
   virtual void stopped(Stop reason) = 0;
-  virtual void faulted(const std::string& message, const void* address, bool writes) = 0;
+  virtual void faulted(const std::string& message, const void* address) = 0;
   virtual void interrupts() = 0;
   // For a message. A driver knows only the large blocks that the runtime divides.
   virtual std::optional<Allocation> nearest_allocation(const void*) const { return {}; }

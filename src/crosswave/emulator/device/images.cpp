@@ -27,10 +27,6 @@ enum ImageRequest {
 
 using Coordinates = std::array<int64_t, 3>;
 
-constexpr uint32_t field_of(uint64_t bits, int first, int count) {
-  return bits >> first & ((uint64_t(1) << count) - 1);
-}
-
 [[noreturn]] void refuse_image(Wave* wave, const char* what) {
   wave->block->last_words = [what](const Block& block) {
     die(format("%s uses %s, which the emulator does not support", block.describe().c_str(), what));

@@ -20,6 +20,10 @@ constexpr size_t kPage = 4096;
 constexpr size_t divide_up(size_t value, size_t step) { return value / step + (value % step != 0); }
 constexpr size_t align_up(size_t value, size_t step) { return divide_up(value, step) * step; }
 
+constexpr uint32_t field_of(uint64_t bits, int first, int count) {
+  return bits >> first & ((uint64_t(1) << count) - 1);
+}
+
 template <class T>
 T read_at(const void* address) {
   T value;

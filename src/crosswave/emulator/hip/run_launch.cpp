@@ -36,7 +36,7 @@ class LaunchedGrid final : public Grid {
   }
 
   void stopped(Stop) override { set_kernel_error(hipErrorLaunchFailure); }
-  void faulted(const std::string& message, const void*, bool) override { die(message); }
+  void faulted(const std::string& message, const void*) override { die(message); }
   void interrupts() override { serve_hostcalls(device); }
   std::optional<Allocation> nearest_allocation(const void* address) const override {
     return heap().nearest(address);

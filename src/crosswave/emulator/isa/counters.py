@@ -13,7 +13,6 @@ _SHARED_RESULT = re.compile(r"ds_(read|load|swizzle|b?permute|append|consume|ord
 _VECTOR = re.compile(r"(global|flat|scratch|t?buffer|image)_")
 _NO_RESULT = re.compile(r"_store|_wb(l2|inv)?$")
 _SAMPLES = re.compile(r"image_(sample|gather|get_lod|msaa)")
-_RETURNS = re.compile(r" (glc|sc0)\b|_RETURN")
 _FIELD = re.compile(r"(vm|lgkm)cnt\((\d+)\)")
 _OWN_WAIT = re.compile(r"s_wait(?:cnt)?_([a-z]+)cnt(_dscnt)?")
 _ALL = ("vm", "lgkm", "load", "sample", "bvh", "ds", "km")
@@ -85,7 +84,7 @@ def _load(instruction: Instruction, counter: str) -> Load:
 
 
 def _returns(instruction: Instruction) -> bool:
-    return "_atomic" not in instruction.name or bool(_RETURNS.search(instruction.text))
+    return "_atomic" not in instruction.name or instruction.asks_for_old_value
 
 
 def _vector_events(instruction: Instruction, generation: int, shared: str) -> Events:

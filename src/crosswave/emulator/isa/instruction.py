@@ -14,6 +14,7 @@ _PAIRS = ("vcc", "exec", "flat_scratch", "xnack_mask")
 _SINGLES = {"m0", *(f"{pair}_{half}" for pair in _PAIRS for half in ("lo", "hi"))}
 _INTEGER = re.compile(r"-?(0x[0-9a-f]+|\d+)")
 _FLOAT = re.compile(r"-?\d+\.\d+")
+_RETURNS = re.compile(r" (glc|sc0)\b|_RETURN")
 _NOTHING = ("null", "off")
 
 
@@ -66,6 +67,11 @@ class Instruction:
     @property
     def branch_target(self) -> int:
         return self.end + 4 * signed(self.immediate, 16)
+
+    @property
+    def asks_for_old_value(self) -> bool:
+        """For an atomic."""
+        return bool(_RETURNS.search(self.text))
 
     def number(self, modifier: str, default: int = 0) -> int:
         return int(self.modifiers[modifier], 0) if modifier in self.modifiers else default

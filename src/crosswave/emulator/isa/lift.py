@@ -62,10 +62,10 @@ def lift(
     services = service_code(image) if request.is_observed else []
     if request.is_observed:
         early_uses = find_early_uses(order, request.processor.version[0], has_apertures)
+    has_wide_polls, may_reread = polls_wide(instructions), invalidates_scalars(instructions)
     while True:
         w, count = Wave(request, guesses.unbounded, source), guesses.count()
-        w.has_apertures = has_apertures
-        w.polls_wide, w.may_reread = polls_wide(instructions), invalidates_scalars(instructions)
+        w.has_apertures, w.polls_wide, w.may_reread = has_apertures, has_wide_polls, may_reread
         start_wave(w, kernel, descriptor)
         blocks = _Lifting(w, guesses, descriptor.entry, early_uses, services).run(order)
         if guesses.count() == count:

@@ -17,7 +17,7 @@ class QueuedGrid final : public Grid {
     queue_.raise(reason == Stop::kTrap ? Exception::kAbort : Exception::kIllegalInstruction);
   }
 
-  void faulted(const std::string& message, const void* address, bool) override {
+  void faulted(const std::string& message, const void* address) override {
     if (fail()) queue_.fault(message, address);
   }
 

@@ -25,10 +25,6 @@ enum Command : uint16_t {
 
 constexpr uint32_t kAdd64 = 47;
 
-constexpr uint32_t bits(uint32_t word, int first, int count) {
-  return word >> first & ((uint64_t(1) << count) - 1);
-}
-
 class SdmaQueue final : public Queue {
  public:
   using Queue::Queue;
@@ -53,15 +49,15 @@ class SdmaQueue final : public Queue {
     const uint32_t header = word(0);
     switch (uint16_t(header)) {
       case kNothing:
-        return 1 + bits(header, 16, 14);
+        return 1 + field_of(header, 16, 14);
       case kCopy:
-        return move(address(5), address(3), bits(word(1), 0, 30) + 1), 7;
+        return move(address(5), address(3), field_of(word(1), 0, 30) + 1), 7;
       case kCopyBox:
         return copy_box(), 13;
       case kFence:
         return *address<std::atomic<uint32_t>>(1) = word(3), wake_queues(), 4;
       case kTrap:
-        return interrupt(bits(word(1), 0, 28)), 2;
+        return interrupt(field_of(word(1), 0, 28)), 2;
       case kPoll:
         if (header >> 31) wait_until([&] { return has_arrived(); });  // A register is ready.
         return 6;
@@ -85,7 +81,7 @@ class SdmaQueue final : public Queue {
     const bool tests[] = {
         true, value<goal, value <= goal, value == goal, value != goal, value >= goal, value> goal,
         true};
-    return tests[bits(word(0), 28, 3)];
+    return tests[field_of(word(0), 28, 3)];
   }
 
   void move(char* target, const char* source, size_t size) {
@@ -95,7 +91,7 @@ class SdmaQueue final : public Queue {
   }
 
   void fill() {
-    const size_t unit = size_t(1) << (word(0) >> 30), count = bits(word(4), 0, 30) / unit + 1;
+    const size_t unit = size_t(1) << (word(0) >> 30), count = field_of(word(4), 0, 30) / unit + 1;
     keeps_memory_still.lock();
     if (unit == 1) {
       std::memset(address(1), word(3), count);
@@ -112,13 +108,13 @@ class SdmaQueue final : public Queue {
     const size_t element = size_t(1) << (word(0) >> 29);
     const auto row_of = [&](size_t at, size_t y, size_t z) {
       const size_t pitch = (word(at + 3) >> (is_wide ? 16 : 13)) + 1;
-      const size_t slice = size_t(bits(word(at + 4), 0, is_wide ? 32 : 28)) + 1;
-      y += bits(word(at + 2), 16, side), z += bits(word(at + 3), 0, depth);
-      return address(at) + element * (bits(word(at + 2), 0, side) + y * pitch + z * slice);
+      const size_t slice = size_t(field_of(word(at + 4), 0, is_wide ? 32 : 28)) + 1;
+      y += field_of(word(at + 2), 16, side), z += field_of(word(at + 3), 0, depth);
+      return address(at) + element * (field_of(word(at + 2), 0, side) + y * pitch + z * slice);
     };
-    for (size_t z = 0; z <= bits(word(12), 0, depth); z++) {
-      for (size_t y = 0; y <= bits(word(11), 16, side); y++) {
-        move(row_of(6, y, z), row_of(1, y, z), element * (bits(word(11), 0, side) + 1));
+    for (size_t z = 0; z <= field_of(word(12), 0, depth); z++) {
+      for (size_t y = 0; y <= field_of(word(11), 16, side); y++) {
+        move(row_of(6, y, z), row_of(1, y, z), element * (field_of(word(11), 0, side) + 1));
       }
     }
   }

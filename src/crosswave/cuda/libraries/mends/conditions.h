@@ -114,9 +114,8 @@ static hipError_t add_conditional_node(hipGraphNode_t* node, hipGraph_t graph,
 // Zero unless the node is conditional.
 static inline size_t condition_number(hipGraphNode_t node) {
   const hipHostFn_t marker = cw_conditions()->marker;
-  hipGraphNodeType type;
   hipHostNodeParams p;
-  const bool is_host = marker && !hipGraphNodeGetType(node, &type) && type == hipGraphNodeTypeHost;
+  const bool is_host = marker && type_of(node) == hipGraphNodeTypeHost;
   return is_host && !hipGraphHostNodeGetParams(node, &p) && p.fn == marker ? size_t(p.userData) : 0;
 }
 

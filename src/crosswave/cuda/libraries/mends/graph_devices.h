@@ -28,9 +28,8 @@ struct GraphDevices {
 CW_PROCESS_STATE(GraphDevices, cw_graph_devices)
 
 static inline int mark_of(hipGraphNode_t node) {
-  hipGraphNodeType type;
   hipKernelNodeAttrValue value;
-  const bool is_kernel = !hipGraphNodeGetType(node, &type) && type == hipGraphNodeTypeKernel;
+  const bool is_kernel = type_of(node) == hipGraphNodeTypeKernel;
   return is_kernel && !hipGraphKernelNodeGetAttribute(node, kCooperative, &value)
              ? value.cooperative
              : 0;
@@ -102,10 +101,9 @@ static inline uint64_t devices_in(hipGraph_t graph);
 
 // A bit for each.
 static inline uint64_t devices_of(hipGraphNode_t node) {
-  hipGraphNodeType type;
   hipGraph_t child;
   if (const int device = mark_of(node) / 2 - 1; device >= 0) return uint64_t(1) << device;
-  const bool is_graph = !hipGraphNodeGetType(node, &type) && type == hipGraphNodeTypeGraph;
+  const bool is_graph = type_of(node) == hipGraphNodeTypeGraph;
   return is_graph && !hipGraphChildGraphNodeGetGraph(node, &child) ? devices_in(child) : 0;
 }
 
@@ -122,8 +120,8 @@ static inline bool are_several(uint64_t devices) { return devices & (devices - 1
 static inline int home_of(hipGraphExec_t exec, bool forgets = false) {
   if (!cw_graph_devices()->has_marked) return -1;
   const Lock lock(cw_graph_devices()->mutex);
-  Home** link = &cw_graph_devices()->homes;
-  while (*link && (*link)->exec != exec) link = &(*link)->next;
+  Home** link =
+      link_where(&cw_graph_devices()->homes, [&](const Home& each) { return each.exec == exec; });
   Home* const found = *link;
   const int device = found ? found->device : -1;
   if (found && forgets) *link = found->next, free(found);

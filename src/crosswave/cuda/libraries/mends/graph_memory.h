@@ -19,30 +19,28 @@ struct UnfreedList {
 CW_PROCESS_STATE(UnfreedList, cw_unfreed)
 
 // The list's lock must be held.
-static inline Unfreed*& link_to(void* pointer) {
-  Unfreed** link = &cw_unfreed()->first;
-  while (*link && (*link)->pointer != pointer) link = &(*link)->next;
-  return *link;
+static inline Unfreed*& link_to_unfreed(void* pointer) {
+  return *link_where(&cw_unfreed()->first,
+                     [&](const Unfreed& each) { return each.pointer == pointer; });
 }
 
 static inline void set_unfreed(void* pointer, bool is_unfreed) {
   const Lock lock(cw_unfreed()->mutex);
-  Unfreed *&link = link_to(pointer), *const found = link;
+  Unfreed *&link = link_to_unfreed(pointer), *const found = link;
   if (found && !is_unfreed) link = found->next, free(found);
   if (!found && is_unfreed) link = copy_on_heap(Unfreed{pointer, nullptr});
 }
 
 static inline bool is_unfreed(void* pointer) {
   const Lock lock(cw_unfreed()->mutex);
-  return link_to(pointer);
+  return link_to_unfreed(pointer);
 }
 
 // Both are null for other nodes.
 struct MemoryNode {
   explicit MemoryNode(hipGraphNode_t node) {
-    hipGraphNodeType type = hipGraphNodeTypeEmpty;
+    const hipGraphNodeType type = type_of(node);
     hipMemAllocNodeParams parameters = {};
-    (void)hipGraphNodeGetType(node, &type);
     if (type == hipGraphNodeTypeMemAlloc) (void)hipGraphMemAllocNodeGetParams(node, &parameters);
     if (type == hipGraphNodeTypeMemFree) (void)hipGraphMemFreeNodeGetParams(node, &frees);
     allocates = parameters.dptr;

@@ -40,9 +40,8 @@ enum { kLoneNode = 1, kNestedLoneNode = 2, kMemoryNode = 4 };
 static inline unsigned contents_of(hipGraph_t graph) {
   unsigned found = are_several(devices_in(graph)) ? kLoneNode : 0;
   for (hipGraphNode_t node : Nodes(hipGraphGetNodes, graph)) {
-    hipGraphNodeType type = hipGraphNodeTypeEmpty;
+    const hipGraphNodeType type = type_of(node);
     hipGraph_t child;
-    (void)hipGraphNodeGetType(node, &type);
     if (stands_alone(node)) found |= kLoneNode;
     if (type == hipGraphNodeTypeMemAlloc || type == hipGraphNodeTypeMemFree) found |= kMemoryNode;
     if (type == hipGraphNodeTypeGraph && !hipGraphChildGraphNodeGetGraph(node, &child) &&
@@ -110,8 +109,8 @@ static inline hipError_t fill_piece(Piece& piece, hipGraph_t graph, const Nodes&
 static inline Piece* next_piece(hipGraphExec_t whole, Piece* earlier, bool takes = false) {
   if (!may_have_pieces()) return nullptr;
   const Lock lock(cw_pieces()->mutex);
-  Piece** link = earlier ? &earlier->next : &cw_pieces()->first;
-  while (*link && (*link)->whole != whole) link = &(*link)->next;
+  Piece** link = link_where(earlier ? &earlier->next : &cw_pieces()->first,
+                            [&](const Piece& each) { return each.whole == whole; });
   Piece* found = *link;
   if (found && takes) *link = found->next;
   return found;

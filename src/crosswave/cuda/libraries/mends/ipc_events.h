@@ -47,8 +47,7 @@ template <class Test>
 static IpcEvent* find_ipc_event(Test test, bool takes) {
   if (!cw_ipc_events()->has_any) return nullptr;
   const Lock lock(cw_ipc_events()->mutex);
-  IpcEvent** link = &cw_ipc_events()->first;
-  while (*link && !test(**link)) link = &(*link)->next;
+  IpcEvent** link = link_where(&cw_ipc_events()->first, test);
   IpcEvent* const found = *link;
   if (found && takes) *link = found->next;
   return found;

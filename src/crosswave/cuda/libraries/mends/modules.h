@@ -71,6 +71,20 @@ static T* copy_on_heap(const T& value) {
   return static_cast<T*>(memcpy(allocated(sizeof value), &value, sizeof value));
 }
 
+// The link to the first entry from there on that passes the test, or else the one at the list's
+// end.
+template <class Entry, class Test>
+static Entry** link_where(Entry** link, Test test) {
+  while (*link && !test(**link)) link = &(*link)->next;
+  return link;
+}
+
+// Empty for a handle that is no node.
+static inline hipGraphNodeType type_of(hipGraphNode_t node) {
+  hipGraphNodeType type;
+  return hipGraphNodeGetType(node, &type) ? hipGraphNodeTypeEmpty : type;
+}
+
 // The link to the first name with that address, as several files may each hold a copy of one
 // template. If there is none, or with `after_all`, the link at the end of its list.
 static inline Name** link_to(const void* address, bool after_all = false) {

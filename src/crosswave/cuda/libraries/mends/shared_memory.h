@@ -111,8 +111,8 @@ static inline hipError_t allow_dynamic_bytes(const void* kernel, size_t fixed, i
   if (wanted <= room && !cw_allowances()->has_had_any) return hipSuccess;
   if (wanted > room) *bytes = int(room);
   const Lock lock(cw_allowances()->mutex);
-  Allowance** link = &cw_allowances()->first;
-  while (*link && !(*link)->subject.is(subject)) link = &(*link)->next;
+  Allowance** link = link_where(&cw_allowances()->first,
+                                [&](const Allowance& each) { return each.subject.is(subject); });
   if (!*link && wanted > room) *link = copy_on_heap(Allowance{subject, 0, room, nullptr});
   if (*link) (*link)->bytes = wanted > room ? wanted : 0;
   cw_allowances()->has_had_any = true;

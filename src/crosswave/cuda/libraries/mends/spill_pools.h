@@ -63,8 +63,8 @@ static inline hipError_t give_pool(hipModule_t twin, int device, const hipDevice
 
 static inline void free_pool(int device) {
   const Lock lock(cw_spill_pools()->mutex);
-  SpillPool** link = &cw_spill_pools()->first;
-  while (*link && (*link)->device != device) link = &(*link)->next;
+  SpillPool** link = link_where(&cw_spill_pools()->first,
+                                [&](const SpillPool& each) { return each.device == device; });
   if (SpillPool* pool = *link) {
     *link = pool->next;
     (void)waiting([&] { return hipFree(pool->memory); });

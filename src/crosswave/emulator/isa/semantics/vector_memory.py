@@ -144,7 +144,7 @@ def _atomic(w: Wave, instruction: Instruction) -> None:
     kind, _, name = instruction.name.partition("_atomic_")
     address, target = list(instruction.operands), instruction.operands[0]
     if kind == "buffer":
-        returns = any(word in instruction.text for word in (" glc", " sc0", "_RETURN"))
+        returns = instruction.asks_for_old_value
     elif returns := len(address) > (2 if kind == "flat" else 3):
         del address[0]
     data = w.dwords(address.pop(0 if kind == "buffer" else 1))
